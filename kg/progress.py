@@ -15,6 +15,11 @@ T = TypeVar("T")
 log = logging.getLogger("kg")
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """As in "1 gene" and "2,000 genes"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 @cache
 def _display() -> "Progress":
     from rich.console import Console

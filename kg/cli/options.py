@@ -1,16 +1,55 @@
 """Options that mean the same in every verb."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kg.errors import ServiceError
+from kg.errors import InputError, ServiceError
 
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
+
+
+def _writable(path: Path | None) -> Path | None:
+    """Refuse before the work what would fail after it."""
+    if path is None or (path.exists() and not path.is_file() and not path.is_dir()):
+        return path
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder. Give a file's name.")
+    if not (folder := path.resolve().parent).is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"Cannot write {path}: its folder is read-only.")
+    return path
+
+
+def _writable_table(path: Path | None) -> Path | None:
+    if path is not None:
+        from kg.formats.table_output import check_table_path
+
+        check_table_path(path)
+    return _writable(path)
+
+
+def _writable_plot(path: Path | None) -> Path | None:
+    if path is not None:
+        from kg.metrics.plots import check_plot_path
+
+        check_plot_path(path)
+    return _writable(path)
+
+
+def output_option(help: str) -> Any:
+    return typer.Option("--output", "-o", metavar="FILE", callback=_writable, help=help)
+
+
+def plot_option(help: str) -> Any:
+    return typer.Option("--plot", metavar="FILE", callback=_writable_plot, help=help)
+
 
 OntologyName = Annotated[
     str | None,
@@ -34,10 +73,27 @@ Evidence = Annotated[
 Taxon = Annotated[
     str | None, typer.Option("--taxon", metavar="IDS", help="NCBI taxa to keep, as 9606.")
 ]
-Output = Annotated[
-    Path | None,
-    typer.Option("--output", "-o", help="Write to a file; the extension picks the format."),
+Aspect = Annotated[
+    str | None, typer.Option("--aspect", metavar="BP|MF|CC", help="Only this aspect.")
 ]
+GeneFile = Annotated[
+    Path | None, typer.Option("--genes", metavar="FILE", help="A file with a gene a line.")
+]
+TermFile = Annotated[
+    Path | None, typer.Option("--terms", metavar="FILE", help="A file with a term a line.")
+]
+Output = Annotated[Path | None, output_option("Write to a file; the extension picks the format.")]
+TableOutput = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        callback=_writable_table,
+        help="Write to a .tsv, .csv, .xlsx, .json, .parquet or .md file.",
+    ),
+]
+Plot = Annotated[Path | None, plot_option("Draw to a .png, .svg or .pdf file.")]
 Save = Annotated[
     str | None,
     typer.Option("--save", metavar="NAME", help="Check the results and keep them as a dataset."),
@@ -47,12 +103,31 @@ FormatName = Annotated[
     str | None,
     typer.Option("--format", metavar="NAME", help="The format, if the extension does not say."),
 ]
+Curator = Annotated[
+    str | None,
+    typer.Option("--curator", metavar="NAME", help="Who decides; else $KG_CURATOR or your login."),
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and stop.")]
 Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="Worker processes to use.")]
 Scheduler = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run on.")
 ]
 
 RELATIONS = "is_a,part_of"
+
+
+def names_given(names: list[str] | None, file: Path | None, kind: str) -> list[str] | Path | None:
+    """The genes or terms typed as arguments, or the file that lists them."""
+    if names and file:
+        raise typer.BadParameter(f"Name {kind}s or give --{kind}s, not both.")
+    if names and len(names) == 1 and Path(names[0]).suffix and Path(names[0]).is_file():
+        return Path(names[0])
+    return names or file
+
+
+def chosen_options(arguments: Mapping[str, Any], own: Container[str]) -> dict[str, Any]:
+    """Of a command's `locals()`, the options that it does not handle itself."""
+    return {name: arguments[name] for name in arguments["context"].params if name not in own}
 
 
 def open_graph(context: typer.Context) -> "KnowledgeGraph":
