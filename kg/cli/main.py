@@ -53,6 +53,8 @@ _PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
 class _LazyVerbs(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0]) in VERBS:
+            if any(word.partition("=")[0] == "--store" for word in args):
+                ctx.fail(f"--store goes before the verb: kg --store DIR {name} ...")
             module, verb = import_module(f"kg.cli.{name}"), typer.Typer(**_PLAIN)
             if hasattr(module, "app"):
                 verb.add_typer(module.app, name=name)

@@ -1,0 +1,17 @@
+import pytest
+
+
+def test_store_after_the_verb_says_where_it_goes(run_kg):
+    outcome = run_kg("list", "--store", "elsewhere")
+    assert outcome.code == 2
+    assert "kg --store DIR list" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"), [("missing/list.tsv", "no folder missing"), (".", "it is a folder")]
+)
+def test_an_output_that_cannot_be_written_is_refused_before_the_work(run_kg, output, cause):
+    # With no store, the work itself would fail with another message.
+    outcome = run_kg("predict", "-o", output)
+    assert outcome.code == 1
+    assert cause in outcome.err
