@@ -4,21 +4,25 @@ import importlib
 import re
 import sys
 import tempfile
-from dataclasses import astuple
 from pathlib import Path
 
 from filelock import FileLock
 
+from benchmarks.harness import table_row
+
+COLUMNS = "Figure", "Measured", "Target", "Method"
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "figures.md"
 
 
 def section(area: str, scratch: Path) -> str:
-    lines = [f"## {area}\n", f"`python -m benchmarks {area}`\n"]
-    lines += ["| Figure | Measured | Target | Method |", "|---|---|---|---|"]
-    for figure in importlib.import_module(f"benchmarks.{area}").figures(scratch):
-        cells = (cell.replace("|", "\\|") for cell in astuple(figure))
-        lines.append(f"| {' | '.join(cells)} |")
+    """An area may have COLUMNS of its own, and a METHOD that holds for all its rows."""
+    module = importlib.import_module(f"benchmarks.{area}")
+    columns = getattr(module, "COLUMNS", COLUMNS)
+    lines = [f"## {area}\n", f"`python -m benchmarks {area}`\n{getattr(module, 'METHOD', '')}"]
+    lines += [table_row(columns), "|---" * len(columns) + "|"]
+    for figure in module.figures(scratch):
+        lines.append(table_row(figure))
         print(lines[-1], flush=True)
     return "\n".join(lines) + "\n"
 

@@ -1,12 +1,14 @@
 """What every benchmark shares: the data, a process timer and the shape of a figure."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 # Users' Python keeps its bytecode and buffers its output.
 for setting in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
@@ -14,9 +16,27 @@ for setting in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"):
 
 KG = [str(Path(sys.executable).with_name("kg"))]
 
+# Linux counts a parent's memory in its child's peak, so a small process starts the command.
+_METER = """
+import os, resource, signal, sys, time
+report, seconds, memory, *command = sys.argv[1:]
+start = time.perf_counter()
+if not (child := os.fork()):
+    if seconds := int(seconds):
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds + 5))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        signal.alarm(10 * seconds)
+    if memory := int(memory):
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    os.execvp(command[0], command)
+_, status, used = os.wait4(child, 0)
+cost = time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+with open(report, "w") as stream:
+    print(os.waitstatus_to_exitcode(status), *cost, file=stream)
+"""
 
-@dataclass(frozen=True)
-class Figure:
+
+class Figure(NamedTuple):
     """One row of docs/figures.md. `method` says what ran, on what, and against which peer."""
 
     name: str
@@ -33,6 +53,10 @@ class Cost:
     output: str
 
 
+def table_row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
 def data(path: str) -> Path:
     """A full-size file under $KG_DATA."""
     if "KG_DATA" not in os.environ:
@@ -40,22 +64,36 @@ def data(path: str) -> Path:
     return Path(os.environ["KG_DATA"]).resolve() / path
 
 
-def run(*command: object, repeat: int = 1, folder: Path | None = None) -> Cost:
-    """The cost of a whole process and its children: the quickest of `repeat` runs."""
+def run(
+    *command: object,
+    repeat: int = 1,
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    max_seconds: int = 0,
+    max_bytes: int = 0,
+) -> Cost:
+    """The cost of a whole process and its children: the quickest of `repeat` runs.
+
+    The memory is that of the largest of them. A process is stopped after `max_seconds` of CPU
+    time, or ten times that on the clock.
+    """
     costs = []
     for _ in range(repeat):
-        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-            start = time.perf_counter()
-            words = list(map(str, command))
-            process = subprocess.Popen(words, stdout=output, stderr=errors, cwd=folder)
-            _, status, usage = os.wait4(process.pid, 0)
-            wall = time.perf_counter() - start
-            output.seek(0)
-            errors.seek(0)
-            if status:
-                raise RuntimeError(f"{command} failed:\n{errors.read()}")
-            cpu = usage.ru_utime + usage.ru_stime
-            costs.append(Cost(wall, cpu, usage.ru_maxrss / 1024, output.read()))
+        with tempfile.NamedTemporaryFile("r") as report:
+            meter = sys.executable, "-ISc", _METER, report.name, max_seconds, max_bytes
+            done = subprocess.run(
+                list(map(str, [*meter, *command])),
+                capture_output=True,
+                text=True,
+                cwd=folder,
+                env={**os.environ, **(environment or {})},
+            )
+            status, wall, cpu, megabytes = map(float, report.read().split())
+        if -status in (signal.SIGXCPU, signal.SIGALRM):
+            raise TimeoutError(f"{command} was stopped after {cpu:.0f} s of CPU time.")
+        if status:
+            raise RuntimeError(f"{command} failed with status {status:.0f}:\n{done.stderr}")
+        costs.append(Cost(wall, cpu, megabytes, done.stdout))
     return min(costs, key=lambda cost: cost.wall)
 
 
