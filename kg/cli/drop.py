@@ -7,7 +7,8 @@ from kg.progress import log
 
 
 def command(
-    context: typer.Context, names: Annotated[list[str], typer.Argument(metavar="NAME...")]
+    context: typer.Context,
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="See `kg list`.")],
 ) -> None:
     """Remove datasets."""
     open_graph(context).drop(*names)

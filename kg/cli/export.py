@@ -3,17 +3,14 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import FormatName, open_graph
+from kg.cli.options import FormatName, open_graph, output_option
 from kg.progress import log
 
 
 def command(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(help="The dataset.")],
-    output: Annotated[
-        Path,
-        typer.Option("--output", "-o", help="The extension picks the format; .owl is RDF/XML."),
-    ],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The dataset.")],
+    output: Annotated[Path, output_option("The extension picks the format; .owl is RDF/XML.")],
     format: FormatName = None,
 ) -> None:
     """Write a dataset to a file."""

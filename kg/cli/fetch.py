@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import Evidence, Replace, open_graph
+from kg.cli.options import Evidence, Replace, chosen_options, open_graph
 from kg.progress import log
 
 
@@ -19,7 +19,7 @@ def command(
     release: Annotated[
         str | None, typer.Option(metavar="YYYY-MM-DD", help="A past release, not the current.")
     ] = None,
-    name: Annotated[str | None, typer.Option(help="The dataset's name.")] = None,
+    name: Annotated[str | None, typer.Option(metavar="NAME", help="The dataset's name.")] = None,
     ids: Annotated[
         str, typer.Option(metavar="uniprot|mod", help="UniProt's gene ids, or the organism's own.")
     ] = "uniprot",
@@ -35,18 +35,9 @@ def command(
 
     if len(sources) > 1 and (name or evidence):
         raise typer.BadParameter("--name and --evidence go with one source at a time.")
+    options = chosen_options(locals(), {"sources"})
     for source in sources:
         if source.lower() == "wordnet":
             log.info("WordNet is in %s.", fetch_wordnet(mirror=mirror, refresh=refresh))
         else:
-            fetch(
-                open_graph(context),
-                source,
-                release=release,
-                name=name,
-                ids=ids,
-                mirror=mirror,
-                refresh=refresh,
-                replace=replace,
-                evidence=evidence,
-            )
+            fetch(open_graph(context), source, **options)

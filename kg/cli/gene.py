@@ -2,19 +2,20 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import AnnotationsName, Evidence, OntologyName, Output, open_graph
+from kg.cli.options import AnnotationsName, Evidence, OntologyName, TableOutput, Taxon, open_graph
 from kg.cli.output import show
 
 
 def command(
     context: typer.Context,
-    gene: Annotated[str, typer.Argument(help="A CURIE, an accession or a symbol.")],
+    gene: Annotated[str, typer.Argument(metavar="GENE", help="A CURIE, an accession or a symbol.")],
     evidence: Evidence = None,
+    taxon: Taxon = None,
     ontology: OntologyName = None,
     annotations: AnnotationsName = None,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """List a gene's annotations, with a row for each piece of evidence."""
-    view = open_graph(context).view()
-    annotated = view.annotations(annotations)
-    show(annotated.terms_of(view.ontology(ontology), gene, evidence=evidence), output)
+    annotated = open_graph(context).view().annotations(annotations)
+    source = annotated.ontology(ontology, newest=True)
+    show(annotated.terms_of(source, gene, evidence=evidence, taxon=taxon), output)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import Evidence, FormatName, Replace, Taxon, open_graph
+from kg.cli.options import Evidence, FormatName, Replace, Taxon, chosen_options, open_graph
 from kg.store.opening import is_url
 
 
@@ -13,7 +13,8 @@ def command(
         list[str], typer.Argument(metavar="FILE...", help="Plain or gzipped; with --query, a URL.")
     ],
     name: Annotated[
-        str | None, typer.Option(help="One dataset for all the files; by default one each.")
+        str | None,
+        typer.Option(metavar="NAME", help="One dataset for all the files; by default one each."),
     ] = None,
     format: FormatName = None,
     replace: Replace = False,
@@ -23,7 +24,8 @@ def command(
         bool, typer.Option("--lean", help="Keep only gene, term, NOT and evidence code.")
     ] = False,
     catalog: Annotated[
-        Path | None, typer.Option(help="An XML catalog that locates an ontology's imports.")
+        Path | None,
+        typer.Option(metavar="FILE", help="An XML catalog that locates an ontology's imports."),
     ] = None,
     query: Annotated[
         str | None, typer.Option(metavar="FILE", help="A CONSTRUCT to import from an endpoint.")
@@ -33,18 +35,11 @@ def command(
     if query is not None:
         if len(files) > 1 or not is_url(files[0]):
             raise typer.BadParameter("--query goes with the URL of one SPARQL endpoint.")
+        if format or evidence or taxon or lean or catalog:
+            raise typer.BadParameter("--query takes no other options than --name and --replace.")
         from kg.graph.loading import default_name
 
         name = name or ("imported" if "{" in query else default_name(query))
         open_graph(context).load_query(files[0], query, name=name, replace=replace)
-        return
-    open_graph(context).load(
-        *files,
-        name=name,
-        format=format,
-        replace=replace,
-        evidence=evidence,
-        taxon=taxon,
-        lean=lean,
-        catalog=catalog,
-    )
+    else:
+        open_graph(context).load(*files, **chosen_options(locals(), {"files", "query"}))

@@ -1,4 +1,3 @@
-import re
 import sys
 import textwrap
 from typing import TYPE_CHECKING, Annotated
@@ -10,20 +9,20 @@ from kg.cli.options import (
     AnnotationsName,
     Evidence,
     OntologyName,
-    Output,
     Relations,
+    TableOutput,
     Taxon,
     open_graph,
 )
 from kg.cli.output import printable, show
 from kg.errors import NotFoundError
+from kg.graph.search import looks_like_id
+from kg.progress import log
 
 if TYPE_CHECKING:
     from kg.graph.term_card import TermCard
 
 LINES_A_FIELD = 25
-
-_ID = re.compile(r"<?\w+://\S+|[A-Za-z][\w.]*[:_]\d+")
 
 
 def command(
@@ -38,34 +37,31 @@ def command(
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Search hits to list.")] = 20,
     ontology: OntologyName = None,
     annotations: AnnotationsName = None,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """Show a term's card, lineage or genes, or search names and synonyms."""
     if ancestors + descendants + genes > 1:
         raise typer.BadParameter("Choose one of --ancestors, --descendants and --genes.")
     if (evidence or taxon) and not genes:
         raise typer.BadParameter("--evidence and --taxon go with --genes.")
-    term, view = " ".join(words), open_graph(context).view()
-    source = view.ontology_with(term, ontology)
-    if not _ID.fullmatch(term) and term not in source:
-        hits = view.search(term, limit, ontology)
-        if not (ancestors or descendants or genes):
-            if not hits:
-                raise NotFoundError(f"No term has a name or a synonym like {term!r}.")
-            return show(hits, output)
-        # A whole name may stand for its id.
-        named = [hit[0] for hit in hits if hit[1].casefold() == term.casefold() and not hit[-1]]
-        term = named[0] if len(named) == 1 else term
-        source = view.ontology_with(term, ontology)
+    if len(words) > 1 and all(map(looks_like_id, words)):
+        raise typer.BadParameter("Give one term at a time.")
+    text, view = " ".join(words), open_graph(context).view()
+    is_lookup = ancestors or descendants or genes or looks_like_id(text)
+    if not is_lookup and text not in view.ontology_with(text, ontology):
+        if not (hits := view.search(text, limit, ontology)):
+            raise NotFoundError(f"No term has a name or a synonym like {text!r}.")
+        return show(hits, output)
+    source, term = view.find_term(text, ontology)
     if genes:
         annotated = view.annotations(annotations)
-        return show(
-            annotated.genes(source, term, relations, evidence=evidence, taxon=taxon), output
-        )
+        found = annotated.genes(source, term, relations, evidence=evidence, taxon=taxon)
+        if not found:
+            log.info("%s has no gene at or below %s.", annotated.dataset.name, term)
+        return show(found, output)
     if ancestors or descendants:
-        return show(
-            (source.ancestors if ancestors else source.descendants)(term, relations), output
-        )
+        lineage = source.ancestors if ancestors else source.descendants
+        return show(lineage(term, relations), output)
     card = source.card(term)
     return _draw(card) if sys.stdout.isatty() and not output else show(card.rows(), output)
 

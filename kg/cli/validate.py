@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import open_graph
+from kg.cli.options import open_graph, output_option
 from kg.progress import log
 
 Shapes = Annotated[
@@ -40,8 +40,7 @@ def command(
         Level, typer.Option(case_sensitive=False, help="The mildest level that exits with 1.")
     ] = Level.ERROR,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="Write a table, or as .ttl a standard SHACL report."),
+        Path | None, output_option("Write a table, or as .ttl a standard SHACL report.")
     ] = None,
 ) -> None:
     """Check an ontology, annotations or results. Exits with 1 if there are errors."""

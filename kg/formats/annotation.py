@@ -44,9 +44,13 @@ class Annotation(NamedTuple):
         return f"{self.database}:{self.accession}" if self.database else self.accession
 
 
+def qualifier_parts(qualifier: str) -> list[str]:
+    return qualifier.replace(",", " ").replace("|", " ").split()
+
+
 @lru_cache(1024)
 def is_negated(qualifier: str) -> bool:
-    return "NOT" in qualifier.upper().replace(",", "|").replace(" ", "|").split("|")
+    return "NOT" in qualifier_parts(qualifier.upper())
 
 
 @lru_cache(1 << 15)
@@ -61,6 +65,10 @@ def iso_date(written: str) -> str:
 def taxon_number(taxon: str) -> str:
     """`9606` from `taxon:9606|taxon:1280`, `NCBITaxon:9606` or `9606`."""
     return taxon.partition("|")[0].rpartition(":")[2]
+
+
+def taxon_curie(taxon: str) -> str:
+    return f"NCBITaxon:{number}" if (number := taxon_number(taxon)) else ""
 
 
 def taxon_filter(given: Choice) -> set[str]:

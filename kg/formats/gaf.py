@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 
-from kg.formats.annotation import Annotation, is_negated, iso_date
+from kg.formats.annotation import Annotation, is_negated, iso_date, qualifier_parts
 from kg.formats.annotation_lines import tabbed_lines
 from kg.formats.files import File, write_text
 from kg.formats.report import Report
@@ -77,8 +77,7 @@ def write_gaf(
 
 
 def _qualifier(row: Annotation, complexes: Container[str]) -> str:
-    parts = [part for part in row.qualifier.replace(" ", "|").split("|") if part]
-    relations = [part for part in parts if part.upper() != "NOT"]
+    relations = [part for part in qualifier_parts(row.qualifier) if part.upper() != "NOT"]
     if not relations:
         if row.aspect == "C" and row.term in complexes:
             relations = ["part_of"]

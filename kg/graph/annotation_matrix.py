@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.formats.report import Report
 from kg.graph.gene_ids import GeneIndex
 from kg.graph.hierarchy import Hierarchy, binary, ones
+from kg.graph.row_columns import RowColumns
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +44,15 @@ class AnnotationMatrix:
         return GeneIndex(self.genes, self.symbols)
 
 
-def resolved(
-    pairs: Iterable[Sequence[str]], genes: Mapping[str, int], hierarchy: Hierarchy, report: Report
-) -> sparse.csr_array:
-    """(gene, term) pairs as a matrix over live terms. The report counts the ids that were not."""
-
-    @cache
-    def live(term: str) -> list[int]:
+def meanings(terms: Sequence[str], hierarchy: Hierarchy, report: Report) -> sparse.csr_array:
+    """Ids as written by the live terms that they stand for. The report counts those not live."""
+    rows, columns = [], []
+    for row, term in enumerate(terms):
         places = hierarchy.live(term)
+        rows += [row] * len(places)
+        columns += places
         if term in hierarchy.index:
-            return places
+            continue
         if places:
             new = " ".join(hierarchy.terms[place] for place in places)
             report.warn("remapped merged or obsolete terms", f"{term} to {new}")
@@ -58,12 +60,31 @@ def resolved(
             report.warn("left out obsolete terms that have no replacement", term)
         else:
             report.warn("left out terms that the ontology lacks", term)
-        return places
+    return ones(rows, columns, (len(terms), len(hierarchy)))
 
-    rows, columns = [], []
-    for gene, term in pairs:
-        if gene in genes:
-            for place in live(term):
-                rows.append(genes[gene])
-                columns.append(place)
-    return ones(rows, columns, (len(genes), len(hierarchy)))
+
+def resolved(
+    pairs: Iterable[Sequence[str]], genes: Mapping[str, int], hierarchy: Hierarchy, report: Report
+) -> sparse.csr_array:
+    """(gene, term) pairs as a matrix over live terms."""
+    terms: dict[str, int] = {}
+    places = [(genes[g], terms.setdefault(t, len(terms))) for g, t in pairs if g in genes]
+    written = ones([g for g, _ in places], [t for _, t in places], (len(genes), len(terms)))
+    return binary(written @ meanings(list(terms), hierarchy, report))
+
+
+def from_rows(
+    rows: RowColumns,
+    masks: Sequence[NDArray[np.bool_]],
+    genes: Sequence[str],
+    hierarchy: Hierarchy,
+    report: Report,
+) -> list[sparse.csr_array]:
+    """For each choice of rows, `genes` by live terms."""
+    places = {gene: place for place, gene in enumerate(genes)}
+    owners = np.array([places.get(g, -1) for g in rows.values("gene")], int)[rows.codes("gene")]
+    masks, terms = [mask & (owners >= 0) for mask in masks], rows.codes("term")
+    used = np.unique(terms[np.logical_or.reduce(masks)])
+    live = meanings([rows.values("term")[code] for code in used], hierarchy, report)
+    shape = len(genes), len(used)
+    return [binary(ones(owners[m], used.searchsorted(terms[m]), shape) @ live) for m in masks]

@@ -1,11 +1,10 @@
 """Questions to one set of annotations. Ids are resolved against an ontology only here."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
-from kg.formats.annotation import Annotation, is_negated, iso_date, taxon_filter, taxon_number
+from kg.formats.annotation import taxon_filter, taxon_number
 from kg.formats.evidence import Choice, choices, evidence_filter
 from kg.formats.identifiers import USUAL, gene_iri
 from kg.formats.report import Report
@@ -16,6 +15,7 @@ from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
 from kg.graph.gene_ids import GeneIndex
 from kg.graph.ontology import Ontology
+from kg.graph.view import View, only_one
 from kg.progress import working
 from kg.vocab import DEFAULT_RELATIONS, OL
 
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
     from kg.graph.annotation_matrix import AnnotationMatrix
     from kg.graph.hierarchy import Hierarchy
-    from kg.graph.view import View
+    from kg.graph.row_columns import RowColumns
 
-COLUMNS = ("gene", "negated", *Annotation._fields[2:])
+TERMS_SAMPLED = 20
 USUAL_COLUMNS = (
     "gene", "symbol", "term", "negated", "qualifier", "evidence", "references", "with_from",
     "taxon", "date", "assigned_by",
@@ -34,8 +34,9 @@ USUAL_COLUMNS = (
 
 
 class AnnotationSet:
-    def __init__(self, view: "View", dataset: Dataset) -> None:
+    def __init__(self, view: View, dataset: Dataset) -> None:
         self.view, self.dataset = view, dataset
+        self._rows_key = "rows", dataset.key
 
     def all_genes(self) -> Rows:
         """`gene symbol taxon`, sorted by gene."""
@@ -49,14 +50,36 @@ class AnnotationSet:
         rows = self.view.cached(("genes", self.dataset.key), build)["rows"]
         return Rows(("gene", "symbol", "taxon"), rows)
 
-    def gene(self, name: str) -> str:
+    def _genes_of(self, taxon: Choice) -> Rows:
+        genes, is_wanted = self.all_genes(), _among(taxon)
+        return Rows(genes.columns, [row for row in genes if is_wanted(row[2])])
+
+    def gene(self, name: str, *, taxon: Choice = None) -> str:
         """The CURIE of a gene given by id, accession or symbol."""
-        genes = self.all_genes()
-        index = self.view.remembered(
-            ("gene index", self.dataset.key),
-            lambda: GeneIndex(genes.column("gene"), genes.column("symbol")),
-        )
-        return genes.values[index.locate([name])[0]][0]
+
+        def build() -> GeneIndex:
+            genes = self._genes_of(taxon)
+            return GeneIndex(genes.column("gene"), genes.column("symbol"))
+
+        key = "gene index", self.dataset.key, sorted(taxon_filter(taxon))
+        index = self.view.remembered(key, build)
+        return index.genes[index.locate([name])[0]]
+
+    def ontology(self, name: str | None = None, *, newest: bool = False) -> Ontology:
+        """The ontology that is named, or else the one that has most of the annotated terms.
+
+        Of several such the user must name one, unless all but the `newest` are older releases.
+        """
+        held = self.view.of_kind("ontology")
+        if name is None and len(held) > 1:
+            terms = self._chosen()[0].values("term")
+            sample = terms[:: len(terms) // TERMS_SAMPLED + 1]
+            candidates = (Ontology(self.view, d) for d in (visible(held) if newest else held))
+            fitting = [
+                o.dataset for o in candidates if 2 * sum(t in o for t in sample) > len(sample)
+            ]
+            name = only_one(fitting or held, "ontology").name
+        return self.view.ontology(name)
 
     def genes(
         self,
@@ -83,9 +106,11 @@ class AnnotationSet:
             rows = [(USUAL.contract(gene), value_of(symbols.get(gene, '""'))) for gene in genes]
         return Rows(("gene", "symbol"), sorted(rows))
 
-    def terms_of(self, ontology: Ontology, name: str, *, evidence: Choice = None) -> Rows:
+    def terms_of(
+        self, ontology: Ontology, name: str, *, evidence: Choice = None, taxon: Choice = None
+    ) -> Rows:
         """A gene's annotations, a row for each piece of evidence, under the terms' live ids."""
-        gene, passes = self.gene(name), evidence_filter(evidence)
+        gene, passes = self.gene(name, taxon=taxon), evidence_filter(evidence)
         found = self.view.select("gene_annotations", [self.dataset], gene=gene_iri(gene))
         replacements = ontology.terms()["replacements"]
         rows = {
@@ -97,29 +122,50 @@ class AnnotationSet:
         columns = ("gene", "term", "label", "aspect", *found.columns[1:])
         return Rows(columns, sorted(rows, key=lambda row: (row[3], row)))
 
-    def _column(self, name: str) -> Any:
-        """One column of all rows, as an array of objects."""
-        import numpy as np
+    def _rows(self) -> "RowColumns":
+        from kg.formats.annotation_triples import decode
+        from kg.graph.row_columns import RowCoder, RowColumns
 
         def build() -> dict[str, Any]:
-            import pandas as pd
-
-            from kg.formats.annotation_triples import decode
-            from kg.graph.loaded_rows import LoadedRows
-
             with working(f"Reading the rows of {self.dataset.name}"):
-                kept = LoadedRows(self.view.cache).take(self.dataset.key)
-                rows = kept or decode(self.view.triples(self.dataset))
-            parts: dict[str, Any] = {}
-            for column, (field, convert) in _SOURCES.items():
-                cells = np.array(list(map(attrgetter(field), rows)), object)
-                codes, values = pd.factorize(cells)
-                parts[column] = codes.astype(np.int32)
-                parts[f"{column} values"] = list(map(convert, values))
-            return parts
+                (coder := RowCoder()).add(decode(self.view.triples(self.dataset)))
+                return coder.parts()
 
-        parts = self.view.cached(("rows", self.dataset.key), build)
-        return np.array(parts[f"{name} values"], bool if name == "negated" else object)[parts[name]]
+        return RowColumns(self.view.cached(self._rows_key, build))
+
+    def keep_rows(self, parts: Mapping[str, Any]) -> None:
+        """Spare the first job reading back the rows that a load had in hand."""
+        if parts:
+            self.view.cached(self._rows_key, lambda: parts)
+
+    def _pairs(self) -> "RowColumns":
+        """Just `gene term negated`, without ND: a server gives them far quicker than the rows."""
+        from kg.graph.row_columns import RowColumns, coded
+
+        def build() -> dict[str, Any]:
+            positive = self.view.select("values", [self.dataset], property=OL.annotatedWith)
+            negative = self.view.select("negated", [self.dataset])
+            pairs = [*positive, *negative]
+            return {
+                **coded("gene", [gene for gene, _ in pairs]),
+                **coded("term", [term for _, term in pairs]),
+                **coded("negated", [False] * len(positive) + [True] * len(negative)),
+            }
+
+        return RowColumns(self.view.cached(("pairs", self.dataset.key), build))
+
+    def _chosen(self, evidence: Choice = None, taxon: Choice = None) -> tuple["RowColumns", list]:
+        """Rows, with masks for the positive and for the NOT annotations among them."""
+        if not (choices(evidence) or choices(taxon) or self.view.cache.holds(self._rows_key)):
+            negated = (pairs := self._pairs()).cells("negated")
+            return pairs, [~negated, negated]
+        negated = (rows := self._rows()).cells("negated")
+        informative = rows.where("evidence", "ND".__ne__) & ~negated
+        # A NOT holds whatever evidence the positives are limited to.
+        return rows, [
+            _kept(rows, evidence, taxon) & informative,
+            _kept(rows, None, taxon) & negated,
+        ]
 
     def table(
         self,
@@ -134,58 +180,34 @@ class AnnotationSet:
         """
         import pandas as pd
 
+        from kg.graph.row_columns import COLUMNS
+
         if unknown := [name for name in columns if name not in COLUMNS]:
             raise InputError(f"Annotations have no column {unknown[0]}, only {', '.join(COLUMNS)}.")
-        kept = self._kept(evidence, taxon)
-        return pd.DataFrame({name: self._column(name)[kept] for name in columns})
-
-    def _kept(self, evidence: Choice, taxon: Choice) -> Any:
-        import numpy as np
-
-        passes, taxa = evidence_filter(evidence), taxon_filter(taxon)
-        codes = self._column("evidence")
-        verdicts = {code: passes(code) for code in set(codes)}
-        kept = np.array([verdicts[code] for code in codes], bool)
-        if taxa:
-            kept &= np.array([taxon_number(name) in taxa for name in self._column("taxon")], bool)
-        return kept
-
-    def _pairs(self, evidence: Choice, taxon: Choice) -> tuple[Any, ...]:
-        """The positive and the negated (gene, term) pairs, with ids as written."""
-        if not choices(evidence) and not choices(taxon):
-            positive = self.view.select("values", [self.dataset], property=OL.annotatedWith)
-            return positive.values, self.view.select("negated", [self.dataset]).values
-        kept, negated = self._kept(evidence, taxon), self._column("negated")
-        genes, terms = self._column("gene"), self._column("term")
-        informative = kept & ~negated & (self._column("evidence") != "ND")
-        # A NOT holds whatever evidence the positives are limited to.
-        refuting = self._kept(None, taxon) & negated
-        return tuple(list(zip(genes[m], terms[m], strict=True)) for m in (informative, refuting))
+        kept = _kept(rows := self._rows(), evidence, taxon)
+        return pd.DataFrame({name: rows.cells(name)[kept] for name in columns})
 
     def matrix(
         self, hierarchy: "Hierarchy", *, evidence: Choice = None, taxon: Choice = None
     ) -> "AnnotationMatrix":
         """Genes by live terms. Says which ids it had to remap or leave out."""
-        from kg.graph.annotation_matrix import AnnotationMatrix, resolved
+        from kg.graph.annotation_matrix import AnnotationMatrix, from_rows
 
         filters = sorted(choices(evidence)), sorted(taxon_filter(taxon))
         key = fingerprint("matrix", self.dataset.key, hierarchy.key, filters)
 
         def arrays() -> dict[str, Any]:
-            taxa = taxon_filter(taxon)
-            genes = [row for row in self.all_genes() if not taxa or taxon_number(row[2]) in taxa]
-            places, report = {row[0]: place for place, row in enumerate(genes)}, Report()
-            direct, negated = (
-                resolved(pairs, places, hierarchy, report) for pairs in self._pairs(evidence, taxon)
-            )
+            genes, report = self._genes_of(taxon), Report()
+            rows, masks = self._chosen(evidence, taxon)
+            direct, negated = from_rows(rows, masks, genes.column("gene"), hierarchy, report)
             if not direct.nnz:
                 raise InputError(
                     f"No annotation of {self.dataset.name} is left to use: check the ontology, "
                     "the evidence codes and the taxon."
                 )
             return {
-                "genes": [row[0] for row in genes],
-                "symbols": [row[1] for row in genes],
+                "genes": genes.column("gene"),
+                "symbols": genes.column("symbol"),
                 "direct": direct,
                 "negated": negated,
                 "report": [report.problems, report.examples],
@@ -214,15 +236,10 @@ class AnnotationSet:
             report.warn(f"kept terms unknown to {releases}{dated}", USUAL.contract(term))
 
 
-def _taxon_curie(taxon: str) -> str:
-    return f"NCBITaxon:{number}" if (number := taxon_number(taxon)) else ""
+def _kept(rows: "RowColumns", evidence: Choice, taxon: Choice) -> Any:
+    return rows.where("evidence", evidence_filter(evidence)) & rows.where("taxon", _among(taxon))
 
 
-_SOURCES: Mapping[str, tuple[str, Any]] = {
-    **{field: (field, str) for field in COLUMNS},
-    "gene": ("gene", lambda gene: USUAL.contract(gene_iri(gene))),
-    "negated": ("qualifier", is_negated),
-    "evidence": ("evidence", str.upper),
-    "taxon": ("taxon", _taxon_curie),
-    "date": ("date", lambda date: iso_date(date[:10])),
-}
+def _among(taxon: Choice) -> Callable[[str], bool]:
+    taxa = taxon_filter(taxon)
+    return lambda name: not taxa or taxon_number(name) in taxa

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import shutil
 import tempfile
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -22,6 +24,8 @@ T = TypeVar("T")
 LAYOUT = 1
 MAX_OBJECTS = 32
 MAX_BYTES = 4 << 30
+# Seconds for which an outside program may still be reading what it made.
+WORKSPACE_GRACE = 24 * 3600
 
 _SPARSE = ("data", "indices", "indptr", "shape")
 
@@ -46,6 +50,8 @@ class Cache:
         """A folder for files that outside programs make; a temporary one if the store has none."""
         name = fingerprint(key)
         if self.folder:
+            with suppress(OSError):
+                _trim(self.folder)
             with suppress(OSError):
                 (self.folder / name).mkdir(parents=True, exist_ok=True)
                 if os.access(self.folder / name, os.W_OK):
@@ -132,9 +138,12 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _trim(folder: Path) -> None:
-    files = sorted(folder.glob("*.npz"), key=lambda file: file.stat().st_atime, reverse=True)
+    """Past the limit, delete the arrays and entries of workspaces that were used longest ago."""
+    entries = [(file.stat().st_atime, file) for file in folder.glob("*.npz")]
+    entries += ((entry.stat().st_mtime, entry) for entry in folder.glob("*/*"))
     total = 0
-    for place, file in enumerate(files):
-        total += file.stat().st_size
-        if place and total > MAX_BYTES:
-            file.unlink()
+    for place, (used, entry) in enumerate(sorted(entries, reverse=True)):
+        total += (size := sum(f.stat().st_size for f in (entry, *entry.rglob("*"))))
+        may_be_open = entry.parent != folder and time.time() - used < WORKSPACE_GRACE
+        if place and size and total > MAX_BYTES and not may_be_open:
+            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()

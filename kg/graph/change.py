@@ -1,7 +1,6 @@
 """One write to the graph: all or nothing, and checked by SHACL unless it is a load."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,31 +8,23 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
-from kg.errors import ConflictError, InputError, ShapeError
+from kg.errors import ShapeError
 from kg.formats.triples import Triple
 from kg.graph.cache import Cache
 from kg.graph.catalogue import CATALOGUE, dataset_iri, describe, describe_run, run_iri
-from kg.graph.dataset import Dataset
+from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import follow_edit, refresh_stand_ins
+from kg.graph.ontology_tables import TABLE_PROPERTIES, prepared_tables
 from kg.graph.outline import Outline
 from kg.graph.proposal import Proposal, Provenance
 from kg.graph.view import View, prefixes_of, python_value
-from kg.progress import working
+from kg.progress import counted, working
 from kg.resources import resource
 from kg.store.backend import Transaction
 from kg.vocab import OL, OWL, RDF
 
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 UNREVIEWED_KINDS = ("predictions", "mappings")
 FINDINGS_SHOWN = 5
-
-
-def check_name(name: str) -> None:
-    if not _NAME.fullmatch(name):
-        raise InputError(
-            f"{name!r} cannot name a dataset. Use up to 100 letters, digits, '-', '_' and '.', "
-            "starting with a letter or a digit."
-        )
 
 
 class Change(View):
@@ -53,10 +44,9 @@ class Change(View):
     def save(self, proposal: Proposal, name: str, *, replace: bool = False) -> Dataset:
         check_name(name)
         axioms = proposal.axioms(self.run(name))
-        summary = f"{len(proposal.table):,} {proposal.kind}" if proposal.kind[-1] == "s" else ""
-        return self.put(
-            name, proposal.kind, axioms, proposal.provenance, replace=replace, summary=summary
-        )
+        kind = proposal.kind
+        summary = counted(len(proposal.table), kind[:-1]) if kind.endswith("s") else ""
+        return self.put(name, kind, axioms, proposal.provenance, replace=replace, summary=summary)
 
     def put(
         self,
@@ -93,18 +83,11 @@ class Change(View):
     def amend(
         self, name: str, *, add: Iterable[Triple] = (), remove: Iterable[Triple] = ()
     ) -> Dataset:
-        """A small change in place, through the gate, which looks at the nodes that it touches."""
+        """A small change that leaves the derived graph alone. The gate checks the nodes touched."""
         old, add, remove = self.dataset(name), list(add), list(remove)
         self.snapshot.edit(old.graph, add, remove)
         key = hashlib.sha256(repr((old.key, add, remove)).encode()).hexdigest()
         dataset = replace(old, key=key, size=old.size + len(add) - len(remove), checksum="")
-        if old.kind == "ontology":
-            outline = Outline()
-            for _ in outline.watch(self.triples(dataset)):
-                pass
-            self.snapshot.drop(old.derived)
-            derived = self.snapshot.create(_derived_iri(name), outline.derive(old.prefixes))
-            dataset = replace(dataset, derived=derived.graph)
         dataset = follow_edit(self.snapshot, self.datasets.values(), old, dataset, add, remove)
         self.datasets[name] = dataset
         touched = {subject for subject, _, _ in chain(add, remove)}
@@ -122,13 +105,8 @@ class Change(View):
         del self.datasets[name]
 
     def make_room(self, name: str, *, replace: bool) -> None:
-        check_name(name)
+        self.check_new_name(name, replace=replace)
         if name in self.datasets:
-            if not replace:
-                raise ConflictError(
-                    f"A dataset named {name} exists ({self.datasets[name].kind}). "
-                    "Choose another name, or overwrite it with --replace."
-                )
             self.drop(name)
 
     def write(
@@ -143,26 +121,32 @@ class Change(View):
         **details: Any,
     ) -> Dataset:
         """A new dataset, unchecked. `derived` and `prefixes` are read after `triples`."""
-        declared: dict[str, str] = {}
-        outline = Outline() if kind == "ontology" else None
+        graph, declared, tables = graph or OL[f"graph/{name}"], dict[str, str](), None
+        outline = Outline(TABLE_PROPERTIES) if kind == "ontology" else None
 
         def write_derived() -> None:
+            nonlocal derived, tables
             declared.update((outline.id_spaces() if outline else {}) | dict(prefixes or {}))
-            if (rest := outline.derive(declared) if outline else derived) is not None:
-                details["derived"] = self.snapshot.create(_derived_iri(name), rest).graph
+            if outline:
+                derived = list(outline.derive(declared))
+                if self.cache.folder:
+                    tables = prepared_tables(outline.pairs, derived, declared)
+            if derived is not None:
+                details["derived"] = derived_iri(name)
+                self.snapshot.create(derived_iri(name), derived)
 
         own = self.snapshot.create(
-            graph or OL[f"graph/{name}"],
-            outline.watch(triples) if outline else triples,
-            write_derived,
+            graph, outline.watch(triples) if outline else triples, write_derived
         )
         if outline:
             details = outline.identity() | details
         key = hashlib.sha256(repr((own.digest, declared, details.get("checksum"))).encode())
         self.datasets[name] = Dataset(
-            name, kind, own.graph, key.hexdigest(), own.size, self.now, prefixes=declared, **details
+            name, kind, graph, key.hexdigest(), own.size, self.now, prefixes=declared, **details
         )
         self.__dict__.pop("prefixes", None)
+        if tables:
+            self.ontology(name).keep_tables(*tables)
         return self.datasets[name]
 
     def check(
@@ -209,7 +193,7 @@ class Change(View):
         self.snapshot.edit(CATALOGUE, sorted(new - old), sorted(old - new))
 
 
-def _derived_iri(name: str) -> str:
+def derived_iri(name: str) -> str:
     return OL[f"graph/{name}/derived"]
 
 

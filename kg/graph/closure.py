@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyoxigraph as ox
 from scipy import sparse
 
 from kg.graph.hierarchy import ones
 from kg.store import sparql_text
-from kg.store.backend import select
-from kg.store.memory import MemoryStore
 from kg.store.query_files import query_text
 
-_GRAPH, _UP = "<x:edges>", "<x:up>"
+_UP = "<x:up>"
 
 
 def closure(edges: Sequence[tuple[int, int]], size: int) -> sparse.csr_array:
@@ -19,11 +18,12 @@ def closure(edges: Sequence[tuple[int, int]], size: int) -> sparse.csr_array:
 
     The path runs on a copy of the edges in memory, six times quicker than on disk.
     """
-    nodes = [f"<x:{place}>" for place in range(size)]
-    with MemoryStore().transaction("") as scratch:
-        scratch.create(_GRAPH, ((nodes[term], _UP, nodes[parent]) for term, parent in edges))
-        rows = select(scratch, sparql_text.follow(query_text("closure"), [_UP]), [_GRAPH])
-    places = {node: place for place, node in enumerate(nodes)}
-    pairs = np.fromiter((places[node] for row in rows for node in row), np.int32).reshape(-1, 2)
+    scratch = ox.Store()
+    lines = "".join(f"<x:{term}> {_UP} <x:{parent}> .\n" for term, parent in edges)
+    scratch.load(lines, ox.RdfFormat.N_TRIPLES, lenient=True)
+    solutions = scratch.query(sparql_text.follow(query_text("closure"), [_UP]))
+    assert isinstance(solutions, ox.QuerySolutions)
+    rows = (solutions.serialize(format=ox.QueryResultsFormat.CSV) or b"").partition(b"\n")[2]
+    numbers = np.fromstring(rows.replace(b",", b" ").translate(None, b"x:"), np.int32, sep=" ")
     own = np.arange(size)
-    return ones(np.r_[own, pairs[:, 0]], np.r_[own, pairs[:, 1]], (size, size))
+    return ones(np.r_[own, numbers[0::2]], np.r_[own, numbers[1::2]], (size, size))

@@ -1,8 +1,21 @@
 """A named thing that the user loaded or saved."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from kg.errors import InputError
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"{name!r} cannot name a dataset. Use up to 100 letters, digits, '-', '_' and '.', "
+            "starting with a letter or a digit."
+        )
 
 
 class Input(NamedTuple):

@@ -121,4 +121,5 @@ def _shared(transaction: Transaction, graph: str, others: list[str]) -> set[tupl
 
 def _stand_in(transaction: Transaction, graph: str, shared: set[tuple[str, ...]]) -> str:
     rest = (triple for triple in transaction.triples(graph) if triple not in shared)
-    return transaction.create(f"{graph[:-1]}/unshared>", rest).graph
+    transaction.create(stand_in := f"{graph[:-1]}/unshared>", rest)
+    return stand_in

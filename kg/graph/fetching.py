@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from kg.errors import InputError, NotFoundError, ServiceError
 from kg.formats.evidence import Choice
 from kg.formats.files import cache_folder
+from kg.graph.dataset import Dataset, check_name
 from kg.graph.downloads import cached_file, download, mirrored, shown
 from kg.graph.sources import WORDNET, Source, locate
 from kg.progress import log
 
 if TYPE_CHECKING:
-    from kg.graph.dataset import Dataset
     from kg.graph.knowledge_graph import KnowledgeGraph
 
 MAX_WORDNET_BYTES = 500 << 20
@@ -32,14 +32,12 @@ def fetch(
     refresh: bool = False,
     replace: bool = False,
     evidence: Choice = None,
-) -> "Dataset":
+) -> Dataset:
     """Download and load `go`, an organism, an OBO Foundry id or a mapping such as `ec2go`.
 
     `release` is a date. `ids` picks an organism's UniProt accessions or, as `mod`, its own
     database's ids. `refresh` downloads a cached file again.
     """
-    from kg.graph.change import check_name
-
     found = locate(source, release, ids)
     check_name(name := name or found.name)
     file = _obtain(found, mirror, refresh, is_final=release is not None)

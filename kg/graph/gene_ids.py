@@ -10,14 +10,14 @@ from kg.formats.identifiers import USUAL, gene_iri
 
 class GeneIndex:
     def __init__(self, genes: Sequence[str], symbols: Sequence[str]) -> None:
-        self._genes, self._symbols = genes, symbols
+        self.genes, self._symbols = genes, symbols
         self._places = {gene: place for place, gene in enumerate(genes)}
 
     @cached_property
     def _names(self) -> list[dict[str, list[int]]]:
         """Accessions outrank symbols, and the exact spelling outranks another letter case."""
         accessions, symbols, folded = (defaultdict[str, list[int]](list) for _ in range(3))
-        for place, (gene, symbol) in enumerate(zip(self._genes, self._symbols, strict=True)):
+        for place, (gene, symbol) in enumerate(zip(self.genes, self._symbols, strict=True)):
             accession = gene.split(":", 1)[-1]
             accessions[accession].append(place)
             symbols[symbol].append(place)
@@ -48,6 +48,6 @@ class GeneIndex:
             )
         for name, places in found:
             if len(places) > 1:
-                choices = ", ".join(self._genes[place] for place in places[:10])
+                choices = ", ".join(self.genes[place] for place in places[:10])
                 raise AmbiguousError(f"{name} names {len(places)} genes. Use one of {choices}.")
         return [places[0] for _, places in found]

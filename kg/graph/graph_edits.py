@@ -17,12 +17,13 @@ import pyoxigraph as ox
 from kg.errors import ConflictError, InputError
 from kg.formats.triples import Triple, ntriples, value_of
 from kg.graph.annotation_edits import gene_descriptions, refresh_annotations
-from kg.graph.change import Change, check_name
+from kg.graph.change import Change, derived_iri
 from kg.graph.confinement import ForbiddenError
-from kg.graph.dataset import Dataset
+from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import visible
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.outline import Outline
+from kg.progress import counted
 from kg.store.oxigraph import N_TRIPLES, Database, node
 from kg.vocab import OL, RDF
 
@@ -207,7 +208,7 @@ class GraphEdits:
         if not (size := int(value_of(count))):
             change.drop(name)
             return
-        summary = f"{size:,} triples, written through the endpoint"
+        summary = f"{counted(size, 'triple')}, written through the endpoint"
         dataset = change.relabel(
             name, key=secrets.token_hex(32), size=size, checksum="", summary=summary
         )
@@ -243,7 +244,7 @@ class GraphEdits:
             return
         graph = ""
         if derived or dataset.kind == "ontology":
-            graph = change.snapshot.create(OL[f"graph/{dataset.name}/derived"], derived).graph
+            change.snapshot.create(graph := derived_iri(dataset.name), derived)
         change.relabel(dataset.name, derived=graph)
 
     def _check(self, dataset: Dataset, touch: _Touch) -> None:

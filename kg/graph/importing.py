@@ -4,11 +4,10 @@ from typing import TYPE_CHECKING
 
 from kg.errors import InputError
 from kg.formats.files import File
-from kg.graph.change import check_name
-from kg.graph.dataset import Dataset
+from kg.graph.dataset import Dataset, check_name
 from kg.graph.loading import make_room_for_load
 from kg.graph.querying import text_of
-from kg.progress import log, working
+from kg.progress import counted, log, working
 from kg.store import sparql_text
 from kg.store.endpoint import Endpoint
 from kg.store.opening import is_url
@@ -34,7 +33,7 @@ def import_query(
         raise InputError(f"The query found nothing at {url}.")
     with graph.edit(f"load {name}") as change:
         make_room_for_load(change, name, "ontology", replace)
-        summary = f"{len(triples):,} triples"
+        summary = counted(len(triples), "triple")
         dataset = change.write(name, "ontology", triples, source=url, summary=summary)
     log.info("Loaded %s: %s.", dataset.release, summary)
     return dataset

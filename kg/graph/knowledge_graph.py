@@ -109,6 +109,7 @@ class KnowledgeGraph:
         return dataset
 
     def drop(self, *names: str) -> None:
+        """Remove datasets, in one write."""
         for name in names:
             self.view().dataset(name)
         with self.edit(f"drop {', '.join(names)}") as change:
@@ -120,6 +121,7 @@ class KnowledgeGraph:
         return self.store.undo()
 
     def datasets(self) -> "pd.DataFrame":
+        """`name kind version contents default source created graph`, oldest first."""
         return self.view().listing().frame()
 
     def query(
@@ -139,7 +141,9 @@ class KnowledgeGraph:
         return querying.as_rows(querying.run(view, query, names, values), view).frame()
 
     def term(self, term: str, *, ontology: str | None = None) -> "TermCard":
-        return self.view().ontology_with(term, ontology).card(term)
+        """All about a term, given here and in the other lookups by id or by its whole name."""
+        source, term = self.view().find_term(term, ontology)
+        return source.card(term)
 
     def search(self, text: str, *, limit: int = 20, ontology: str | None = None) -> "pd.DataFrame":
         """Terms by name or synonym, best first."""
@@ -149,13 +153,15 @@ class KnowledgeGraph:
         self, term: str, *, relations: Choice = DEFAULT_RELATIONS, ontology: str | None = None
     ) -> "pd.DataFrame":
         """`term label` for all above a term."""
-        return self.view().ontology_with(term, ontology).ancestors(term, relations).frame()
+        source, term = self.view().find_term(term, ontology)
+        return source.ancestors(term, relations).frame()
 
     def descendants(
         self, term: str, *, relations: Choice = DEFAULT_RELATIONS, ontology: str | None = None
     ) -> "pd.DataFrame":
         """`term label` for all below a term."""
-        return self.view().ontology_with(term, ontology).descendants(term, relations).frame()
+        source, term = self.view().find_term(term, ontology)
+        return source.descendants(term, relations).frame()
 
     def genes(
         self,
@@ -169,7 +175,7 @@ class KnowledgeGraph:
     ) -> "pd.DataFrame":
         """`gene symbol` for the genes annotated to a term or below it."""
         view = self.view()
-        source, annotated = view.ontology_with(term, ontology), view.annotations(annotations)
+        (source, term), annotated = view.find_term(term, ontology), view.annotations(annotations)
         return annotated.genes(source, term, relations, evidence=evidence, taxon=taxon).frame()
 
     def terms(
@@ -177,13 +183,14 @@ class KnowledgeGraph:
         gene: str,
         *,
         evidence: Choice = None,
+        taxon: Choice = None,
         ontology: str | None = None,
         annotations: str | None = None,
     ) -> "pd.DataFrame":
         """A gene's annotations, with a row for each piece of evidence."""
-        view = self.view()
-        annotated = view.annotations(annotations)
-        return annotated.terms_of(view.ontology(ontology), gene, evidence=evidence).frame()
+        annotated = self.view().annotations(annotations)
+        source = annotated.ontology(ontology, newest=True)
+        return annotated.terms_of(source, gene, evidence=evidence, taxon=taxon).frame()
 
     def annotations(
         self, name: str | None = None, *, evidence: Choice = None, taxon: Choice = None
@@ -231,6 +238,9 @@ def dataset_or_file(graph: KnowledgeGraph, source: File) -> tuple[View, Dataset]
     if not Path(source).exists():
         held = ", ".join(view.datasets) or "none"
         raise NotFoundError(f"{source} is neither a file nor a dataset (the store has {held}).")
-    scratch = KnowledgeGraph()
-    [dataset] = scratch.load(source)
+    from kg.graph import loading
+
+    [planned] = loading.plan([source], None, None).items()
+    with (scratch := KnowledgeGraph()).edit("load") as change:
+        dataset = loading.load(change, *planned, loading.LoadOptions())
     return scratch.view(), dataset

@@ -20,10 +20,9 @@ from kg.formats.registry import Format, detect
 from kg.formats.report import Report
 from kg.formats.triples import Triple, ntriples, split_lines
 from kg.graph.catalogue import dataset_iri
-from kg.graph.change import UNREVIEWED_KINDS, Change, check_name
-from kg.graph.dataset import Dataset
-from kg.graph.loaded_rows import LoadedRows
-from kg.progress import log, working
+from kg.graph.change import UNREVIEWED_KINDS, Change
+from kg.graph.dataset import Dataset, check_name
+from kg.progress import counted, log, working
 from kg.store.opening import is_url
 
 SPOOL_AT = 50_000
@@ -112,7 +111,7 @@ def _checksum(sources: Sequence[Source]) -> str:
 
 def _counts(sources: Sequence[Source]) -> str:
     total = sum((source.report.read for source in sources), Report().read)
-    return ", ".join(f"{count:,} {what}" for what, count in total.items())
+    return ", ".join(counted(n, what.removesuffix("s"), what) for what, n in total.most_common())
 
 
 def _load_triples(
@@ -138,9 +137,15 @@ def _load_triples(
 
     triples = chain.from_iterable(read(*numbered) for numbered in enumerate(sources))
     dataset = change.write(name, kind, triples, prefixes=prefixes, **origin)
+    if kind == "ontology" and change.solve("topics", [dataset]).rows:
+        path = sources[0].path
+        raise InputError(
+            f"{path} is a curated topic, not an ontology. Carry on with it by "
+            f"`kg curate import {path}`."
+        )
     change.relabel(
         name,
-        summary=_counts(sources) or f"{dataset.size:,} triples",
+        summary=_counts(sources) or counted(dataset.size, "triple"),
         version=dataset.version or sources[0].report.version,
         reviewed=kind not in UNREVIEWED_KINDS,
     )
@@ -175,15 +180,17 @@ def _lean(row: Annotation) -> Annotation:
     return Annotation(row.database, row.accession, "", qualifier, row.term, "", row.evidence)
 
 
-def write_annotations(
+def _write_annotations(
     change: Change,
     name: str,
     annotations: Iterable[Annotation],
-    comments: Sequence[str] = (),
+    comments: Sequence[str],
     **details: Any,
 ) -> AnnotationEncoder:
     """A new annotation dataset, in memory that does not grow with the number of rows."""
-    encoder, copy = AnnotationEncoder(name), LoadedRows(change.cache)
+    from kg.graph.row_columns import RowCoder
+
+    encoder, coder, columns = AnnotationEncoder(name), RowCoder(), dict[str, Any]()
     with tempfile.TemporaryFile() as spool:
 
         def spill() -> None:
@@ -191,7 +198,7 @@ def write_annotations(
             encoder.shared.clear()
 
         def spilling() -> Iterator[Annotation]:
-            for annotation in copy.watch(annotations):
+            for annotation in coder.watch(annotations):
                 if len(encoder.shared) > SPOOL_AT:
                     spill()
                 yield annotation
@@ -201,14 +208,15 @@ def write_annotations(
             yield header_triples(dataset_iri(name), comments)
 
         def shared() -> Iterator[Triple]:
+            columns.update(coder.parts())  # Here, as the store is busy writing the rows.
             spill()
             spool.seek(0)
             yield from split_lines(map(bytes.decode, spool))
 
         change.write(name, "annotations", chain.from_iterable(rows()), shared(), **details)
-    copy.keep(change.dataset(name).key)
-    counts = encoder.rows, len(encoder.genes), len(encoder.terms)
-    change.relabel(name, summary="{:,} annotations, {:,} genes, {:,} terms".format(*counts))
+    change.annotations(name).keep_rows(columns)
+    counts = {"annotation": encoder.rows, "gene": len(encoder.genes), "term": len(encoder.terms)}
+    change.relabel(name, summary=", ".join(counted(n, noun) for noun, n in counts.items()))
     return encoder
 
 
@@ -220,7 +228,7 @@ def _load_annotations(
     origin: dict[str, Any],
 ) -> None:
     comments: list[str] = []
-    encoder = write_annotations(
+    encoder = _write_annotations(
         change, name, _records(sources, options, comments), comments, **origin
     )
     files = ", ".join(str(source.path) for source in sources)

@@ -12,20 +12,13 @@ from kg.formats.rows import Rows
 from kg.formats.triples import value_of
 from kg.graph.cache import fingerprint
 from kg.graph.dataset import Dataset
-from kg.graph.ontology_tables import edge_matrices, name_table, term_table, text_table
+from kg.graph.ontology_tables import USUAL_PATH, edge_matrices, name_table, term_table, text_table
 from kg.graph.search import NameIndex
 from kg.graph.term_card import TermCard, card_of
-from kg.graph.wording import preferred
-from kg.progress import log
+from kg.graph.wording import local_name, preferred
+from kg.progress import log, working
 from kg.store.sparql_text import Binding
-from kg.vocab import (
-    DEFAULT_RELATIONS,
-    OIO,
-    OL,
-    PART_OF,
-    RDF,
-    RDFS,
-)
+from kg.vocab import DEFAULT_RELATIONS, OIO, OL, PART_OF, RDF, RDFS
 
 if TYPE_CHECKING:
     from kg.graph.hierarchy import Hierarchy
@@ -57,6 +50,13 @@ class Ontology:
             for subject, value in self.solve("values", property=predicate):
                 values[subject].append(value)
         return values
+
+    def live(self) -> list[str]:
+        return [term for [term] in self.solve("live_terms")]
+
+    def retired(self) -> list[list[str]]:
+        """Obsolete and merged ids, each with nothing and with every term that it stands for."""
+        return self.solve("retired_terms")
 
     def facts(self, subject: str) -> dict[str, list[str]]:
         facts = defaultdict(list)
@@ -107,7 +107,7 @@ class Ontology:
         for relation, name in sorted(self.solve("relations"), key=lambda row: (":" in row[1], row)):
             names.setdefault(relation, []).extend([_relation_key(value_of(name))] if name else [])
         for relation, known in names.items():
-            known.append(_relation_key(relation[1:-1].replace("#", "/").rpartition("/")[2]))
+            known.append(_relation_key(local_name(relation)))
         return names
 
     def relation_name(self, relation: str) -> str:
@@ -186,12 +186,22 @@ class Ontology:
 
         return Rows(("term", "relation", "target"), self._cached("links", build)["rows"])
 
+    def subsets(self) -> Mapping[str, list[str]]:
+        """The CURIEs in each OBO subset, by its short name in lower case."""
+
+        def build() -> dict[str, Any]:
+            members = defaultdict(set)
+            for term, subset in self.solve("values", property=OIO.inSubset):
+                members[local_name(subset).lower()].add(self.prefixes.contract(term))
+            return {"subsets": {name: sorted(terms) for name, terms in members.items()}}
+
+        return self._cached("subsets", build)["subsets"]
+
     def _cached(self, what: object, build: Any) -> Mapping[str, Any]:
         return self.view.cached((what, self.dataset.key), build)
 
     def terms(self) -> Mapping[str, Any]:
         """Live `terms` with their `iris`, `labels` and `aspects`, and others' `replacements`."""
-
         return self._cached("terms", lambda: term_table(self))
 
     def texts(self) -> Texts:
@@ -202,7 +212,6 @@ class Ontology:
 
     def search(self, text: str, limit: int = 20) -> Rows:
         """Terms by name or synonym, best first."""
-
         index = self.view.remembered(
             ("name index", self.dataset.key),
             lambda: NameIndex(**self._cached("names", lambda: name_table(self))),
@@ -230,13 +239,14 @@ class Ontology:
         from kg.graph.hierarchy import Hierarchy
 
         chosen = self.relations(relations)
-        key = fingerprint("hierarchy", self.dataset.key, chosen)
+        key = self._hierarchy_key(chosen)
+
+        def follow_edges() -> dict[str, Any]:
+            with working(f"Following the edges of {self.dataset.name}"):
+                return edge_matrices(self, self.terms()["iris"], chosen)
 
         def build() -> Hierarchy:
-            terms, edges = (
-                self.terms(),
-                dict(self.view.cached(key, lambda: edge_matrices(self, chosen))),
-            )
+            terms, edges = self.terms(), dict(self.view.cached(key, follow_edges))
             ancestors, aspects = edges.pop(""), np.array(terms["aspects"], "U2")
             return Hierarchy(
                 terms["terms"],
@@ -250,6 +260,14 @@ class Ontology:
             )
 
         return self.view.remembered(key, build)
+
+    def _hierarchy_key(self, chosen: Mapping[str, list[str]]) -> str:
+        return fingerprint("hierarchy", self.dataset.key, chosen)
+
+    def keep_tables(self, terms: Mapping[str, Any], edges: Mapping[str, Any]) -> None:
+        """Spare the first job reading back what `prepared_tables` made during the load."""
+        self._cached("terms", lambda: terms)
+        self.view.cached(self._hierarchy_key(USUAL_PATH), lambda: edges)
 
 
 def _relation_key(name: str) -> str:

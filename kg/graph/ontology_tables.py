@@ -1,30 +1,89 @@
 """Reading a whole ontology into the tables that are cached for search and for the learners."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol
 
+from kg.formats.identifiers import Prefixes
+from kg.formats.triples import Triple, value_of
 from kg.graph.search import Name, searchable
 from kg.graph.wording import DEFINITIONS, LABELS, SYNONYMS, preferred
-from kg.progress import working
-from kg.vocab import ASPECTS, OIO
+from kg.vocab import ASPECTS, OIO, OL, PART_OF, RDF
 
 if TYPE_CHECKING:
     from kg.graph.ontology import Ontology
 
+USUAL_PATH = {"is_a": [OL.is_a], "part_of": [PART_OF]}
+TABLE_PROPERTIES = (*LABELS, OIO.hasOBONamespace, OL.is_a, PART_OF)
+# A smaller ontology is read back at once, and a larger one's closure would hold its load up.
+PREPARED_SIZES = range(10_000, 300_000)
 
-def term_table(ontology: "Ontology") -> dict[str, Any]:
+
+class Statements(Protocol):
+    """What the tables are made from: a stored `Ontology`, or the triples of one being written."""
+
+    prefixes: Prefixes
+
+    def values(self, *properties: str) -> dict[str, list[str]]: ...
+
+    def live(self) -> list[str]: ...
+
+    def retired(self) -> Sequence[Sequence[str]]: ...
+
+
+class _InHand:
+    def __init__(
+        self,
+        pairs: Mapping[str, list[tuple[str, str]]],
+        derived: list[Triple],
+        prefixes: Mapping[str, str],
+    ) -> None:
+        self.prefixes = Prefixes(prefixes)
+        self._pairs = defaultdict(list, {p: list(pairs[p]) for p in TABLE_PROPERTIES})
+        for subject, predicate, value in derived:
+            self._pairs[predicate].append((subject, value))
+
+    def values(self, *properties: str) -> dict[str, list[str]]:
+        values = defaultdict(list)
+        for predicate in properties:
+            for subject, value in self._pairs[predicate]:
+                values[subject].append(value)
+        return values
+
+    def live(self) -> list[str]:
+        return [term for term, kind in self._pairs[RDF.type] if kind == OL.Term]
+
+    def retired(self) -> Sequence[Sequence[str]]:
+        terms = [(term, "") for term, kind in self._pairs[RDF.type] if kind == OL.RetiredTerm]
+        return terms + self._pairs[OL.resolvesTo]
+
+
+def prepared_tables(
+    pairs: Mapping[str, list[tuple[str, str]]], derived: list[Triple], prefixes: Mapping[str, str]
+) -> tuple[dict[str, Any], dict[str, Any]] | None:
+    """The terms and the usual hierarchy of a GO release, which nearly every job starts with."""
+    is_go = any(value_of(namespace) in ASPECTS for _, namespace in pairs[OIO.hasOBONamespace])
+    if not is_go or len(derived) not in PREPARED_SIZES:
+        return None
+    terms = term_table(statements := _InHand(pairs, derived, prefixes))
+    return terms, edge_matrices(statements, terms["iris"], USUAL_PATH)
+
+
+def term_table(ontology: Statements) -> dict[str, Any]:
     """Live `terms` with their `iris`, `labels` and `aspects`, and others' `replacements`."""
     contract = ontology.prefixes.contract
-    live = sorted((contract(term), term) for [term] in ontology.solve("live_terms"))
+    live = sorted((contract(term), term) for term in ontology.live())
     labels, namespaces = ontology.values(*LABELS), ontology.values(OIO.hasOBONamespace)
+    aspect = cache(lambda *names: ASPECTS.get(preferred(names), ""))
     replacements: dict[str, list[str]] = {}
-    for old, new in sorted(ontology.solve("retired_terms")):
+    for old, new in sorted(ontology.retired()):
         replacements.setdefault(contract(old), []).extend([contract(new)] if new else [])
     return {
         "terms": [curie for curie, _ in live],
         "iris": [term for _, term in live],
         "labels": [preferred(labels.get(term, ())) for _, term in live],
-        "aspects": [ASPECTS.get(preferred(namespaces.get(t, ())), "") for _, t in live],
+        "aspects": [aspect(*namespaces.get(term, ())) for _, term in live],
         "replacements": replacements,
         "retired_labels": {
             old: preferred(labels.get(ontology.prefixes.expand(old), ())) for old in replacements
@@ -52,27 +111,24 @@ def name_table(ontology: "Ontology") -> dict[str, Any]:
     return searchable(name for name in names if name.text)
 
 
-def edge_matrices(ontology: "Ontology", chosen: Mapping[str, list[str]]) -> dict[str, Any]:
-    """A matrix for each relation, and under the empty name their closure."""
+def edge_matrices(
+    ontology: Statements, terms: Sequence[str], chosen: Mapping[str, list[str]]
+) -> dict[str, Any]:
+    """Over the IRI `terms`, a matrix for each relation, and under the empty name their closure."""
     from kg.graph.closure import closure
     from kg.graph.hierarchy import ones
 
-    with working(f"Following the edges of {ontology.dataset.name}"):
-        places = {term: place for place, term in enumerate(ontology.terms()["iris"])}
-        edges = {
-            name: [
-                (places[term], places[parent])
-                for term, parents in ontology.values(*predicates).items()
-                for parent in parents
-                if term in places and parent in places and parent != term
-            ]
-            for name, predicates in chosen.items()
-        }
-        size = len(places)
-        return {
-            "": closure([edge for pairs in edges.values() for edge in pairs], size),
-            **{
-                n: ones([t for t, _ in e], [p for _, p in e], (size, size))
-                for n, e in edges.items()
-            },
-        }
+    places, size = {term: place for place, term in enumerate(terms)}, len(terms)
+    edges = {
+        name: [
+            (places[term], places[parent])
+            for term, parents in ontology.values(*predicates).items()
+            for parent in parents
+            if term in places and parent in places and parent != term
+        ]
+        for name, predicates in chosen.items()
+    }
+    return {
+        "": closure([edge for pairs in edges.values() for edge in pairs], size),
+        **{n: ones([t for t, _ in e], [p for _, p in e], (size, size)) for n, e in edges.items()},
+    }

@@ -34,15 +34,17 @@ _OBO_DATE = re.compile(r"(\d\d):(\d\d):(\d{4})")
 
 
 class Outline:
-    def __init__(self) -> None:
-        self._pairs: dict[str, list[tuple[str, str]]] = {p: [] for p in _WATCHED}
+    """`pairs` holds the subjects and values of the properties that it needs, and of `also`."""
+
+    def __init__(self, also: Iterable[str] = ()) -> None:
+        self.pairs: dict[str, list[tuple[str, str]]] = {p: [] for p in (*_WATCHED, *also)}
         self._classes: dict[str, None] = {}
         self._headers: list[str] = []
         self._typed_literals: set[tuple[str, str]] = set()
 
     def watch(self, triples: Iterable[Triple]) -> Iterator[Triple]:
         """The triples, unchanged."""
-        pairs, is_a, classes = self._pairs, RDF.type, (OWL.Class, RDFS.Class)
+        pairs, is_a, classes = self.pairs, RDF.type, (OWL.Class, RDFS.Class)
         for triple in triples:
             subject, predicate, term = triple
             if predicate == is_a:
@@ -59,10 +61,10 @@ class Outline:
 
     def identity(self) -> dict[str, str]:
         """The ontology's IRI, version and release date, as far as its header gives them."""
-        imported = {term for _, term in self._pairs[OWL.imports]}
+        imported = {term for _, term in self.pairs[OWL.imports]}
         header = next((header for header in self._headers if header not in imported), "")
         info, address, saved = (
-            min((value_of(o) for s, o in self._pairs[predicate] if s == header), default="")
+            min((value_of(o) for s, o in self.pairs[predicate] if s == header), default="")
             for predicate in (OWL.versionInfo, OWL.versionIRI, OIO.date)
         )
         if dated := _DATE.search(f"{address} {info}"):
@@ -83,17 +85,17 @@ class Outline:
 
     def derive(self, declared: Mapping[str, str]) -> Iterator[Triple]:
         prefixes = Prefixes(declared)
-        obsolete = {s for s, o in self._pairs[OWL.deprecated] if value_of(o) in ("true", "1")}
+        obsolete = {s for s, o in self.pairs[OWL.deprecated] if value_of(o) in ("true", "1")}
         merged = {
             old: term
-            for term, written in self._pairs[OIO.hasAlternativeId]
+            for term, written in self.pairs[OIO.hasAlternativeId]
             if (old := _named(written, prefixes)) != term
             and term in self._classes
             and (old in obsolete or old not in self._classes)
         }
         retired = (obsolete & self._classes.keys()) | merged.keys()
         live = dict.fromkeys(term for term in self._classes if term not in retired)
-        namespaces = {s: value_of(o) for s, o in self._pairs[OIO.hasOBONamespace]}
+        namespaces = {s: value_of(o) for s, o in self.pairs[OIO.hasOBONamespace]}
         aspects = {term: name for term, name in namespaces.items() if name in ASPECTS}
         for term, relation, parent in self._edges():
             parent = merged.get(parent, parent)
@@ -108,7 +110,7 @@ class Outline:
         yield from ((term, RDF.type, OL.Term) for term in live)
 
         successors = defaultdict(list)
-        for term, written in self._pairs[REPLACED_BY]:
+        for term, written in self.pairs[REPLACED_BY]:
             successors[term].append(_named(written, prefixes))
         successors.update((old, [term]) for old, term in merged.items())
         for old in sorted(retired):
@@ -118,9 +120,9 @@ class Outline:
         yield from self._spellings()
 
     def _edges(self) -> Iterator[Triple]:
-        relations = dict(self._pairs[OWL.onProperty])
-        fillers = dict(self._pairs[OWL.someValuesFrom])
-        for term, parent in self._pairs[RDFS.subClassOf]:
+        relations = dict(self.pairs[OWL.onProperty])
+        fillers = dict(self.pairs[OWL.someValuesFrom])
+        for term, parent in self.pairs[RDFS.subClassOf]:
             if term[0] != "<":
                 continue
             if parent in fillers:

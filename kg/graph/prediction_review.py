@@ -15,8 +15,9 @@ from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
 from kg.graph.gene_ids import GeneIndex
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.proposal import Provenance, ShownAsTable
+from kg.graph.proposal import Provenance, ShownAsTable, curator_name
 from kg.graph.view import View
+from kg.progress import counted
 from kg.vocab import OL, OWL, PROV, RDF, RDFS, XSD
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 DECISIONS = "prediction-decisions"
 STATUSES = PROPOSED, ACCEPTED, REJECTED
-COLUMNS = ("gene", "symbol", "term", "label", "score", "status", "evidence", "reviewer", "note")
+COLUMNS = ("gene", "symbol", "term", "label", "score", "status", "evidence", "curator", "note")
 
 Pair = tuple[str, str]
 
@@ -40,7 +41,7 @@ class Call(NamedTuple):
     run: str
     explanation: str
     status: str = ""
-    reviewer: str = ""
+    curator: str = ""
     note: str = ""
     time: str = ""
 
@@ -99,7 +100,8 @@ class PredictionSet(ShownAsTable):
 
     A pair is a gene, by id or symbol, and a term. Each call is one write, and returns how many
     predictions it changed. An accepted prediction is an axiom of the default graph; it never
-    becomes an annotation, and no learner trains on it.
+    becomes an annotation, and no learner trains on it. `curator` signs a decision, and defaults to
+    $KG_CURATOR or the login name.
     """
 
     def __init__(self, graph: KnowledgeGraph, name: str | None = None) -> None:
@@ -149,23 +151,23 @@ class PredictionSet(ShownAsTable):
         rows = dict(self._undecided(view))
         for pair, call in decisions(view).items():
             if row := rows.get(pair):
-                verdict, reviewer, note = map(_text, (call.status, call.reviewer, call.note))
-                rows[pair] = (*row[:5], verdict, row[6], reviewer, note)
+                verdict, curator, note = map(_text, (call.status, call.curator, call.note))
+                rows[pair] = (*row[:5], verdict, row[6], curator, note)
         return list(rows.values())
 
     @property
     def table(self) -> "pd.DataFrame":
         return self.rows().frame()
 
-    def accept(self, pairs: Iterable[Pair], *, reviewer: str = "", note: str = "") -> int:
-        return self._decide(ACCEPTED, pairs, reviewer, note)
+    def accept(self, pairs: Iterable[Pair], *, curator: str | None = None, note: str = "") -> int:
+        return self._decide(ACCEPTED, pairs, curator, note)
 
-    def reject(self, pairs: Iterable[Pair], *, reviewer: str = "", note: str = "") -> int:
-        return self._decide(REJECTED, pairs, reviewer, note)
+    def reject(self, pairs: Iterable[Pair], *, curator: str | None = None, note: str = "") -> int:
+        return self._decide(REJECTED, pairs, curator, note)
 
     def reopen(self, pairs: Iterable[Pair]) -> int:
         """Forget the decisions on the pairs."""
-        return self._decide(PROPOSED, pairs, "", "")
+        return self._decide(PROPOSED, pairs, None, "")
 
     def _find(self, view: View, pairs: Iterable[Pair]) -> Iterator[Call]:
         calls, symbols = (
@@ -184,7 +186,7 @@ class PredictionSet(ShownAsTable):
                 raise NotFoundError(f"{self.name} does not predict {pair[1]} for {pair[0]}.")
             yield call
 
-    def _decide(self, status: str, pairs: Iterable[Pair], reviewer: str, note: str) -> int:
+    def _decide(self, status: str, pairs: Iterable[Pair], curator: str | None, note: str) -> int:
         view = self.graph.view()
         standing = {pair: _text(call.status) for pair, call in decisions(view).items()}
         chosen = {call[:2]: call for call in self._find(view, pairs)}
@@ -192,9 +194,8 @@ class PredictionSet(ShownAsTable):
         if changing:
             verb = {ACCEPTED: "accept", REJECTED: "reject", PROPOSED: "reopen"}[status]
             with self.graph.edit(f"{verb} {len(changing):,} of {self.name}") as change:
-                signed = [
-                    text(words) if words else "" for words in (status, reviewer, note.strip())
-                ]
+                said = status, curator_name(curator), note.strip()
+                signed = [text(words) if words else "" for words in said]
                 signed.append(literal(change.now, XSD.dateTime))
                 decided = [Call(*call[:7], *signed) for call in changing.values()]
                 _record(change, changing, decided if status != PROPOSED else [])
@@ -212,7 +213,7 @@ def _record(change: Change, pairs: Mapping[Pair, Call], decided: list[Call]) -> 
         provenance = Provenance("review predictions", ontologies)
         change.put(DECISIONS, "decisions", _describe([*kept, *decided]), provenance, replace=True)
     count = len(standing.keys() - pairs.keys()) + len(decided)
-    change.relabel(DECISIONS, summary=f"{count:,} reviewed prediction{'s' * (count != 1)}")
+    change.relabel(DECISIONS, summary=counted(count, "reviewed prediction"))
 
 
 def _describe(calls: list[Call]) -> list[Triple]:

@@ -1,5 +1,7 @@
 """What a job hands back: the graph saves it without knowing the job."""
 
+import getpass
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
@@ -11,6 +13,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+def curator_name(given: str | None = None) -> str:
+    """Who signs a decision: the name given, else $KG_CURATOR, else the login."""
+    return (given or "").strip() or os.environ.get("KG_CURATOR", "").strip() or getpass.getuser()
+
+
 @dataclass(frozen=True)
 class Provenance:
     """The job and method that ran, the datasets that it read, and its JSON-ready settings."""
@@ -18,6 +25,15 @@ class Provenance:
     method: str
     inputs: Sequence[Dataset] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        settings = "; ".join(
+            f"{name}={','.join(map(str, value)) if isinstance(value, list | tuple) else value}"
+            for name, value in self.settings.items()
+            if value not in (None, "", [], ())
+        )
+        releases = ", ".join(dataset.release for dataset in self.inputs)
+        return self.method + f" on {releases}" * bool(releases) + f" ({settings})" * bool(settings)
 
 
 class Proposal(Protocol):

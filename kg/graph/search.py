@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+_ID = re.compile(r"<?\w+://\S+|[A-Za-z][\w.]*[:_]\d+")
+
 
 class Name(NamedTuple):
     """`rank` puts labels before synonyms, and obsolete terms last."""
@@ -13,6 +15,10 @@ class Name(NamedTuple):
     rank: int
     term: str
     text: str
+
+
+def looks_like_id(text: str) -> bool:
+    return _ID.fullmatch(text.strip()) is not None
 
 
 def folded(text: str) -> str:

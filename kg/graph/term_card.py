@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kg.formats.rows import Rows
 from kg.formats.triples import value_of
-from kg.graph.wording import DEFINITIONS, LABELS, SYNONYMS, preferred
+from kg.graph.wording import DEFINITIONS, LABELS, SYNONYMS, local_name, preferred
 from kg.vocab import ASPECTS, OIO, OL, RDF, RDFS, REPLACED_BY
 
 if TYPE_CHECKING:
@@ -93,6 +93,6 @@ def card_of(ontology: "Ontology", term: str, facts: Mapping[str, list[str]]) -> 
         children=edges(ontology.solve("children", parent=term)),
         alt_ids=shown(OIO.hasAlternativeId),
         xrefs=shown(OIO.hasDbXref),
-        subsets=[value_of(subset).rpartition("#")[2] for subset in sorted(facts[OIO.inSubset])],
+        subsets=sorted(map(local_name, facts[OIO.inSubset])),
         ontology=ontology.dataset.release,
     )

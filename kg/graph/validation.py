@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kg.errors import InputError
+from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats.evidence import Choice, choices
 from kg.formats.files import File, extension
 from kg.formats.identifiers import Prefixes
@@ -24,7 +24,7 @@ from kg.graph.shacl.engine import check
 from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.shapes import LEVELS, read_shapes
 from kg.graph.view import View, prefixes_of
-from kg.progress import log
+from kg.progress import counted, log
 from kg.resources import resource
 from kg.vocab import OL, RDF, SH
 
@@ -56,8 +56,7 @@ class ValidationReport(ShownAsTable):
     @property
     def summary(self) -> str:
         names = {"ERROR": "error", "WARN": "warning", "INFO": "note"}
-        counts = [(self.counts[level], name) for level, name in names.items()]
-        return ", ".join(f"{count:,} {name}{'s' * (count != 1)}" for count, name in counts)
+        return ", ".join(counted(self.counts[level], name) for level, name in names.items())
 
     @cached_property
     def table(self) -> "pd.DataFrame":
@@ -161,7 +160,7 @@ def validate(
     """`shapes` are files of your own, and `ignore` names rules to leave out.
 
     Results are read beside the ontologies they came from; annotations beside `ontology`, which may
-    be left out where the store has only one.
+    be left out where only one has their terms.
     """
     dataset = view.dataset(name)
     own = list(map(Path, [shapes] if isinstance(shapes, str | PathLike) else shapes))
@@ -188,7 +187,8 @@ def _context(view: View, dataset: Dataset, ontology: str | None) -> list[Dataset
         return [view.pick("ontology", ontology)]
     if dataset.kind != "annotations":
         return view.ontologies_behind(dataset)
-    if len(only := view.of_kind("ontology")) == 1:
-        return only
-    log.warning("The rules that read GO were left out. Load it, and name it with --ontology.")
-    return []
+    try:
+        return [view.annotations(dataset.name).ontology().dataset]
+    except (AmbiguousError, NotFoundError) as error:
+        log.warning("The rules that read GO were left out. %s", error)
+        return []

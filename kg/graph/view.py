@@ -5,15 +5,15 @@ from functools import cache, cached_property
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from kg.errors import AmbiguousError, InputError, NotFoundError
+from kg.errors import AmbiguousError, ConflictError, InputError, NotFoundError
 from kg.formats.identifiers import Prefixes, normalise_term
 from kg.formats.rows import Rows
 from kg.formats.triples import Triple, parse_literal
 from kg.graph.cache import Cache
 from kg.graph.catalogue import CATALOGUE, read_catalogue
-from kg.graph.dataset import Dataset
+from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import default_graphs, visible
-from kg.graph.search import folded
+from kg.graph.search import folded, looks_like_id
 from kg.store import sparql_text
 from kg.store.backend import Snapshot, Solutions
 from kg.store.query_files import query_text
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from kg.graph.ontology import Ontology
 
 T = TypeVar("T")
+
+HITS_OFFERED = 4
 
 _NUMBERS = {XSD.integer: int, XSD.decimal: float, XSD.double: float, XSD.float: float}
 
@@ -57,6 +59,16 @@ def python_rows(solutions: Solutions, prefixes: Prefixes) -> Rows:
     return Rows(solutions.variables, [tuple(map(convert, row)) for row in solutions.rows])
 
 
+def only_one(datasets: Sequence[Dataset], kind: str) -> Dataset:
+    if not datasets:
+        raise NotFoundError(f"The store holds no {kind}. Add a file with `kg load FILE`.")
+    if len(datasets) > 1:
+        names = ", ".join(dataset.name for dataset in datasets)
+        option = f" with --{kind}" if kind in ("ontology", "annotations") else ""
+        raise AmbiguousError(f"Several datasets hold {kind}: {names}. Name one{option}.")
+    return datasets[0]
+
+
 def _origin(dataset: Dataset) -> str:
     used = ", ".join(f"{used.name} {used.version}".strip() for used in dataset.inputs)
     return dataset.source or (f"{dataset.method} on {used}" if used else dataset.method)
@@ -86,6 +98,15 @@ class View:
             raise NotFoundError(f"The store has no dataset named {name}. {held}")
         return self.datasets[name]
 
+    def check_new_name(self, name: str, *, replace: bool = False) -> None:
+        """Refuse, before any work, a name that a result could not be saved under."""
+        check_name(name)
+        if name in self.datasets and not replace:
+            raise ConflictError(
+                f"A dataset named {name} exists ({self.datasets[name].kind}). "
+                "Choose another name, or overwrite it with --replace."
+            )
+
     def of_kind(self, kind: str) -> list[Dataset]:
         return [dataset for dataset in self.datasets.values() if dataset.kind == kind]
 
@@ -95,15 +116,7 @@ class View:
             if (dataset := self.dataset(name)).kind != kind:
                 raise InputError(f"{name} is a dataset of kind {dataset.kind}, not {kind}.")
             return dataset
-        match self.of_kind(kind):
-            case [only]:
-                return only
-            case []:
-                raise NotFoundError(f"The store holds no {kind}. Add a file with `kg load FILE`.")
-            case several:
-                names = ", ".join(dataset.name for dataset in several)
-                option = f" with --{kind}" if kind in ("ontology", "annotations") else ""
-                raise AmbiguousError(f"Several datasets hold {kind}: {names}. Name one{option}.")
+        return only_one(self.of_kind(kind), kind)
 
     def ontologies_behind(self, dataset: Dataset) -> list[Dataset]:
         """The ontologies that a result was made from, if the store still has them."""
@@ -131,6 +144,20 @@ class View:
         home = f"{OBO.base}{normalise_term(term).partition(':')[0].lower()}"
         holding.sort(key=lambda ontology: not ontology.dataset.ontology.startswith(home))
         return (holding or current)[0]
+
+    def find_term(self, text: str, name: str | None = None) -> tuple["Ontology", str]:
+        """The ontology to ask and the id, for an id or the whole name of one live term."""
+        if text in (ontology := self.ontology_with(text, name)) or looks_like_id(text):
+            return ontology, text
+        hits = [hit for hit in self.search(text, HITS_OFFERED, name) if not hit[-1]]
+        named = [hit for hit in hits if folded(hit[1]) == folded(text)]
+        if len(named) == 1:
+            return self.ontology_with(named[0][0], name), named[0][0]
+        offered = ", ".join(f"{term} ({label})" for term, label, *_ in named or hits)
+        if named:
+            raise AmbiguousError(f"{text!r} names several terms. Use one of {offered}.")
+        hint = f"The nearest are {offered}." if hits else "Search with `kg term TEXT`."
+        raise NotFoundError(f"No term is named {text!r}. {hint}")
 
     def search(self, text: str, limit: int, name: str | None = None) -> Rows:
         """Whole names first, and then hits from each current ontology in turn."""

@@ -45,7 +45,6 @@ class Upload:
 
 
 class Written(NamedTuple):
-    graph: str
     size: int
     digest: str
 

@@ -141,7 +141,7 @@ class Database:
         if stream.error:
             raise stream.error
         then()
-        return Written(graph, upload.size, upload.digest.hexdigest())
+        return Written(upload.size, upload.digest.hexdigest())
 
     def edit(self, graph: str, add: Sequence[Triple], remove: Sequence[Triple]) -> None:
         self.change(quads_of(add, graph), quads_of(remove, graph))

@@ -114,7 +114,7 @@ class RemoteDraft(RemoteSnapshot):
         upload = Upload(triples)
         self._send(self._new_address(graph), map(checked, upload))
         then()
-        return Written(graph, upload.size, upload.digest.hexdigest())
+        return Written(upload.size, upload.digest.hexdigest())
 
     def edit(self, graph: str, add: Sequence[Triple], remove: Sequence[Triple]) -> None:
         if not add and not remove:

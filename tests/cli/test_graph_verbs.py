@@ -37,7 +37,8 @@ def test_term(run):
 
 def test_query(run, tmp_path):
     assert "ancestors" in {row["name"] for row in run("queries").rows}
-    (tmp_path / "up.rq").write_text(run("queries", "ancestors").out)
+    run("queries", "ancestors", "-o", "up.rq")
+    assert (tmp_path / "up.rq").read_text() == run("queries", "ancestors").out
     assert len(run("query", "up.rq", "--set", "start=GO:0000003").rows) == 3
     assert run("query", "CONSTRUCT WHERE { ?s ol:is_a ?o }", "-o", "edges.nt").code == 0
     assert len((tmp_path / "edges.nt").read_text().splitlines()) == 6
@@ -68,6 +69,7 @@ def test_a_cut_off_backup_is_refused(run, tmp_path):
         ("export go -o no/such/go.obo", 1, "Cannot write"),
         ("--store empty term GO:0000001", 1, "kg load"),
         ("term GO:0000001 --genes --ancestors", 2, "Choose one"),
+        ("term GO:0000001 GO:0000002", 2, "one term at a time"),
         ("frobnicate", 2, "No such command"),
     ],
 )

@@ -3,6 +3,8 @@ import logging
 import pytest
 
 import kg
+from kg.graph import ontology_tables, row_columns
+from kg.graph.view import View
 from tests import tiny
 
 
@@ -120,8 +122,72 @@ def test_two_releases_live_side_by_side(tiny_graph, tmp_path):
         == ["cell death"]
     )
     assert list(tiny_graph.query(labels, graphs="old").label) == ["old"]
-    with pytest.raises(kg.AmbiguousError, match="--ontology"):
-        tiny_graph.terms("AAA")
+    assert set(tiny_graph.terms("BBB").label) == {"cell death"}
+    with pytest.raises(kg.AmbiguousError, match="go, old. Name one with --ontology"):
+        tiny_graph.view().annotations().ontology()
+
+
+def test_annotations_find_their_ontology_among_others(tiny_graph, tmp_path):
+    other = "ontology: x\n\n[Term]\nid: X:1\nname: death\nis_a: GO:0000001\n"
+    (tmp_path / "x.obo").write_text(other)
+    tiny_graph.load(tmp_path / "x.obo")
+    assert tiny_graph.view().annotations().ontology().dataset.name == "go"
+    assert [dataset.name for dataset in tiny_graph.validate("human").context] == ["go"]
+
+
+def test_a_whole_name_stands_for_its_id(tiny_graph, tmp_path):
+    assert tiny_graph.genes("Cell death").equals(tiny_graph.genes("GO:0000001"))
+    with pytest.raises(kg.NotFoundError, match=r"nearest are GO:0000001 \(cell death\)"):
+        tiny_graph.ancestors("necrosis")
+    (tmp_path / "x.obo").write_text("ontology: x\n\n[Term]\nid: X:1\nname: cell death\n")
+    tiny_graph.load(tmp_path / "x.obo")
+    with pytest.raises(kg.AmbiguousError, match="GO:0000001.*X:1"):
+        tiny_graph.term("cell death")
+
+
+def test_a_taxon_tells_genes_of_one_symbol_apart(tmp_path):
+    obo, gaf = tiny.write(tmp_path)
+    gaf.write_text(tiny.GAF + tiny.row("P00009", "AAA", "GO:0000004", taxon=10090))
+    (graph := kg.KnowledgeGraph()).load(obo, gaf)
+    assert set(graph.terms("AAA", taxon=10090).term) == {"GO:0000004"}
+
+
+def test_what_a_load_prepares_equals_what_the_store_gives(tmp_path, monkeypatch):
+    monkeypatch.setattr(ontology_tables, "PREPARED_SIZES", range(1000))
+    (graph := kg.KnowledgeGraph(tmp_path / "loaded")).load(*tiny.write(tmp_path))
+    kg.copy_datasets(graph, tmp_path / "copied")
+
+    def tables(store):
+        view = kg.KnowledgeGraph(store).view()
+        hierarchy = view.ontology().hierarchy()
+        matrix = view.annotations().matrix(hierarchy)
+        arrays = hierarchy.ancestors, *hierarchy.edges.values(), matrix.direct, matrix.negated
+        return view.ontology().terms(), matrix.genes, [a.toarray().tolist() for a in arrays]
+
+    expected, asked, solve = tables(tmp_path / "copied"), [], View.solve
+    monkeypatch.setattr(View, "solve", lambda *a, **k: asked.append(a[1]) or solve(*a, **k))
+    assert tables(tmp_path / "loaded") == expected
+    assert set(asked) == {"relations", "genes"}
+
+
+def test_a_load_too_large_to_keep_its_rows_reads_them_back(tiny_graph, tmp_path, monkeypatch):
+    monkeypatch.setattr(row_columns, "MAX_ROWS", 3)
+    (graph := kg.KnowledgeGraph()).load(tmp_path / "human.gaf")
+    assert graph.annotations().equals(tiny_graph.annotations())
+
+
+def test_an_exported_topic_does_not_load_as_an_ontology(tiny_graph, tmp_path):
+    kg.Topic.create(tiny_graph, "death", keywords=["death"])
+    tiny_graph.export("death", tmp_path / "topic.ttl")
+    with pytest.raises(kg.InputError, match="kg curate import"):
+        tiny_graph.load(tmp_path / "topic.ttl")
+    assert list(tiny_graph.query("topics").name) == ["death"]
+
+
+def test_one_of_a_thing_is_singular(tmp_path):
+    (tmp_path / "a.gaf").write_text("!gaf-version: 2.2\n" + tiny.row("P00001", "A", "GO:0000001"))
+    [dataset] = kg.KnowledgeGraph().load(tmp_path / "a.gaf")
+    assert dataset.summary == "1 annotation, 1 gene, 1 term"
 
 
 def test_terms_outside_obo_join_their_annotations(tmp_path):
@@ -151,3 +217,16 @@ def test_copies_for_rdflib_and_owlready2(tiny_graph):
     death = "http://purl.obolibrary.org/obo/GO_0000001"
     assert tiny_graph.to_rdflib().query(f"ASK {{ <{death}> rdfs:label 'cell death' }}").askAnswer
     assert [c.name for c in tiny_graph.to_owlready2("go")[death].subclasses()] == ["GO_0000002"]
+
+
+def test_subsets_go_by_their_short_names(tmp_path):
+    (tmp_path / "x.obo").write_text('subsetdef: My_Slim "x"\n\n[Term]\nid: X:1\nsubset: My_Slim\n')
+    (graph := kg.KnowledgeGraph()).load(tmp_path / "x.obo")
+    assert graph.view().ontology().subsets() == {"my_slim": ["X:1"]}
+    assert graph.term("X:1").subsets == ["My_Slim"]
+
+
+def test_a_provenance_reads_as_one_line(tiny_graph):
+    settings = {"k": 0, "relations": ["is_a", "part_of"], "taxon": None, "evidence": []}
+    made = kg.Provenance("itss", [tiny_graph.view().dataset("go")], settings)
+    assert str(made) == "itss on go 2020-01-01 (k=0; relations=is_a,part_of)"

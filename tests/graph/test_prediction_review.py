@@ -28,25 +28,25 @@ def calls(tmp_path):
 def test_an_accepted_prediction_is_an_axiom_and_no_annotation(calls):
     graph = calls.graph
     assert not graph.query(ASSERTED).answer[0]
-    assert calls.accept([PAIR], reviewer="first", note='"} sure') == 1
+    assert calls.accept([PAIR], curator="first", note='"} sure') == 1
     assert calls.accept([("P00004", "go:0000005")]) == 0
     assert graph.query(ASSERTED).answer[0]
     assert list(graph.query("predictions").score) == [0.9]
     assert "UniProtKB:P00004" not in list(graph.genes("GO:0000005").gene)
-    assert calls.table.loc[0, ["symbol", "status", "reviewer", "note"]].tolist() == [
+    assert calls.table.loc[0, ["symbol", "status", "curator", "note"]].tolist() == [
         "ION1", "accepted", "first", '"} sure',
     ]  # fmt: skip
 
 
 def test_a_decision_can_be_changed_without_touching_others(calls):
     calls.accept([PAIR])
-    calls.accept([("FAT1", "GO:0000003")], reviewer="second")
+    calls.accept([("FAT1", "GO:0000003")], curator="second")
     calls.reject([PAIR])
     assert not calls.graph.query(ASSERTED).answer[0]
     assert calls.rows().column("status") == ["rejected", "accepted"]
     calls.reopen([PAIR])
     assert calls.rows("proposed").column("symbol") == ["ION1"]
-    assert calls.rows("accepted").column("reviewer") == ["second"]
+    assert calls.rows("accepted").column("curator") == ["second"]
 
 
 def test_decisions_outlive_their_set_and_can_be_exported(calls, tmp_path):

@@ -78,7 +78,9 @@ def triples_of(turtle):
 def stored(*turtles):
     store = MemoryStore()
     with store.transaction("fill") as change:
-        graphs = [change.create(f"<urn:g{n}>", triples_of(t)).graph for n, t in enumerate(turtles)]
+        graphs = [f"<urn:g{n}>" for n in range(len(turtles))]
+        for graph, turtle in zip(graphs, turtles, strict=True):
+            change.create(graph, triples_of(turtle))
     return store.snapshot(), graphs
 
 
