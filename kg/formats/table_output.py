@@ -1,7 +1,9 @@
 """Writing tables. Text stays text, also where a spreadsheet would take it for a formula."""
 
 import csv
+import io
 import json
+import math
 import re
 from collections.abc import Callable, Iterable
 from itertools import islice
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 XLSX_ROWS = 1_048_575
 XLSX_CELL = 32_767
+WIDEST_COLUMN = 60
 
 _BREAK = re.compile(r"[\t\r\n]+")
 _MARKUP = re.compile(r"[\\|<>\[\]*`&]")
@@ -71,8 +74,15 @@ def write_markdown(rows: Rows, stream: IO[str]) -> None:
         stream.write(f"| {' | '.join(cells)} |\n")
 
 
+def _finite(value: Any) -> Any:
+    """JSON and xlsx have no number for infinity, which an odds ratio can be, or for NaN."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value
+
+
 def _write_json(rows: Rows, stream: IO[str]) -> None:
-    records = [dict(zip(rows.columns, row, strict=True)) for row in rows]
+    records = [dict(zip(rows.columns, map(_finite, row), strict=True)) for row in rows]
     json.dump(records, stream, ensure_ascii=False, indent=1, default=str)
     stream.write("\n")
 
@@ -80,6 +90,7 @@ def _write_json(rows: Rows, stream: IO[str]) -> None:
 def _write_xlsx(rows: Rows, stream: IO[bytes]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
     if len(rows) > XLSX_ROWS:
         raise InputError(f"A sheet holds {XLSX_ROWS:,} rows, not {len(rows):,}. Write a .tsv.")
@@ -89,6 +100,9 @@ def _write_xlsx(rows: Rows, stream: IO[bytes]) -> None:
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
+    for place, column in enumerate(zip(rows.columns, *rows.values[:200], strict=True), 1):
+        width = max(len(cell_text(value)) for value in column) + 2
+        sheet.column_dimensions[get_column_letter(place)].width = min(width, WIDEST_COLUMN)
 
     def cell(value: Any) -> Any:
         if value is None or isinstance(value, int | float):
@@ -99,8 +113,10 @@ def _write_xlsx(rows: Rows, stream: IO[bytes]) -> None:
         return text
 
     for row in (rows.columns, *rows):
-        sheet.append(list(map(cell, row)))
-    book.save(stream)
+        sheet.append([cell(_finite(value)) for value in row])
+    # openpyxl leaves its archive open if a write fails.
+    book.save(archive := io.BytesIO())
+    stream.write(archive.getbuffer())
 
 
 def _write_parquet(rows: Rows, stream: IO[bytes]) -> None:

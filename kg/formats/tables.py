@@ -3,14 +3,16 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from datetime import datetime
-from itertools import dropwhile, islice
+from functools import lru_cache
+from itertools import dropwhile, islice, takewhile
 
 from kg.errors import InputError
 from kg.formats.files import File, open_bytes
+from kg.formats.identifiers import normalise_term
 from kg.formats.rows import Rows
 from kg.progress import log
 
@@ -30,13 +32,10 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def decode(data: bytes) -> str:
-    """Text in one of the encodings that spreadsheets save."""
-    from charset_normalizer import from_bytes
+    """Text as spreadsheets save it: with a byte-order mark, or as UTF-8 or Windows-1252."""
+    from bs4 import UnicodeDammit
 
-    # Its guess is only for what is not UTF-8: it can prefer a wrong reading of a short text.
-    with suppress(UnicodeDecodeError):
-        return data.decode("utf-8-sig")
-    return str(from_bytes(data, cp_isolation=["utf_16", "cp1252"], threshold=1.0).best() or "")
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def read_cells(path: File, *, spaces: bool = False) -> list[Line]:
@@ -54,7 +53,7 @@ def read_cells(path: File, *, spaces: bool = False) -> list[Line]:
 
 
 def _trimmed(cell: str) -> str:
-    return cell.strip().strip("\ufeff\u200b")
+    return cell.strip().strip("\ufeff\u200b").strip()
 
 
 def _unguarded(cell: str) -> str:
@@ -63,12 +62,12 @@ def _unguarded(cell: str) -> str:
 
 def _text(data: bytes, path: File, spaces: bool) -> Iterable[Line]:
     text = decode(data).rstrip("\x1a")
-    if "\0" in text or (data.strip(b"\xef\xbb\xbf\xff\xfe") and not text):
+    if "\0" in text:
         raise InputError(f"{path} is not text. Save it as CSV (UTF-8), TSV or xlsx.")
     if re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE):
         raise InputError(f"{path} is an HTML page, not a table. Did a download fail?")
     lines = io.StringIO(text, newline=None).readlines()
-    if lines and re.fullmatch(r"sep=.\s*", lines[0]):
+    if lines and re.fullmatch(r'sep=[^"\n]\s*', lines[0]):
         separator, lines[0] = lines[0][4], ""
     else:
         separator = _separator(lines)
@@ -81,9 +80,14 @@ def _text(data: bytes, path: File, spaces: bool) -> Iterable[Line]:
         raise InputError(
             f"{path}, line {reader.line_num}: {error}. Is a quote left open?"
         ) from None
-    if rows and (last := rows[-1][1]) and last[-1].count("\n") > 1 and '"' not in lines[-1]:
-        start = rows[-2][0] + 1 if len(rows) > 1 else 1
-        raise InputError(f"{path}, line {start}: a quote is opened and never closed.")
+    ends = [0, *(number for number, _ in rows)]
+    for before, (end, cells) in zip(ends, rows, strict=False):
+        # A cell of several lines that holds tabs, or that the file ends in, has swallowed rows.
+        if end - before > 1 and (
+            (end == len(lines) and '"' not in lines[-1])
+            or (separator == "\t" and any("\n" in cell and "\t" in cell for cell in cells))
+        ):
+            raise InputError(f"{path}, line {before + 1}: a quote is opened and never closed.")
     return rows
 
 
@@ -105,7 +109,7 @@ def _separator(lines: list[str]) -> str:
 
 
 def _workbook(data: bytes, path: File) -> list[Line]:
-    from zipfile import BadZipFile, ZipFile
+    from zipfile import ZipFile
 
     from openpyxl import load_workbook
 
@@ -114,15 +118,28 @@ def _workbook(data: bytes, path: File) -> list[Line]:
             sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist())
             > MAX_WORKBOOK_BYTES
         ):
-            raise InputError(f"{path} unpacks to over 2 GB. Save it as CSV or TSV.")
-        for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()
-            rows = [list(map(_cell_text, row)) for row in sheet.iter_rows(values_only=True)]
-            if any(map(any, rows)):
-                return list(enumerate(rows, 1))
-    except (BadZipFile, KeyError, OSError, SyntaxError) as error:
-        raise InputError(f"{path} is not a whole xlsx workbook: {error}") from error
-    return []
+            raise ValueError("it unpacks to over 2 GB")
+        # openpyxl warns of each style and extension that it would not write back.
+        with warnings.catch_warnings(action="ignore"):
+            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            for sheet in sheets:
+                sheet.reset_dimensions()
+            filled = [sheet for sheet in sheets if any(map(any, sheet.values))]
+            rows = [list(map(_cell_text, row)) for sheet in filled[:1] for row in sheet.values]
+    except Exception as error:  # It has no error of its own for a damaged file.
+        raise InputError(
+            f"{path} cannot be read as an xlsx workbook ({error}). Save it again, or as CSV."
+        ) from error
+    if len(filled) > 1:
+        _tell_sheet(str(path), filled[0].title)
+    return list(enumerate(rows, 1))
+
+
+@lru_cache(1)
+def _tell_sheet(path: str, title: str) -> None:
+    """Once, though a file is read first for its format and then for its rows."""
+    log.warning("%s has several sheets, and only the first, %s, was read.", path, title)
 
 
 def _cell_text(value: object) -> str:
@@ -206,3 +223,17 @@ def read_list(path: File, headings: Sequence[str] = GENE_COLUMN) -> list[str]:
     if found := list(dict.fromkeys(item for item in items if item and item[0] != "#")):
         return found
     raise InputError(f"{path} lists no {headings[0]}. Write one a line.")
+
+
+def read_terms(path: File) -> list[str]:
+    """The ids in a list of terms, as ROBOT's term files have them: a label may follow an id."""
+
+    def is_id(word: str) -> bool:
+        return ":" in normalise_term(word)
+
+    items = read_list(path, ("term id", "go id", "curie", "iri", *TERM_COLUMN, "id"))
+    # In a file of one line, the label comes as further items.
+    if sum(not cells[0].startswith("#") for _, cells in read_cells(path)) == 1:
+        items = [item for item in items if is_id(item.split()[0])] or items
+    lines = (re.sub(r"^(\w+:) ", r"\1", item).split() for item in items)
+    return [word for first, *rest in lines for word in (first, *takewhile(is_id, rest))]

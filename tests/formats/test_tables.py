@@ -1,3 +1,7 @@
+import gc
+import json
+from pathlib import Path
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -5,7 +9,7 @@ import pytest
 import kg
 from kg.formats.rows import Rows
 from kg.formats.table_output import write_table
-from kg.formats.tables import read_list, read_table
+from kg.formats.tables import read_list, read_table, read_terms
 
 COLUMNS = {"term": ("GO id",), "answer": (), "note": ()}
 
@@ -33,6 +37,8 @@ def test_a_table_however_it_was_saved(tmp_path, content):
         ("term,verdict\nGO:1,yes\n", "no column answer: line 1 has term, verdict"),
         ("\n\n", "empty"),
         ('term,answer\nGO:1,"yes\nGO:2,no\nGO:3,no\n', "line 2: a quote"),
+        ('term,answer\nGO:1,"yes\nGO:2,no\n', "line 2: a quote"),
+        ('term\tanswer\tnote\nGO:1\tyes\t"a\nGO:2\tno\t5"\nGO:3\tno\n', "line 2: a quote"),
     ],
 )
 def test_a_faulty_table_is_named(tmp_path, text, message):
@@ -83,3 +89,58 @@ def test_a_cell_too_long_for_a_sheet_is_refused(tmp_path):
     with pytest.raises(kg.errors.InputError, match="32,767 characters"):
         write_table(Rows(["genes"], [(["ABCDEFG"] * 5000,)]), tmp_path / "t.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("items", [["±"], ["µm", "São", "Müller"], ["“x”", "€"]])
+def test_short_text_is_read_in_its_own_encoding(tmp_path, encoding, items):
+    (tmp_path / "words.txt").write_text("\n".join(items), encoding=encoding)
+    assert read_list(tmp_path / "words.txt") == items
+
+
+def test_infinity_is_neither_lost_nor_unsound_json(tmp_path):
+    rows = Rows(["odds"], [(float("inf"),), (float("nan"),), (2.5,)])
+    write_table(rows, tmp_path / "t.xlsx")
+    write_table(rows, tmp_path / "t.json")
+    assert read_table(tmp_path / "t.xlsx", {"odds": ()}).column("odds") == ["inf", "2.5"]
+    assert [r["odds"] for r in json.loads((tmp_path / "t.json").read_text())] == ["inf", None, 2.5]
+
+
+def test_a_sheets_columns_fit_their_text(tmp_path):
+    write_table(Rows(["term", "note"], [("GO:0006644", "x" * 500)]), tmp_path / "t.xlsx")
+    widths = openpyxl.load_workbook(tmp_path / "t.xlsx").active.column_dimensions
+    assert (widths["A"].width, widths["B"].width) == (12, 60)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet", ".tsv", ".csv.gz"])
+def test_a_full_disk_gives_one_message(tmp_path, suffix):
+    (file := tmp_path / f"t{suffix}").symlink_to("/dev/full")
+    with pytest.raises(kg.InputError, match="No space left"):
+        write_table(Rows(["n"], [(f"{n**9}",) for n in range(3000)]), file)
+    gc.collect()
+
+
+def test_of_several_sheets_the_first_that_shows_is_read_and_named(tmp_path, caplog):
+    book = openpyxl.Workbook()
+    for title, gene in (("old", "A"), ("up", "B"), ("down", "C")):
+        book.create_sheet(title).append([gene])
+    book["old"].sheet_state = "hidden"
+    book.save(tmp_path / "genes.xlsx")
+    assert read_list(tmp_path / "genes.xlsx") == ["B"]
+    assert "only the first, up, was read" in caplog.text
+
+
+def test_a_column_of_ids_is_preferred_to_one_of_names(tmp_path):
+    (tmp_path / "topgo.csv").write_text("Term,GO.ID\ncell death,GO:0008219\n")
+    assert read_terms(tmp_path / "topgo.csv") == ["GO:0008219"]
+
+
+def test_a_damaged_workbook_is_named(tmp_path):
+    write_table(Rows(["gene"], [("A",)]), file := tmp_path / "genes.xlsx")
+    data = file.read_bytes()
+    start = data.index(b"xl/worksheets/sheet1.xml") + 24
+    file.write_bytes(data[:start] + b"\xff" * 8 + data[start + 8 :])
+    with pytest.raises(kg.InputError, match="cannot be read as an xlsx"):
+        read_list(file)
