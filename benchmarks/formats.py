@@ -176,14 +176,15 @@ def _round_trips(scratch: Path) -> Iterator[Figure]:
 def _opened_by_others(java: list[str], scratch: Path) -> Iterator[Figure]:
     obo = [scratch / f"{name}.obo" for name in PAIRS]
     obo += [path for path in scratch.glob("back-*.obo") if path.stat().st_size < 6 << 20]
-    owl = [scratch / f"{name}.owl" for name in PAIRS]
+    obo += scratch.glob("back-go-basic*.obo")
+    owl = [scratch / f"{name}.owl" for name in (*PAIRS, "ours-GO")]
     for tool, files, cost in (
         ("pronto", obo, python(OPEN_WITH_PRONTO, *obo)),
         ("owlready2", owl, python(OPEN_WITH_OWLREADY, *owl)),
         ("The OWLAPI", obo + owl, run(*java, "open", *obo, *owl)),
     ):
         opened = sum(int(count) > 0 for count in cost.output.split())
-        method = "Our conversions of the release pairs, and exported OBO files under 6 MB"
+        method = "Our conversions of the release pairs and of GO, and exported OBO files under 6 MB"
         yield Figure(f"{tool} opens our output", f"{opened} of {len(files)}", "all", method)
 
 

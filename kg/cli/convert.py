@@ -8,8 +8,8 @@ from kg.formats.registry import convert
 
 
 def command(
-    source: Annotated[Path, typer.Argument(metavar="IN")],
-    target: Annotated[Path, typer.Argument(metavar="OUT")],
+    source: Annotated[Path, typer.Argument(metavar="IN", help="The file to read.")],
+    target: Annotated[Path, typer.Argument(metavar="OUT", help="The file to write.")],
     format: FormatName = None,
     to: Annotated[
         str | None, typer.Option(metavar="NAME", help="The format to write, if OUT does not say.")

@@ -3,20 +3,18 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import open_graph
+from kg.cli.options import open_graph, output_option
 from kg.progress import log
 
 
 def command(
     context: typer.Context,
-    old: Annotated[str, typer.Argument(metavar="OLD", help="A dataset or a file.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="A dataset or a file.")],
-    everything: Annotated[
+    old: Annotated[str, typer.Argument(metavar="OLD", help="A dataset, file or release.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="A dataset, file or release.")],
+    all_changes: Annotated[
         bool, typer.Option("--all", help="Also list synonyms, comments and cross-references.")
     ] = False,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write a table, or as .md release notes.")
-    ] = None,
+    output: Annotated[Path | None, output_option("Write a table, or as .md release notes.")] = None,
 ) -> None:
     """List the terms that were added, obsoleted, merged, renamed, redefined or moved."""
     from kg.cli.output import show
@@ -25,7 +23,7 @@ def command(
 
     if output:
         check_table_path(output)
-    found = diff(open_graph(context), old, new, annotations=everything)
+    found = diff(open_graph(context), old, new, all_changes=all_changes)
     if output:
         found.write(output)
     else:

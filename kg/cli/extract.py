@@ -3,15 +3,24 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import Relations, Replace, Save, open_graph
+from kg.cli.options import (
+    Relations,
+    Replace,
+    Save,
+    TermFile,
+    chosen_options,
+    names_given,
+    open_graph,
+    output_option,
+)
 
 
 def command(
     context: typer.Context,
-    terms: Annotated[list[str] | None, typer.Argument(metavar="TERM...", help="Term ids.")] = None,
-    file: Annotated[
-        Path | None, typer.Option("--terms", metavar="FILE", help="Term ids, one a line.")
+    terms: Annotated[
+        list[str] | None, typer.Argument(metavar="[TERM]...", help="Term ids.")
     ] = None,
+    file: TermFile = None,
     ontology: Annotated[
         str | None, typer.Option(metavar="NAME|FILE", help="The ontology to take them from.")
     ] = None,
@@ -25,43 +34,25 @@ def command(
     intermediates: Annotated[
         bool, typer.Option(help="Keep the ancestors between the terms and the top.")
     ] = True,
-    iri: Annotated[str | None, typer.Option(help="The module's own IRI.")] = None,
+    iri: Annotated[
+        str | None, typer.Option("--iri", metavar="IRI", help="The module's own IRI.")
+    ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the module, as .owl or .obo.")
+        Path | None, output_option("Write the module as .owl or .obo, or its terms as a table.")
     ] = None,
     save: Save = None,
     replace: Replace = False,
 ) -> None:
     """Cut out some terms and their ancestors as a MIREOT module, marked with its source."""
+    options = chosen_options(locals(), ("terms", "file", "output", "save", "replace"))
     from kg.cli.output import show
     from kg.release.extraction import extract
 
     graph = open_graph(context)
-    module = extract(
-        graph,
-        [*(terms or ()), *(_listed_ids(file) if file else ())],
-        ontology=ontology,
-        upper=upper,
-        relations=relations,
-        descendants=descendants,
-        intermediates=intermediates,
-        iri=iri,
-    )
+    module = extract(graph, names_given(terms, file, "term"), **options)
     if output:
         module.write(output)
     if save:
         graph.save(module, save, replace=replace)
     if not output and not save:
         show(module.rows)
-
-
-def _listed_ids(file: Path) -> list[str]:
-    """A label may follow each id. In a file of one line, it comes as further items."""
-    from kg.formats.identifiers import normalise_term
-    from kg.formats.tables import read_cells, read_list
-
-    items = read_list(file, ("term", "term id", "id", "curie", "iri", "go id"))
-    words = [item.replace(": ", ":", 1).split()[0] for item in items]
-    if sum(not cells[0].startswith("#") for _, cells in read_cells(file)) > 1:
-        return words
-    return [word for word in words if ":" in normalise_term(word)] or words

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import open_graph
+from kg.cli.options import DryRun, chosen_options, open_graph
 from kg.progress import log
 
 
@@ -15,8 +15,9 @@ def command(
     registry: Annotated[
         str, typer.Option(envvar="KG_REGISTRY", help="bioportal, agroportal or an API's address.")
     ] = "bioportal",
-    contact: Annotated[
-        list[str] | None, typer.Option(metavar="'NAME <EMAIL>'", help="Whom users may write to.")
+    contacts: Annotated[
+        list[str] | None,
+        typer.Option("--contact", metavar="'NAME <EMAIL>'", help="Whom users may write to."),
     ] = None,
     acronym: Annotated[str | None, typer.Option(help="By default the ontology's id.")] = None,
     name: Annotated[str | None, typer.Option(help="By default its title.")] = None,
@@ -35,13 +36,13 @@ def command(
         list[str] | None,
         typer.Option(metavar="PREFIX=ACRONYM", help="The registry's name for a mapped ontology."),
     ] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Check, and say what would be done.")
-    ] = False,
+    dry_run: DryRun = False,
     yes: Annotated[
         bool, typer.Option("--yes", help="Submit to a public ontology without asking.")
     ] = False,
-    timeout: Annotated[float, typer.Option(min=0, help="Seconds to wait for parsing.")] = 1800,
+    timeout: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for parsing.")
+    ] = 1800,
     allow_http: Annotated[
         bool, typer.Option("--allow-http", help="Send the key to a registry without TLS.")
     ] = False,
@@ -51,28 +52,13 @@ def command(
     The key is read from BIOPORTAL_API_KEY, AGROPORTAL_API_KEY or, for any other registry,
     ONTOPORTAL_API_KEY.
     """
+    options = chosen_options(locals(), ("contacts", "target", "yes"))
     from kg.release.publishing import publish
 
     if not all("=" in pair for pair in target or ()):
         raise typer.BadParameter("Write it as PREFIX=ACRONYM.", param_hint="--target")
-    done = publish(
-        open_graph(context),
-        source,
-        registry=registry,
-        contacts=contact or (),
-        acronym=acronym,
-        name=name,
-        description=description,
-        user=user,
-        status=status,
-        public=public,
-        mappings=mappings,
-        targets=dict(pair.rsplit("=", 1) for pair in target or ()),
-        dry_run=dry_run,
-        confirm=yes or _ask,
-        timeout=timeout,
-        allow_http=allow_http,
-    )
+    options["targets"] = dict(pair.rsplit("=", 1) for pair in target or ())
+    done = publish(open_graph(context), contacts=contacts or (), confirm=yes or _ask, **options)
     for step in done.steps:
         log.info("%s %s.", "Would" if dry_run else "Done:", step)
     if not dry_run:

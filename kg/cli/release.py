@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import open_graph
+from kg.cli.options import chosen_options, open_graph
 from kg.cli.validate import Ignore, Reason, Shapes
 
 
@@ -18,14 +18,26 @@ def command(
         str | None, typer.Option(metavar="YYYY-MM-DD", help="By default today.")
     ] = None,
     id: Annotated[
-        str | None, typer.Option(help="The ontology's id, as pato, if its header has none.")
+        str | None,
+        typer.Option(
+            "--id", metavar="ID", help="The ontology's id, as pato, if its header has none."
+        ),
     ] = None,
-    iri: Annotated[str | None, typer.Option(help="Its IRI, if not an OBO PURL.")] = None,
-    title: Annotated[str | None, typer.Option(help="In place of the header's.")] = None,
-    description: Annotated[str | None, typer.Option(help="In place of the header's.")] = None,
-    license: Annotated[str | None, typer.Option(help="CC-BY-4.0, CC0 or an IRI.")] = None,
+    iri: Annotated[
+        str | None, typer.Option("--iri", metavar="IRI", help="Its IRI, if not an OBO PURL.")
+    ] = None,
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="In place of the header's.")
+    ] = None,
+    description: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="In place of the header's.")
+    ] = None,
+    license: Annotated[
+        str | None, typer.Option(metavar="NAME|IRI", help="CC-BY-4.0, CC0 or an IRI.")
+    ] = None,
     previous: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="An earlier release, for CHANGES.md.")
+        str | None,
+        typer.Option(metavar="NAME|FILE|DIR", help="An earlier release, for CHANGES.md."),
     ] = None,
     shapes: Shapes = None,
     ignore: Ignore = None,
@@ -35,22 +47,9 @@ def command(
     ] = False,
 ) -> None:
     """Version and validate an ontology, then write OWL, OBO, JSON, a report and checksums."""
+    options = chosen_options(locals(), ("output", "shapes", "ignore"))
     from kg.release.building import build_release
 
-    release = build_release(
-        open_graph(context),
-        source,
-        output,
-        version=version,
-        id=id,
-        iri=iri,
-        title=title,
-        description=description,
-        license=license,
-        previous=previous,
-        shapes=shapes or (),
-        ignore=",".join(ignore or ()),
-        reason=reason,
-        replace=replace,
-    )
+    options |= {"shapes": shapes or (), "ignore": ",".join(ignore or ())}
+    release = build_release(open_graph(context), folder=output, **options)
     print(*release.files, sep="\n")

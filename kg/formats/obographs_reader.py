@@ -11,7 +11,7 @@ from kg.formats.obo import tags
 from kg.formats.obo.axioms import Axioms
 from kg.formats.obo.ids import UNNAMED, Ids, ontology_iri, ontology_name, version_iri
 from kg.formats.obo.syntax import Pair
-from kg.formats.rdf_reader import counted
+from kg.formats.rdf_reader import tallied
 from kg.formats.report import Report
 from kg.formats.triples import Triple, literal, text
 from kg.vocab import DEFINITION, OIO, OWL, RDF, RDFS, REPLACED_BY
@@ -36,7 +36,7 @@ _ALWAYS_TEXT = {RDFS.label, RDFS.comment, DEFINITION, OIO.hasDbXref, OIO.id, *ta
 
 
 def read(path: File, format: str, report: Report) -> Iterator[Triple]:
-    return counted(_triples(path, report), path, report)
+    return tallied(_triples(path, report), path, report)
 
 
 def _triples(path: File, report: Report) -> Iterator[Triple]:

@@ -17,7 +17,6 @@ from kg.vocab import DEFINITION, OIO, OWL, RDF, RDFS
 _EDGE_NAMES = {predicate: name for name, predicate in EDGES.items()}
 _NODE_TYPES = {kind: names for names, kind in NODE_TYPES.items()}
 _ENDS = {RDFS.domain: "domainClassIds", RDFS.range: "rangeClassIds"}
-_SYNONYMS = set(tags.SCOPES.values())
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -173,7 +172,7 @@ class _Document:
                 meta["definition"] = self._sourced({}, note)
             elif predicate == RDFS.comment and not inner:
                 meta["comments"].append(self._text(value))
-            elif predicate in _SYNONYMS:
+            elif predicate in tags.SCOPE_OF:
                 scope = {"pred": predicate[1:-1].removeprefix(OIO.base)}
                 meta["synonyms"].append(self._sourced(scope, note))
             elif predicate == OIO.hasDbXref:

@@ -1,6 +1,5 @@
 """Every ontology format as triples: one `read` and one `write`."""
 
-import gc
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from types import ModuleType
@@ -9,7 +8,7 @@ from kg.errors import InputError
 from kg.formats.files import File
 from kg.formats.registry import detect
 from kg.formats.report import Report
-from kg.formats.triples import Triple
+from kg.formats.triples import Triple, without_collection
 
 _READERS = {
     "obo": "obo.reader",
@@ -43,15 +42,8 @@ def read(path: File, format: str, report: Report) -> Iterator[Triple]:
 
 def write(triples: Iterable[Triple], path: File, format: str, report: Report) -> None:
     """Write triples, in any order and with any blank-node labels, to a sorted file."""
-    module = _module(_WRITERS, format)
-    # Writers hold millions of tuples that form no cycles; collecting would double their time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        module.write(triples, path, format, report)
-    finally:
-        if collecting:
-            gc.enable()
+    with without_collection():
+        _module(_WRITERS, format).write(triples, path, format, report)
 
 
 def _module(modules: dict[str, str], format: str) -> ModuleType:

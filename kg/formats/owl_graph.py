@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from kg.formats.owl_mapping import BOUNDS
 from kg.formats.statements import by_subject
-from kg.formats.triples import Triple, parse_literal
+from kg.formats.triples import AXIOM_PARTS, Triple, parse_literal
 from kg.vocab import OWL, RDF, RDFS, XSD
 
 MAX_DEPTH = 60
 
 _DATA_RANGES = {RDFS.Literal, RDF.PlainLiteral, RDF.XMLLiteral, OWL.real, OWL.rational}
 _REIFICATIONS = {OWL.Axiom, OWL.Annotation}
-_REIFIED = (OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget)
 _EXPRESSION_TYPES = {OWL.Class, OWL.Restriction, RDFS.Class, RDFS.Datatype, OWL.DataRange, RDF.List}
 _CONSTRUCTORS = {
     OWL[name]
@@ -60,11 +59,11 @@ class OwlGraph:
         for node, pairs in self.statements.items():
             if not markers.isdisjoint(pairs):
                 parts = dict(pairs)
-                if all(part in parts for part in _REIFIED):
-                    found.append((node, *[parts[part] for part in _REIFIED]))
+                if all(part in parts for part in AXIOM_PARTS):
+                    found.append((node, *[parts[part] for part in AXIOM_PARTS]))
         for node, *_ in found:
             pairs = self.statements.pop(node)
-            self._bodies[node] = [p for p in pairs if p[0] not in _REIFIED and p not in markers]
+            self._bodies[node] = [p for p in pairs if p[0] not in AXIOM_PARTS and p not in markers]
         for node, source, predicate, target in found:
             self._nodes[self._key(source)].setdefault((predicate, self._key(target)), []).append(
                 node

@@ -13,7 +13,7 @@ from kg.formats.horned_triples import TripleBuilder
 from kg.formats.obo.axioms import Axioms
 from kg.formats.obo.tags import BUILT_IN_ANNOTATIONS, is_reserved
 from kg.formats.owl_graph import Note, OwlGraph
-from kg.formats.rdf_reader import counted
+from kg.formats.rdf_reader import tallied
 from kg.formats.rdf_terms import BUILT_IN_PREFIXES, own_prefixes, usable_prefixes
 from kg.formats.rdfxml_writer import legal_in_xml
 from kg.formats.report import Report
@@ -39,7 +39,7 @@ def read(path: File, format: str, report: Report) -> Iterator[Triple]:
     builder = TripleBuilder(axioms)
     if components := ontology.get_components():
         builder.add(components, builder.header(ontology))
-    yield from counted(iter([*axioms.take(), *axioms.declarations(builder.declared)]), path, report)
+    yield from tallied(iter([*axioms.take(), *axioms.declarations(builder.declared)]), path, report)
 
 
 def add_axioms(document: str, place: str, axioms: Axioms, ontology: str) -> set[str]:

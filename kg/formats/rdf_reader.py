@@ -37,10 +37,10 @@ _COUNTED_AS = {
 
 def read(path: File, format: str, report: Report) -> Iterator[Triple]:
     with _source(path, format, report) as stream:
-        yield from counted(_parse(stream, format, path, report), path, report)
+        yield from tallied(_parse(stream, format, path, report), path, report)
 
 
-def counted(triples: Iterator[Triple], path: File, report: Report) -> Iterator[Triple]:
+def tallied(triples: Iterator[Triple], path: File, report: Report) -> Iterator[Triple]:
     """The triples, with their entities and version noted in the report. None is an error."""
     triple, ontologies, versions = None, [], {}
     a, describing = RDF.type, {RDF.type, OWL.versionIRI, OWL.versionInfo}
@@ -128,10 +128,6 @@ def _source(path: File, format: str, report: Report) -> Iterator[IO[bytes]]:
         yield io.BytesIO(json.dumps(read_json(path)).encode())
     else:
         with open_bytes(path) as stream:
-            start = stream.peek(3)
-            if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                yield io.BytesIO(stream.read().decode("utf-16").encode())
-                return
-            if start.startswith(codecs.BOM_UTF8):
+            if stream.peek(3).startswith(codecs.BOM_UTF8):
                 stream.read(3)
             yield stream

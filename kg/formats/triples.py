@@ -1,8 +1,10 @@
 """Triples as tuples of N-Triples terms: cheap to make, hash, sort and bulk-load."""
 
+import gc
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import quote
@@ -10,6 +12,8 @@ from urllib.parse import quote
 from kg.vocab import OWL, RDF, XSD
 
 Triple = tuple[str, str, str]
+
+AXIOM_PARTS = OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget
 
 _NOT_IN_IRI = re.compile(r'[\x00-\x20\x7f<>"{}|^`\\\[\]]|%(?![0-9A-Fa-f]{2})')
 _ESCAPE = re.compile(r"\\(?:U([0-9A-Fa-f]{8})|u([0-9A-Fa-f]{4})|(.))")
@@ -58,22 +62,34 @@ def _unescape(found: re.Match[str]) -> str:
 
 def value_of(term: str) -> str:
     """A literal's text, an IRI's address or a blank node's label."""
-    if term[0] == '"':
+    if term[0] == '"' and (term[-1] != '"' or "\\" in term):
         return parse_literal(term).text
-    return term[1:-1] if term[0] == "<" else term
+    return term[1:-1] if term[0] in '<"' else term
 
 
-def annotated(
-    triple: Triple, node: str, annotations: Iterable[tuple[str, str]]
-) -> Iterator[Triple]:
+def annotated(triple: Triple, node: str, annotations: Iterable[tuple[str, str]]) -> list[Triple]:
     """A triple, and the `owl:Axiom` at `node` that carries its annotations."""
-    yield triple
-    yield node, RDF.type, OWL.Axiom
-    yield node, OWL.annotatedSource, triple[0]
-    yield node, OWL.annotatedProperty, triple[1]
-    yield node, OWL.annotatedTarget, triple[2]
+    triples = [
+        triple,
+        (node, RDF.type, OWL.Axiom),
+        (node, OWL.annotatedSource, triple[0]),
+        (node, OWL.annotatedProperty, triple[1]),
+        (node, OWL.annotatedTarget, triple[2]),
+    ]
     for predicate, value in annotations:
-        yield node, predicate, value
+        triples.append((node, predicate, value))
+    return triples
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """For work that holds millions of triples: they form no cycles, and searching them is slow."""
+    resume = gc.enable if gc.isenabled() else gc.disable
+    gc.disable()
+    try:
+        yield
+    finally:
+        resume()
 
 
 def ntriples(triples: Iterable[Triple]) -> Iterator[bytes]:

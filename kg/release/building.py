@@ -100,7 +100,7 @@ def build_release(
             report.write(draft / "report.tsv")
             if earlier:
                 current = OntologyInput(iter(triples), Report(identity.id, identity.date, prefixes))
-                compare(earlier, current).write(draft / "CHANGES.md")
+                compare(earlier, current).without_annotations().write(draft / "CHANGES.md")
             for name, write in (extras or {}).items():
                 write(draft / name)
             write_checksums(draft)

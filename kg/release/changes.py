@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from kg.formats.identifiers import Prefixes
-from kg.formats.triples import Triple, parse_literal, value_of
+from kg.formats.owl_graph import MAX_DEPTH, preference
+from kg.formats.triples import Triple, value_of
 from kg.vocab import DEFINITION, OBO, OIO, OWL, RDF, RDFS, REPLACED_BY
 
 KINDS = (
@@ -17,7 +19,8 @@ _ENTITIES = {OWL.Class, RDFS.Class, OWL.ObjectProperty, OWL.DatatypeProperty, OW
 _PARENTS = RDFS.subClassOf, RDFS.subPropertyOf
 # Tags that only repeat the id, and that OWL-first releases leave out.
 _UNSAID = {OIO.id, OWL.deprecated}
-_OF_AXIOMS = {OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget}
+_TEXTS = {RDFS.label: "renamed", DEFINITION: "redefined"}
+_LOGIC = f"<{OWL.base}", f"<{RDF.base}", RDFS.domain, RDFS.range
 _WORDS = {
     OWL.someValuesFrom: "some",
     OWL.allValuesFrom: "only",
@@ -25,7 +28,6 @@ _WORDS = {
     OWL.intersectionOf: "and",
     OWL.unionOf: "or",
 }
-_DEEPEST = 50
 
 
 class Change(NamedTuple):
@@ -37,24 +39,35 @@ class Change(NamedTuple):
 
 
 class Edition:
-    """One release's statements, by subject."""
+    """One release's statements, by subject. `share_names` readies it for comparison."""
 
     def __init__(self, triples: Iterable[Triple]) -> None:
         self.said: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self.prefixes = Prefixes()
+        self.curie = self.prefixes.contract
+        self.relation_ids: dict[str, str] = {}
         self._alternatives: list[tuple[str, str]] = []
-        declared, self.obsolete = set(), set()
+        declared, self.obsolete, axiom = set(), set(), ""
         a, deprecated, alternative = RDF.type, OWL.deprecated, OIO.hasAlternativeId
         for subject, predicate, value in triples:
-            if predicate in _OF_AXIOMS:
+            # Annotations on axioms are half of a file, and come in runs.
+            if subject is axiom:
                 continue
             self.said[subject].append((predicate, value))
-            if predicate == a and value in _ENTITIES and subject[0] == "<":
-                declared.add(subject)
+            if predicate == a:
+                if value == OWL.Axiom:
+                    axiom = subject
+                elif value in _ENTITIES and subject[0] == "<":
+                    declared.add(subject)
             elif predicate == deprecated and value_of(value) in ("true", "1"):
                 self.obsolete.add(subject)
             elif predicate == alternative:
                 self._alternatives.append((value, subject))
+        for term in declared:
+            if (a, OWL.ObjectProperty) in self.said[term]:
+                for name in self.values(term, OIO.id) + self.values(term, OIO.shorthand):
+                    if ":" not in value_of(name):
+                        self.relation_ids[term] = value_of(name)
         # What is only declared belongs to another ontology.
         self.stubs = {term for term in declared if all(p == a for p, _ in self.said[term])}
         self.live = declared - self.stubs - self.obsolete
@@ -63,7 +76,7 @@ class Edition:
         return [value for p, value in self.said.get(node, ()) if p == predicate]
 
     def label(self, term: str) -> str:
-        return min(map(value_of, self.values(term, RDFS.label)), default="")
+        return value_of(min(self.values(term, RDFS.label), key=preference, default='""'))
 
     def merges(self) -> dict[str, str]:
         """The term that each merged id went into."""
@@ -83,24 +96,22 @@ class Edition:
         for predicate, value in set(self.said[term]).difference(known):
             if predicate in _UNSAID or (predicate == RDF.type and value in _ENTITIES):
                 continue
-            if predicate in (RDFS.label, DEFINITION):
-                facts["renamed" if predicate == RDFS.label else "redefined"].add(self.show(value))
+            if predicate in _TEXTS:
+                facts[_TEXTS[predicate]].add(self.show(value))
             elif predicate in _PARENTS:
                 if value != OWL.Thing:
                     facts["moved" if value[0] == "<" else "relinked"].add(self.show(value))
             else:
-                name = self.show(predicate)
-                is_logic = name.startswith(("owl:", "rdf:")) or name in (
-                    "rdfs:domain",
-                    "rdfs:range",
-                )
-                facts["relinked" if is_logic else "annotated"].add(f"{name} {self.show(value)}")
+                kind = "relinked" if predicate.startswith(_LOGIC) else "annotated"
+                facts[kind].add(f"{self.show(predicate)} {self.show(value)}")
         return facts
 
     def show(self, node: str, depth: int = 0) -> str:
         """A CURIE, a text, or a class expression in words, whatever its node's label."""
-        if node[0] != "_" or depth > _DEEPEST:
-            return self.prefixes.contract(node) if node[0] == "<" else _text(node)
+        if node[0] == "<":
+            return self.relation_ids.get(node) or self.curie(node)
+        if node[0] == '"' or depth > MAX_DEPTH:
+            return value_of(node) if node[0] == '"' else "…"
         said = {p: value for p, value in self.said.get(node, ()) if p != RDF.type}
         if RDF.first in said:
             return " ".join(self.show(member, depth + 1) for member in self._members(node))
@@ -122,8 +133,11 @@ class Edition:
             cell = next(iter(self.values(cell, RDF.rest)), RDF.nil)
 
 
-def _text(term: str) -> str:
-    return parse_literal(term).text if term[0] == '"' else "…"
+def share_names(old: Edition, new: Edition, prefixes: Prefixes) -> None:
+    """Make both call a thing by one name. `part_of` is `part_of` even if it got another IRI."""
+    old.prefixes = new.prefixes = prefixes
+    old.curie = new.curie = cache(prefixes.contract)
+    old.relation_ids = new.relation_ids = old.relation_ids | new.relation_ids
 
 
 def changes(old: Edition, new: Edition) -> list[Change]:
@@ -138,7 +152,7 @@ def _arrivals(old: Edition, new: Edition) -> Iterator[Change]:
         if term in old.stubs and not new.label(term):
             continue
         kind = "restored" if term in retired else "added"
-        yield Change(kind, new.show(term), new.label(term), "", _joined(new.facts(term)["moved"]))
+        yield Change(kind, new.curie(term), new.label(term), "", _joined(new.facts(term)["moved"]))
 
 
 def _departures(old: Edition, new: Edition) -> Iterator[Change]:
@@ -152,17 +166,19 @@ def _departures(old: Edition, new: Edition) -> Iterator[Change]:
             kind = "obsoleted" if term in new.obsolete else "removed"
             successors = [new.show(value) for value in new.values(term, REPLACED_BY)]
             successors += [f"consider {new.show(v)}" for v in new.values(term, OIO.consider)]
-        yield Change(kind, old.show(term), old.label(term), "", _joined(successors))
+        yield Change(kind, old.curie(term), old.label(term), "", _joined(successors))
 
 
 def _edits(old: Edition, new: Edition) -> Iterator[Change]:
     for term in old.live & new.live:
-        shared = [pair for pair in set(old.said[term]) & set(new.said[term]) if pair[1][0] != "_"]
+        shared = {pair for pair in old.said[term] if pair[1][0] != "_"}.intersection(new.said[term])
+        if len(shared) == len(old.said[term]) == len(new.said[term]):
+            continue
         before, after = old.facts(term, shared), new.facts(term, shared)
         for kind in before.keys() | after.keys():
             if before[kind] != after[kind]:
                 lost, gained = before[kind] - after[kind], after[kind] - before[kind]
-                yield Change(kind, new.show(term), new.label(term), _joined(lost), _joined(gained))
+                yield Change(kind, new.curie(term), new.label(term), _joined(lost), _joined(gained))
 
 
 def _joined(values: Iterable[str]) -> str:

@@ -1,12 +1,9 @@
 """Two releases compared: a table of changes, and release notes."""
 
-import gc
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,10 +13,11 @@ from kg.formats.identifiers import Prefixes
 from kg.formats.report import Report
 from kg.formats.rows import Rows
 from kg.formats.table_output import write_markdown, write_table
+from kg.formats.triples import without_collection
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.proposal import ShownAsTable
-from kg.progress import log, working
-from kg.release.changes import Change, Edition, changes
+from kg.progress import counted, log, working
+from kg.release.changes import Change, Edition, changes, share_names
 from kg.release.inputs import OntologyInput, read_ontology
 
 if TYPE_CHECKING:
@@ -38,15 +36,18 @@ _SECTIONS = {
     "relinked": ("Other logical changes", "Lost", "Gained"),
     "annotated": ("Synonyms and other annotations", "Lost", "Gained"),
 }
+_OF_TEXT = "renamed", "redefined", "annotated"
+_ID = re.compile(r"[^\s():]+:[^\s()]+")
 
 
 @dataclass(repr=False)
 class Diff(ShownAsTable):
-    """`old` and `new` name the releases."""
+    """`old` and `new` name the releases. `labels` has those of the terms that changes point to."""
 
     old: str
     new: str
     changes: list[Change]
+    labels: dict[str, str]
 
     @property
     def rows(self) -> Rows:
@@ -64,6 +65,9 @@ class Diff(ShownAsTable):
     def summary(self) -> str:
         return ", ".join(f"{n:,} {kind}" for kind, n in self.counts.items()) or "no term changed"
 
+    def without_annotations(self) -> "Diff":
+        return replace(self, changes=[row for row in self.changes if row.change != "annotated"])
+
     def markdown(self) -> str:
         """Release notes."""
         notes = io.StringIO()
@@ -71,10 +75,20 @@ class Diff(ShownAsTable):
         for kind, count in self.counts.items():
             heading, *names = _SECTIONS[kind]
             columns = {1: "Term", 2: "Label"} | {n: name for n, name in enumerate(names, 3) if name}
-            rows = [[row[n] for n in columns] for row in self.changes if row.change == kind]
+            found = (self._labelled(row) for row in self.changes if row.change == kind)
+            rows = [[row[n] for n in columns] for row in found]
             notes.write(f"\n## {heading} ({count:,})\n\n")
             write_markdown(Rows(list(columns.values()), rows), notes)
         return notes.getvalue()
+
+    def _labelled(self, change: Change) -> Change:
+        def named(found: re.Match[str]) -> str:
+            label = self.labels.get(found[0])
+            return f"{label} ({found[0]})" if label else found[0]
+
+        if change.change in _OF_TEXT:
+            return change
+        return change._replace(old=_ID.sub(named, change.old), new=_ID.sub(named, change.new))
 
     def write(self, path: File) -> None:
         """Release notes if the extension is `.md`, and else a table."""
@@ -85,34 +99,32 @@ class Diff(ShownAsTable):
             write_table(self.rows, path)
 
 
-def diff(graph: KnowledgeGraph, old: File, new: File, *, annotations: bool = False) -> Diff:
-    """What changed between two datasets or files.
+def diff(graph: KnowledgeGraph, old: File, new: File, *, all_changes: bool = False) -> Diff:
+    """What changed between two datasets, files or release folders.
 
-    With `annotations`, changes to synonyms, comments and cross-references are listed too.
+    With `all_changes`, changes to synonyms, comments and cross-references are listed too.
     """
-    return compare(read_ontology(graph, old), read_ontology(graph, new), annotations=annotations)
+    found = compare(read_ontology(graph, old), read_ontology(graph, new))
+    if all_changes:
+        return found
+    if hidden := found.counts["annotated"]:
+        log.info("Synonyms or other annotations changed on %s: see --all.", counted(hidden, "term"))
+    return found.without_annotations()
 
 
-def compare(old: OntologyInput, new: OntologyInput, *, annotations: bool = False) -> Diff:
-    with working("Comparing"), _without_collection():
+@without_collection()
+def compare(old: OntologyInput, new: OntologyInput) -> Diff:
+    with working("Comparing"):
         before, after = Edition(old.triples), Edition(new.triples)
-        before.prefixes = after.prefixes = Prefixes(old.report.prefixes | new.report.prefixes)
+        share_names(before, after, Prefixes(old.report.prefixes | new.report.prefixes))
         found = changes(before, after)
-    listed = [change for change in found if annotations or change.change != "annotated"]
-    if hidden := len(found) - len(listed):
-        log.info("Synonyms or other annotations changed on %s terms: see --all.", f"{hidden:,}")
-    return Diff(_name(old.report), _name(new.report), listed)
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """An edition is a million tuples and no cycle: searching them costs a fifth of the time."""
-    resume = gc.enable if gc.isenabled() else gc.disable
-    gc.disable()
-    try:
-        yield
-    finally:
-        resume()
+    texts = (f"{row.old} {row.new}" for row in found if row.change not in _OF_TEXT)
+    terms = {curie: after.prefixes.expand(curie) for curie in set(_ID.findall(" ".join(texts)))}
+    labels = {curie: after.label(term) or before.label(term) for curie, term in terms.items()}
+    names = _name(old.report), _name(new.report)
+    if names[0] == names[1]:
+        names = Path(old.report.file).name, Path(new.report.file).name
+    return Diff(*names, found, labels)
 
 
 def _name(report: Report) -> str:

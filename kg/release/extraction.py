@@ -4,21 +4,25 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING
 
 from kg.errors import InputError
 from kg.formats.evidence import Choice, choices
-from kg.formats.files import File
+from kg.formats.files import File, extension
 from kg.formats.identifiers import is_absolute
+from kg.formats.obo.tags import is_reserved
 from kg.formats.registry import writer_for
 from kg.formats.report import Report
 from kg.formats.rows import Rows
-from kg.formats.triples import Triple, annotated, text
+from kg.formats.table_output import TABLE_EXTENSIONS, write_table
+from kg.formats.tables import read_terms
+from kg.formats.triples import AXIOM_PARTS, Triple, annotated, text
 from kg.formats.triples import iri as iri_term
 from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
 from kg.graph.ontology import Ontology
 from kg.graph.proposal import Provenance, ShownAsTable
-from kg.progress import log
+from kg.progress import counted, log
 from kg.vocab import DCTERMS, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS
 
 if TYPE_CHECKING:
@@ -27,8 +31,6 @@ if TYPE_CHECKING:
 Edges = Mapping[str, Sequence[tuple[str, str]]]
 
 _BUILT_IN = tuple(f"<{namespace.base}" for namespace in (RDF, RDFS, OWL))
-_AXIOM_PARTS = OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget
-_NOTES = {RDFS.label, RDFS.comment, RDFS.seeAlso, RDFS.isDefinedBy, OWL.deprecated}
 
 
 @dataclass(repr=False)
@@ -50,6 +52,10 @@ class Module(ShownAsTable):
         return self.header + self.body
 
     def write(self, path: File) -> None:
+        """The module in an ontology's format, or its table in a table's. `.json` is the module."""
+        if extension(path) in set(TABLE_EXTENSIONS) - {".json"}:
+            write_table(self.rows, path)
+            return
         report = Report(str(path), prefixes=dict(self.provenance.inputs[0].prefixes))
         writer_for(path, self.kind).write(self.axioms(), path, report)
         report.tell()
@@ -57,7 +63,7 @@ class Module(ShownAsTable):
 
 def extract(
     graph: KnowledgeGraph,
-    terms: Choice,
+    terms: Choice | File,
     *,
     ontology: File | None = None,
     upper: Choice = None,
@@ -68,18 +74,20 @@ def extract(
 ) -> Module:
     """The terms and their ancestors, from a dataset or a file, each marked with its source.
 
+    `terms` are ids, or the `Path` of a file that lists them.
     The lineage follows `relations`, and stops at the `upper` terms. `descendants` adds all below
     the terms. Without `intermediates`, only the terms and the topmost ancestors stay.
     """
+    if not (wanted := read_terms(terms) if isinstance(terms, PathLike) else choices(terms)):
+        raise InputError("Name the terms to extract, or give a file of them with --terms.")
+    if iri and not is_absolute(iri):
+        raise InputError(f"The module's IRI must be a web address, and {iri} is not.")
     view, name = graph.view(), None
     if ontology is not None:
         view, dataset = dataset_or_file(graph, ontology)
         name = dataset.name
     source = view.ontology(name)
-    if not (requested := list(dict.fromkeys(map(source.resolve, choices(terms))))):
-        raise InputError("Name the terms to extract, or give a file of them with --terms.")
-    if iri and not is_absolute(iri):
-        raise InputError(f"The module's IRI must be a web address, and {iri} is not.")
+    requested = list(dict.fromkeys(map(source.resolve, wanted)))
     path, tops = source.path(relations), set(map(source.resolve, choices(upper)))
     if not intermediates and path != [OL.is_a]:
         raise InputError("Intermediate terms can be left out only along is_a.")
@@ -102,17 +110,13 @@ def extract(
         "descendants": descendants,
         "intermediates": intermediates,
     }
-    log.info("Extracted %s terms from %s.", f"{len(rows):,}", source.dataset.release)
+    log.info("Extracted %s from %s.", counted(len(rows), "term"), source.dataset.release)
     origin = iri_term(source.dataset.ontology or source.dataset.graph[1:-1])
     node = iri_term(iri) if iri else OL[f"modules/{source.dataset.name}_import.owl"]
     header = list(_header(source, origin, node))
     body = list(dict.fromkeys(_body(source, origin, edges)))
     provenance = Provenance("extract mireot", [source.dataset], settings)
     return Module(header, body, Rows(("term", "label", "role"), rows), provenance)
-
-
-def _is_note(predicate: str) -> bool:
-    return predicate in _NOTES or not predicate.startswith(_BUILT_IN)
 
 
 def _statements(source: Ontology, terms: Iterable[str], *, edges: bool = False) -> list[Triple]:
@@ -143,7 +147,9 @@ def _below(edges: Edges, tops: set[str], wanted: Iterable[str]) -> Edges:
     while more := {t for t in edges.keys() - kept if any(up in kept for _, up in edges[t])}:
         kept |= more
     if stray := set(wanted) - kept:
-        log.warning("%s of the terms lie below no upper term, and have no parent.", len(stray))
+        log.warning(
+            "Kept %s with no parent, being below no upper term.", counted(len(stray), "term")
+        )
     return {term: [edge for edge in edges[term] if edge[1] in kept] for term in kept | stray}
 
 
@@ -182,7 +188,7 @@ def _header(source: Ontology, origin: str, node: str) -> Iterator[Triple]:
 def _body(source: Ontology, origin: str, edges: Edges) -> Iterator[Triple]:
     # Labels that differ from source to source let several modules join one ontology.
     label = f"_:m{source.dataset.key[:8]}"
-    notes = [triple for triple in _statements(source, edges) if _is_note(triple[1])]
+    notes = [triple for triple in _statements(source, edges) if not is_reserved(triple[1])]
     marked = {term for term, predicate, _ in notes if predicate == IMPORTED_FROM}
     notes += [(term, IMPORTED_FROM, origin) for term in edges if term not in marked]
     for number, (triple, said) in enumerate(sorted(_annotated_notes(source, edges))):
@@ -210,12 +216,10 @@ def _annotated_notes(
     for axiom, predicate, value in rows:
         axioms[axiom].append((predicate, value))
     for said in axioms.values():
-        term, predicate, value = (dict(said).get(part, "_") for part in _AXIOM_PARTS)
-        if _is_note(predicate) and "_" not in (predicate[0], value[0]):
-            yield (
-                (term, predicate, value),
-                sorted(n for n in said if _is_note(n[0]) and n[1][0] != "_"),
-            )
+        term, predicate, value = (dict(said).get(part, "_") for part in AXIOM_PARTS)
+        if not is_reserved(predicate) and "_" not in (predicate[0], value[0]):
+            notes = sorted((p, o) for p, o in said if not is_reserved(p) and o[0] != "_")
+            yield (term, predicate, value), notes
 
 
 def _properties(source: Ontology, notes: list[Triple], relations: set[str]) -> Iterator[Triple]:
@@ -230,9 +234,6 @@ def _properties(source: Ontology, notes: list[Triple], relations: set[str]) -> I
         is_parent = predicate == RDFS.subPropertyOf and term in groupings
         if is_parent:
             yield value, RDF.type, OWL.AnnotationProperty
-        if (
-            is_parent
-            or predicate == RDFS.label
-            or (predicate == RDFS.comment and term in groupings)
-        ):
+        describes = predicate == RDFS.label or (predicate == RDFS.comment and term in groupings)
+        if is_parent or describes:
             yield term, predicate, value

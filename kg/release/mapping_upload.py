@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from kg.errors import InputError, ServiceError
 from kg.formats.identifiers import Prefixes
 from kg.formats.mappings import REJECTED, Mapping
-from kg.progress import log, track
+from kg.progress import counted, log, track
 from kg.release.ontoportal import Portal
 from kg.release.preflight import ACRONYM
 from kg.vocab import SSSOM
@@ -36,9 +36,9 @@ def links_for(
     for mapping in mappings:
         ends = mapping.subject, mapping.object
         if mapping.status == REJECTED or SSSOM.NoTermFound in ends:
-            skipped["say that there is no match"] += 1
+            skipped["a statement that there is no match"] += 1
         elif sum(end in terms for end in ends) != 1:
-            skipped[f"do not join a term of {acronym} to another ontology"] += 1
+            skipped[f"not between a term of {acronym} and another ontology"] += 1
         else:
             curie = prefixes.contract(next(end for end in ends if end not in terms))
             prefix, _, local = curie.partition(":")
@@ -52,7 +52,7 @@ def links_for(
             classes = {end[1:-1]: acronym if end in terms else other for end in ends}
             links[mapping[:3]] = Link(classes, other, mapping.predicate[1:-1], mapping.comment)
     for why, count in skipped.items():
-        log.warning("Left out %s mappings that %s.", f"{count:,}", why)
+        log.warning("Left out %s: %s.", counted(count, "mapping"), why)
     return list(links.values())
 
 
@@ -73,7 +73,7 @@ def upload_links(portal: Portal, acronym: str, links: Sequence[Link], user: str)
             refusals.append(f"{' to '.join(link.classes)}: {refusal}")
     if refusals:
         raise ServiceError(
-            f"The registry took {len(new) - len(refusals):,} mappings and refused "
+            f"The registry took {counted(len(new) - len(refusals), 'mapping')} and refused "
             f"{len(refusals):,}, such as {refusals[0]}. Running the command again sends only those."
         )
     return len(new)

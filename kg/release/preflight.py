@@ -4,7 +4,6 @@ import datetime
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from email.utils import parseaddr
 from pathlib import Path
 
 import httpx
@@ -23,7 +22,7 @@ ACRONYM = re.compile(r"[A-Z][A-Z0-9_-]{0,15}")
 _LANGUAGES = {"obo": "OBO"} | dict.fromkeys(
     ("rdfxml", "turtle", "ntriples", "owlxml", "functional"), "OWL"
 )
-_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
+_CONTACT = re.compile(r'"?([^<>"]*[^<>"\s])"?\s*<([^@\s<>]+@[^@\s<>]+\.[^@\s<>]+)>')
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -105,10 +104,9 @@ def parse_contacts(contacts: Iterable[str]) -> dict[str, str]:
     """Names by e-mail address."""
     parsed = {}
     for contact in contacts:
-        name, email = parseaddr(contact)
-        if not name or not _EMAIL.fullmatch(email):
+        if not (found := _CONTACT.fullmatch(contact.strip())):
             raise InputError(f"Write the contact {contact!r} as 'Name <address@example.org>'.")
-        parsed[email] = name
+        parsed[found[2]] = found[1]
     return parsed
 
 

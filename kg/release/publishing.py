@@ -12,7 +12,7 @@ from kg.formats.files import File, open_bytes
 from kg.formats.identifiers import Prefixes
 from kg.formats.mappings import ACCEPTED, PROPOSED, from_triples
 from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
-from kg.progress import log
+from kg.progress import counted, log
 from kg.release.checksums import released_owl
 from kg.release.mapping_upload import Link, links_for, upload_links
 from kg.release.ontoportal import PORTALS, Portal, Registry
@@ -57,6 +57,7 @@ def publish(
     ontology and the `mappings`; `targets` gives the acronyms of the prefixes that those map to.
     """
     place = Registry.named(registry, allow_http=allow_http)
+    status = status.lower()
     people = parse_contacts([contacts] if isinstance(contacts, str) else contacts)
     with ExitStack() as stack:
         upload = inspect(
@@ -75,7 +76,7 @@ def publish(
         sending = (
             f"submit {upload.file.name} as {upload.language}, version {upload.version or 'none'}"
         )
-        linking = [f"upload those of {len(links):,} mappings that are new"] * bool(links)
+        linking = [f"upload those of {counted(len(links), 'mapping')} that are new"] * bool(links)
         if dry_run and not place.key:
             log.warning("%s is not set, so the registry was not asked.", place.key_variable)
             return Publication(address, [f"create {acronym} if it is new", sending, *linking])
@@ -152,6 +153,6 @@ def _links(
     found = list(from_triples(view.triples(view.pick("mappings", dataset.name))).mappings.values())
     # What the matcher proposed is a guess until someone accepts it.
     if dataset.method and (guesses := sum(mapping.status == PROPOSED for mapping in found)):
-        log.warning("Left out %s mappings that nobody has accepted yet.", f"{guesses:,}")
+        log.warning("Left out %s that nobody has accepted yet.", counted(guesses, "mapping"))
         found = [mapping for mapping in found if mapping.status == ACCEPTED]
     return links_for(found, upload.terms, acronym, Prefixes(dataset.prefixes), targets)

@@ -32,7 +32,7 @@ RETIRED = "[Term]\nid: TOOL:5\nname: obsolete hammer\nis_obsolete: true\n"
         ([("is_a: TOOL:2", "is_a: TOOL:1")], [("moved", "TOOL:3", "saw", "TOOL:2", "TOOL:1")]),
         (
             [("part_of TOOL:3", "part_of TOOL:2")],
-            [("relinked", "TOOL:4", "blade", "BFO:0000050 some TOOL:3", "BFO:0000050 some TOOL:2")],
+            [("relinked", "TOOL:4", "blade", "part_of some TOOL:3", "part_of some TOOL:2")],
         ),
         ([("handsaw", "panel saw")], []),
     ],
@@ -47,7 +47,7 @@ def test_a_term_can_come_back(graph, tools):
 
 
 def test_annotations_are_listed_on_request(graph, tools):
-    found = kg.diff(graph, tools(name="old.obo"), tools(("handsaw", "rip")), annotations=True)
+    found = kg.diff(graph, tools(name="old.obo"), tools(("handsaw", "rip")), all_changes=True)
     assert list(found.table.new) == ["oio:hasExactSynonym rip"]
 
 
@@ -56,7 +56,7 @@ def test_the_format_and_the_store_change_nothing(graph, tools, tmp_path):
     source = tools(("relationship:", logic))
     kg.convert(source, tmp_path / "tool.owl")
     graph.load(tmp_path / "tool.owl")
-    assert kg.diff(graph, source, "tool", annotations=True).changes == []
+    assert kg.diff(graph, source, "tool", all_changes=True).changes == []
 
 
 def test_release_notes_keep_text_as_text(graph, tools, tmp_path):
@@ -70,3 +70,30 @@ def test_only_ontologies_are_compared(graph, tools, tmp_path):
     (tmp_path / "a.fasta").write_text(">a\nMKV\n")
     with pytest.raises(InputError, match="not an ontology"):
         kg.diff(graph, tools(), tmp_path / "a.fasta")
+
+
+def test_release_notes_name_the_parents(graph, tools):
+    found = kg.diff(graph, tools(name="old.obo"), tools(("is_a: TOOL:2", "is_a: TOOL:1")))
+    assert "| TOOL:3 | saw | cutting tool (TOOL:2) | tool (TOOL:1) |" in found.markdown()
+
+
+def test_a_relation_that_got_another_iri_relinks_no_term(graph, tools):
+    found = kg.diff(graph, tools(("xref: BFO:0000050\n", ""), name="old.obo"), tools())
+    assert [row[:2] for row in found.changes] == [
+        ("added", "BFO:0000050"),
+        ("removed", "obo:tool#part_of"),
+    ]
+
+
+def test_a_release_folder_stands_for_its_ontology(graph, tools, tmp_path):
+    first = kg.build_release(graph, tools(), tmp_path / "first", version="2024-01-01")
+    edited = tools(("hammer", "mallet"), ("handsaw", "rip"))
+    kg.build_release(graph, edited, tmp_path / "second", previous=first.folder)
+    assert "\n1 renamed.\n" in (tmp_path / "second/CHANGES.md").read_text()
+    assert kg.diff(graph, first.folder, tmp_path / "second").summary == "1 renamed"
+
+
+def test_files_of_one_version_are_told_apart_by_name(graph, tools):
+    dated = "ontology: tool", "ontology: tool\ndata-version: 2024-01-01"
+    found = kg.diff(graph, tools(dated, name="old.obo"), tools(dated))
+    assert found.markdown().startswith("# Changes from old.obo to tool.obo")

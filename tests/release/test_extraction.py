@@ -82,3 +82,12 @@ def test_the_hierarchy_is_robots(graph, data):
     )
     ours = {(s, o) for s, p, o in module.body if p == RDFS.subClassOf}
     assert ours == {(child.n3(), parent.n3()) for child, parent in theirs}
+
+
+def test_a_term_file_goes_in_and_a_table_comes_out(graph, tools, tmp_path):
+    (tmp_path / "terms.txt").write_text("TOOL:2 TOOL:5\n")
+    kg.extract(graph, tmp_path / "terms.txt", ontology=tools()).write(tmp_path / "module.csv")
+    assert (tmp_path / "module.csv").read_text().splitlines()[2:] == [
+        "TOOL:2,cutting tool,requested",
+        "TOOL:5,hammer,requested",
+    ]

@@ -211,3 +211,10 @@ def test_the_command_asks_for_yes_and_never_prints_the_key(portal, tools, run_kg
     assert done.out == f"{portal.address}/ontologies/TOOL/submissions/1\n"
     assert portal.key not in done.err
     assert portal.ontologies["TOOL"]["viewingRestriction"] == "public"
+
+
+def test_a_contact_and_a_status_are_taken_as_people_type_them(publish, portal):
+    publish(contacts=["Desk, Tool <a@example.org>", '"Shed" <b@example.org> '], status="Beta")
+    [sent] = portal.submissions
+    assert [contact["name"] for contact in sent["contact"]] == ["Desk, Tool", "Shed"]
+    assert sent["status"] == "beta"

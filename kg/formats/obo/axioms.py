@@ -8,7 +8,7 @@ from operator import itemgetter
 from kg.formats.obo import tags
 from kg.formats.obo.syntax import ClauseError, Pair
 from kg.formats.owl_mapping import SWRL
-from kg.formats.triples import Triple, annotated, literal, text
+from kg.formats.triples import AXIOM_PARTS, Triple, annotated, literal, text
 from kg.vocab import OIO, OWL, RDF, RDFS, XSD
 
 _NEVER_DECLARED = "_:", f"<{XSD.base}", f"<{SWRL.base}"
@@ -40,7 +40,7 @@ class Axioms:
             self.triples.append((subject, predicate, value))
             return ""
         node = self.blank()
-        self.triples.extend(annotated((subject, predicate, value), node, dict.fromkeys(notes)))
+        self.triples += annotated((subject, predicate, value), node, dict.fromkeys(notes))
         return node
 
     def keep_plain_copies(self, start: int) -> None:
@@ -61,13 +61,7 @@ class Axioms:
                 self.triples += annotated(triple, self.blank(), ())
 
     def annotate_annotation(self, triple: Triple, notes: Iterable[Pair]) -> str:
-        return self.node(
-            (RDF.type, OWL.Annotation),
-            (OWL.annotatedSource, triple[0]),
-            (OWL.annotatedProperty, triple[1]),
-            (OWL.annotatedTarget, triple[2]),
-            *notes,
-        )
+        return self.node((RDF.type, OWL.Annotation), *zip(AXIOM_PARTS, triple, strict=True), *notes)
 
     def node(self, *pairs: Pair) -> str:
         node = self.blank()

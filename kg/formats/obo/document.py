@@ -10,7 +10,7 @@ from kg.formats.obo.syntax import split_qualifiers, unescape
 from kg.formats.report import Report
 
 _HEADING = re.compile(r"\n[ \t]*\[([A-Za-z_]+)\][ \t]*(?:!.*)?(?=\n|\Z)")
-# Marks a stanza that is there only because other tools refuse an id that has none.
+# Marks a stanza or declaration that is there only because other tools refuse an id that has none.
 STUB = " ! defined elsewhere"
 _ID = re.compile(r"\n[ \t]*id[ \t]*:(.*)")
 _UNDECODED = re.compile("[\udc80-\udcff]")

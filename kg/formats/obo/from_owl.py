@@ -13,7 +13,6 @@ from kg.formats.triples import parse_literal, value_of
 from kg.vocab import OIO, OWL, RDF, RDFS, XSD
 
 _TAG_OF = {predicate: tag for tag, predicate in tags.PROPERTIES.items()}
-_SCOPE_OF = {predicate: scope for scope, predicate in tags.SCOPES.items()}
 _CLASS_TAGS = {predicate: tag for tag, predicate in tags.CLASS_AXIOMS.items()}
 _PROPERTY_TAGS = {p: tag for tag, p in (tags.PROPERTY_AXIOMS | tags.PROPERTY_ENDS).items()}
 _CHARACTERISTIC_TAGS = {kind: tag for tag, kind in tags.CHARACTERISTICS.items()}
@@ -114,8 +113,8 @@ class Clauses:
     def annotation(self, axiom: Axiom, kind: str) -> Clause | None:
         """The clause of an annotation that has a tag of its own."""
         _, predicate, value, notes = axiom
-        if value[0] == '"' and predicate in _SCOPE_OF:
-            return self._quoted("synonym", value, notes, _SCOPE_OF[predicate])
+        if value[0] == '"' and predicate in tags.SCOPE_OF:
+            return self._quoted("synonym", value, notes, tags.SCOPE_OF[predicate])
         if (tag := self.tag(predicate)) not in _ALLOWED[kind] or value[0] == "_":
             return None
         if tag in tags.ID_TAGS and value[0] == "<":

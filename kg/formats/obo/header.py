@@ -3,7 +3,7 @@
 from kg.errors import InputError
 from kg.formats.files import File
 from kg.formats.obo import syntax, tags
-from kg.formats.obo.document import Stanza
+from kg.formats.obo.document import STUB, Stanza
 from kg.formats.obo.ids import UNNAMED, Ids, ontology_iri, version_iri
 from kg.formats.obo.syntax import ClauseError
 from kg.formats.obo.to_owl import Translator
@@ -91,8 +91,10 @@ class Header:
             raise ClauseError("it has no id")
         parent, describes = _DECLARATIONS[tag]
         subject, axioms = self.ids[before[0]], translator.axioms
-        axioms.properties.update((subject, parent))
-        axioms.add(subject, RDFS.subPropertyOf, parent, self.ids.notes(qualifiers))
+        axioms.properties.add(subject)
+        if not value.rstrip().endswith(STUB):
+            axioms.properties.add(parent)
+            axioms.add(subject, RDFS.subPropertyOf, parent, self.ids.notes(qualifiers))
         if description := description or " ".join(before[1:]):
             axioms.add(subject, describes, text(description))
         if after and after[0] in tags.SCOPES:

@@ -14,6 +14,7 @@ SCOPES = {
     "NARROW": OIO.hasNarrowSynonym,
     "RELATED": OIO.hasRelatedSynonym,
 }
+SCOPE_OF = {predicate: scope for scope, predicate in SCOPES.items()}
 OLD_SYNONYM_TAGS = {f"{scope.lower()}_synonym": scope for scope in SCOPES}
 OLD_TAGS = {
     "xref_analog": "xref",
@@ -58,6 +59,8 @@ TERM_FLAGS = ("is_obsolete", "is_anonymous", "builtin")
 TYPEDEF_FLAGS = ("is_anti_symmetric", "is_cyclic", "is_metadata_tag", "is_class_level")
 FLAGS = frozenset({*TERM_FLAGS, *TYPEDEF_FLAGS, *CHARACTERISTICS})
 ID_TAGS = ("subset", "replaced_by", "consider")
+# Free text, in which a quote is a character like any other.
+TEXT_TAGS = ("name", "comment", "created_by", "creation_date")
 QUOTED_TAGS = ("def", "expand_expression_to", "expand_assertion_to")
 
 CLASS_AXIOMS = {
@@ -118,7 +121,3 @@ LABELS = {
 def is_reserved(term: str) -> bool:
     """Whether a term is RDF's or OWL's own logical vocabulary."""
     return term.startswith(_RESERVED) and term not in BUILT_IN_ANNOTATIONS
-
-
-# Free text, in which a quote is a character like any other.
-TEXT_TAGS = ("name", "comment", "created_by", "creation_date")

@@ -20,6 +20,7 @@ _USUAL = re.compile(
     r'(?:def|(synonym)): "([^"\\]*+)"(?(1) (EXACT|RELATED|NARROW|BROAD))'
     r' \[((?:[^\s\\",\]{!]++(?:, |(?=\])))*+)\]'
     r"|(name|comment): ([^\s\\{!][^\\{!]*+)(?<!\s)"
+    r'|xref: ([^\s\\"{!]++)(?: "([^"\\]++)")?'
 )
 # Clauses of these tags recur word for word, so their translations are remembered.
 _RECURRING = frozenset({"is_a", "namespace", "subset", "created_by", "is_obsolete"})
@@ -52,16 +53,16 @@ class Translator:
             if known := remembered.get(line):
                 add((subject, *known))
             elif found := usual(line):
-                _, quoted, scope, xrefs, tag, plain = found.groups()
+                _, quoted, scope, xrefs, tag, plain, xref, description = found.groups()
                 if tag:
                     add((subject, tags.PROPERTIES[tag], text(plain)))
-                    continue
-                predicate = tags.SCOPES[scope] if scope else DEFINITION
-                if xrefs:
-                    notes = axioms.xrefs(xrefs.rstrip(", ").split(", "))
-                    axioms.add(subject, predicate, text(quoted), notes)
+                elif xref:
+                    notes = [(RDFS.label, text(description))] if description else []
+                    axioms.add(subject, OIO.hasDbXref, text(xref), notes)
                 else:
-                    add((subject, predicate, text(quoted)))
+                    notes = axioms.xrefs(xrefs.rstrip(", ").split(", ")) if xrefs else []
+                    predicate = tags.SCOPES[scope] if scope else DEFINITION
+                    axioms.add(subject, predicate, text(quoted), notes)
             else:
                 tag, value = split_tag(line)
                 if tag == "id" and value[1:] == identifier:

@@ -8,13 +8,7 @@ from kg.formats.functional_writer import FunctionalWriter
 from kg.formats.obo import syntax, tags
 from kg.formats.obo.document import STUB
 from kg.formats.obo.from_owl import Clause
-from kg.formats.obo.ids import (
-    RELATION_PREFIXES,
-    UNNAMED,
-    Ids,
-    data_version,
-    ontology_name,
-)
+from kg.formats.obo.ids import RELATION_PREFIXES, UNNAMED, Ids, data_version, ontology_name
 from kg.formats.obo.stanzas import Stanzas
 from kg.formats.owl_graph import Axiom, OwlGraph, shorten
 from kg.formats.rdf_terms import usable_prefixes
@@ -44,7 +38,6 @@ _STRUCTURED_TAGS = {"import", "ontology", "idspace", "owl-axioms", "property_val
 _STRUCTURED_TAGS |= {"data-version", "subsetdef", "synonymtypedef", *tags.HEADER_PROPERTIES}
 _ONCE = {"format-version", "date", "saved-by", "auto-generated-by", "default-namespace"}
 _HEADER_DATE = re.compile(r"[0-3]\d:[01]\d:\d{4} [0-2]\d:[0-5]\d")
-_SCOPE_OF = {predicate: scope for scope, predicate in tags.SCOPES.items()}
 
 
 def write(triples: Iterable[Triple], path: File, format: str, report: Report) -> None:
@@ -115,13 +108,17 @@ def _declarations(stanzas: Stanzas) -> Iterator[Clause]:
         declared = [s for s in stanzas.in_header if parent in graph.values(s, RDFS.subPropertyOf)]
         for subject in {*declared, *used}:
             texts = [value for value in graph.values(subject, describes) if value[0] == '"'][:1]
-            scopes = [value for value in graph.values(subject, OIO.hasScope) if value in _SCOPE_OF]
+            scopes = [
+                value for value in graph.values(subject, OIO.hasScope) if value in tags.SCOPE_OF
+            ]
             scopes = scopes[:1] if tag == "synonymtypedef" else []
             words = [clauses.id(subject), syntax.write_quoted("".join(map(clauses.text, texts)))]
-            shown = " ".join(words + [_SCOPE_OF[scope] for scope in scopes])
+            shown = " ".join(words + [tags.SCOPE_OF[scope] for scope in scopes])
             links = [a for a in graph.axioms(subject) if a[1:3] == (RDFS.subPropertyOf, parent)]
-            for notes in [link.notes for link in links] or [()]:
-                yield Clause(tag, shown + syntax.write_qualifiers(clauses.qualifiers(notes)))
+            for link in links:
+                yield Clause(tag, shown + syntax.write_qualifiers(clauses.qualifiers(link.notes)))
+            if not links:
+                yield Clause(tag, shown + STUB)
             said = [(describes, t) for t in texts] + [(OIO.hasScope, s) for s in scopes]
             said.append((RDF.type, OWL.AnnotationProperty))
             placed.update(links, (Axiom(subject, *pair) for pair in said))

@@ -96,3 +96,11 @@ def test_release_pairs(data, tmp_path, name):
     published, our_owl, our_obo = release_pair(name, tmp_path)
     assert len(our_owl) > 2000
     assert our_owl <= published <= our_obo
+
+
+def test_a_synonym_type_of_another_ontology_gains_no_axiom(files):
+    triples = files.obo('ontology: x\n\n[Term]\nid: X:1\nsynonym: "ax" EXACT OMO:1 []\n')
+    written = files.write(triples, "obo")
+    assert 'synonymtypedef: OMO:1 "" ! defined elsewhere\n' in written.read_text()
+    assert not [t for t in files.read(written) if t[1].endswith("#subPropertyOf>")]
+    assert [kind.id for kind in pronto.Ontology(str(written)).metadata.synonymtypedefs] == ["OMO:1"]
