@@ -59,3 +59,6 @@ PART_OF = OBO.BFO_0000050
 ASPECTS = {"biological_process": "BP", "molecular_function": "MF", "cellular_component": "CC"}
 ROOTS = {"BP": "GO:0008150", "MF": "GO:0003674", "CC": "GO:0005575"}
 DEFAULT_RELATIONS = ("is_a", "part_of")
+PROTEIN_BINDING = "GO:0005515"
+# GO's subset of terms that are too general to annotate to.
+DO_NOT_ANNOTATE = "gocheck_do_not_annotate"
