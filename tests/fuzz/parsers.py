@@ -1,0 +1,112 @@
+"""Each parser of ours as a function of a file, which may raise a KgError and nothing else.
+
+A parser's name is that of its example in seeds/. What a reader accepts must be valid RDF, and
+must be written and read again, since that is what users do with it.
+"""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from kg.errors import KgError
+from kg.formats.gene_sets import read_sets
+from kg.formats.gpad import read_gpi
+from kg.formats.positions import read_positions
+from kg.formats.protein import Protein
+from kg.formats.registry import FORMATS, detect
+from kg.formats.report import Report
+from kg.formats.tables import read_list
+from kg.formats.triples import ntriples
+from kg.graph.update_text import operations
+from kg.proteins.hits import read_hits
+from kg.store import sparql_text
+from kg.web.patterns import read_query
+from kg.workflows.recipe_file import read_recipe
+
+SEEDS = {seed.stem: seed for seed in sorted(Path(__file__).with_name("seeds").iterdir())}
+
+
+def read(path, format):
+    triples = list(FORMATS[format].read(path, Report()))
+    for chunk in ntriples(triples):
+        list(ox.parse(chunk, ox.RdfFormat.N_TRIPLES))
+    return triples
+
+
+def convert(path, format, *targets):
+    with suppress(KgError):
+        detect(path)
+    triples = read(path, format)
+    if targets and triples:
+        target = targets[path.stat().st_size % len(targets)]
+        written = path.with_name("written" + FORMATS[target].extensions.split()[0])
+        FORMATS[target].write(triples, written, Report())
+        try:
+            read(written, target)
+        except KgError as error:
+            # A file without a single term or row may be refused as empty.
+            assert " has no " in str(error), f"Our own {target} is refused: {error}"
+    return triples
+
+
+def converter(format, *targets):
+    return lambda path: convert(path, format, *targets)
+
+
+def table(path):
+    with suppress(KgError):
+        read_list(path)
+    return convert(path, "table", "gaf", "table")
+
+
+def sparql(path):
+    text = path.read_text(errors="replace")
+    steps = (
+        sparql_text.check_nesting,
+        sparql_text.undeclared_prefixes,
+        sparql_text.from_clauses,
+        sparql_text.split_form,
+        partial(sparql_text.with_graphs, addresses={}),
+        partial(sparql_text.bind, bindings={"term": "<urn:x>"}),
+        operations,
+        read_query,
+    )
+    results = []
+    for step in steps:
+        with suppress(KgError):
+            results.append(step(text))
+    return results
+
+
+def hits(path):
+    proteins = [Protein("UniProtKB:P00001", "MK"), Protein("UniProtKB:P00002", "MA")]
+    return read_hits(path, proteins, proteins).to_numpy().tolist()
+
+
+PARSERS = {
+    "obo": converter("obo", "obo", "rdfxml", "obo", "obographs", "turtle", "functional"),
+    "obographs": converter("obographs", "obographs", "obo"),
+    "gaf": converter("gaf", "gaf", "table"),
+    "gpad": converter("gpad", "gaf"),
+    "gpi": lambda path: read_gpi(path, Report()),
+    "gene2go": converter("gene2go", "gaf"),
+    "table": table,
+    "fasta": converter("fasta", "fasta"),
+    "interproscan": converter("interproscan"),
+    "external2go": converter("external2go"),
+    "hits": hits,
+    "sssom": converter("sssom", "sssom"),
+    "sql": converter("sql"),
+    "gff": read_positions,
+    "bed": read_positions,
+    "gmt": lambda path: read_sets([path]),
+    "sparql": sparql,
+    # A library parses these, and our code interprets what it gives.
+    "turtle": converter("turtle", "obo", "obographs", "functional", "rdfxml"),
+    "oaei": converter("oaei", "oaei", "sssom"),
+    "uniprot": converter("uniprot"),
+    "medline": converter("medline"),
+    "recipe": read_recipe,
+}
