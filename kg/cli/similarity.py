@@ -10,17 +10,25 @@ import typer
 from kg.cli.options import (
     RELATIONS,
     AnnotationsName,
+    Aspect,
     Evidence,
+    GeneFile,
     Jobs,
     OntologyName,
     Output,
+    Plot,
     Relations,
     Scheduler,
+    TableOutput,
     Taxon,
+    TermFile,
+    chosen_options,
+    names_given,
     open_graph,
     workers,
 )
-from kg.cli.selection import Aspect, GeneFile, Plot, check_output, chosen_options, names_given
+from kg.cli.selection import SkipUnknown
+from kg.formats.table_output import check_table_path
 
 if TYPE_CHECKING:
     from kg.similarity.jobs import Result
@@ -28,9 +36,10 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True, help="Semantic similarity of terms, genes and gene sets.")
 
 Terms = Annotated[list[str] | None, typer.Argument(metavar="TERM", help="Term ids.")]
-TermFile = Annotated[Path | None, typer.Option("--terms", help="A file with a term a line.")]
-Against = Annotated[Path | None, typer.Option(help="A second list, to compare the first with.")]
-Pairs = Annotated[Path | None, typer.Option(help="A file with two ids a line.")]
+Against = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A second list, to compare the first with.")
+]
+Pairs = Annotated[Path | None, typer.Option(metavar="FILE", help="A file with two ids a line.")]
 Top = Annotated[
     int | None, typer.Option(min=1, metavar="K", help="List each one's K nearest neighbours.")
 ]
@@ -51,9 +60,6 @@ Threshold = Annotated[
 ]
 Weights = Annotated[
     str | None, typer.Option(metavar="NAME=W,...", help="Wang's weights, as is_a=0.8,part_of=0.6.")
-]
-SkipUnknown = Annotated[
-    bool, typer.Option("--skip-unknown", help="Leave out names that fit no gene, or several.")
 ]
 
 DRAWN_ROWS, DRAWN_COLUMN_WIDTH = 40, 18
@@ -133,7 +139,8 @@ def sets(
         list[Path], typer.Argument(metavar="FILE", help="GMT files, or one list a file.")
     ],
     against: Annotated[
-        list[Path] | None, typer.Option(help="Other sets, to compare the first with.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Other sets, to compare the first with."),
     ] = None,
     of_terms: Annotated[bool, typer.Option("--of-terms", help="The sets hold terms.")] = False,
     top: Top = None,
@@ -172,7 +179,7 @@ def content(
     taxon: Taxon = None,
     ontology: OntologyName = None,
     annotations: AnnotationsName = None,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """List the information content of some terms, or of all."""
     from kg.similarity.jobs import content_table
@@ -185,8 +192,8 @@ def _run(given: dict[str, Any], job: "Callable[..., Result]", *arguments: object
     options = chosen_options(given, _OWN)
     if options.get("weights"):
         options["weights"] = _weights(options["weights"])
-    if options.get("top") or options.get("pairs"):
-        check_output(given["output"])
+    if given["output"] and (options.get("top") or options.get("pairs")):
+        check_table_path(given["output"])
     with workers(given.get("jobs"), given.get("scheduler")):
         _show(job(open_graph(given["context"]), *arguments, **options), given["output"])
 

@@ -1,8 +1,6 @@
 """Semantic similarity as tables.
 
-Every function takes the command line's options as keywords: `measure`, `ic`, `combine`,
-`threshold`, `weights`, `skip_unknown`, `aspect`, `relations`, `evidence`, `taxon`, `ontology` and
-`annotations`. Where a list of names is asked for, a `Path` to a file of them will do. A table's
+A list of names may also be one name, a file of them, or a DataFrame with their column. A table's
 `attrs` say which releases and settings made it.
 """
 
@@ -12,16 +10,21 @@ from kg.errors import InputError
 from kg.formats.files import File
 from kg.formats.matrix_output import Matrix
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.similarity.comparer import Settings
+from kg.similarity.comparer import Comparer, Settings
 from kg.similarity.jobs import Result, Sets, compare, compare_named_sets, content_table
+from kg.similarity.keywords import with_keywords_of
 from kg.similarity.names import NamePairs, Names
+from kg.similarity.source import Source
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_CELLS = 1 << 30
 
+_FOR_GENES = ("combine", "threshold", "skip_unknown")
 
+
+@with_keywords_of(Comparer, Source, without=_FOR_GENES)
 def term_similarity(
     graph: KnowledgeGraph,
     terms: Names | None = None,
@@ -41,6 +44,7 @@ def term_similarity(
     )
 
 
+@with_keywords_of(Comparer, Source)
 def gene_similarity(
     graph: KnowledgeGraph,
     genes: Names | None = None,
@@ -59,6 +63,7 @@ def gene_similarity(
     )
 
 
+@with_keywords_of(Comparer, Source)
 def similar_genes(
     graph: KnowledgeGraph,
     genes: Names | None = None,
@@ -71,6 +76,7 @@ def similar_genes(
     return _frame(compare(graph, "gene", genes, against=against, top=top, **settings))
 
 
+@with_keywords_of(Comparer, Source, without=_FOR_GENES)
 def similar_terms(
     graph: KnowledgeGraph,
     terms: Names | None = None,
@@ -83,6 +89,7 @@ def similar_terms(
     return _frame(compare(graph, "term", terms, against=against, top=top, **settings))
 
 
+@with_keywords_of(Comparer, Source)
 def gene_set_similarity(
     graph: KnowledgeGraph,
     sets: Sets,
@@ -104,6 +111,7 @@ def gene_set_similarity(
     )
 
 
+@with_keywords_of(Comparer, Source, without=(*_FOR_GENES, "measure", "weights"))
 def information_content(
     graph: KnowledgeGraph, terms: Names | None = None, **settings: Unpack[Settings]
 ) -> "pd.DataFrame":

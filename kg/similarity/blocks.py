@@ -1,7 +1,8 @@
 """Running a comparison of many queries with many references, in independent blocks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -10,13 +11,14 @@ from scipy import sparse
 
 from kg.errors import InputError
 from kg.progress import track
-from kg.similarity.term_sets import Places, Scores
+from kg.similarity.term_sets import Places, Scores, transposed
 
 T = TypeVar("T")
 
 BLOCK_ROWS = 2048
 
 _BLOCKS_A_WORKER = 3
+_QUICKLY_SORTED = 200
 
 
 class Comparison(Protocol):
@@ -91,11 +93,6 @@ def score_rows(comparison: Comparison) -> Iterator[Scores]:
     return run_blocks(work, comparison.blocks(), "Comparing", large=True)
 
 
-def score_matrix(comparison: Comparison) -> Scores:
-    """The whole matrix in float32."""
-    return _stack(score_rows(comparison), comparison.shape)
-
-
 def nearest(
     comparison: Comparison,
     k: int,
@@ -122,30 +119,62 @@ def nearest(
     )
 
 
-def _stack(strips: Iterator[Scores], shape: tuple[int, int]) -> Scores:
-    result, done = np.empty(shape, np.float32), 0
-    for strip in strips:
-        if strip.shape == shape:
-            return strip.astype(np.float32, copy=False)
-        result[done : done + len(strip)] = strip
-        done += len(strip)
-    return result
+def nearest_among(
+    compare: Callable[[sparse.csr_array, sparse.csr_array], Comparison],
+    sets: sparse.csr_array,
+    k: int,
+) -> Neighbours:
+    """`nearest` of each set among the others, with each pair scored once: scores are symmetric."""
+    count, blocks = sets.shape[0], compare(sets, sets).blocks()
+    found = Neighbours(np.full((count, k), -1, np.intp), np.zeros((count, k)))
+    parts = run_blocks(partial(_later_neighbours, compare, sets, k), blocks, "Finding neighbours")
+    for block, part in zip(blocks, parts, strict=True):
+        later = slice(block.start, count)
+        places, scores = (np.hstack([a[later], b]) for a, b in zip(found, part, strict=True))
+        best = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+        found.places[later] = np.take_along_axis(places, best, axis=1)
+        found.scores[later] = np.take_along_axis(scores, best, axis=1)
+    return found
+
+
+def _later_neighbours(
+    compare: Callable[..., Comparison], sets: sparse.csr_array, k: int, block: slice
+) -> Neighbours:
+    """For a block's sets, the best from the block on; for later sets, the best in the block."""
+    size, later = block.stop - block.start, sets[block.start :]
+    scores = _block_scores(
+        compare(later if size == later.shape[0] else sets[block], later), slice(0, size)
+    )
+    np.fill_diagonal(scores, 0)
+    found = _best_of(chain(scores, transposed(scores[:, size:])), later.shape[0], k)
+    found.places[found.places >= 0] += block.start
+    return found
 
 
 def _block_scores(comparison: Comparison, block: slice) -> Scores:
-    return _stack(comparison.strips(block), (block.stop - block.start, comparison.shape[1]))
+    result, done = np.empty((block.stop - block.start, comparison.shape[1]), np.float32), 0
+    for strip in comparison.strips(block):
+        result[done : (done := done + len(strip))] = strip
+    return result
 
 
 def _block_neighbours(
     comparison: Comparison, k: int, own: Places, groups: Places, block: slice
 ) -> Neighbours:
-    shape = block.stop - block.start, k
-    found = Neighbours(np.full(shape, -1, np.intp), np.zeros(shape))
     order = np.argsort(groups, kind="stable")
     starts, stops = (np.searchsorted(groups[order], own[block], side) for side in ("left", "right"))
-    rows = (row for strip in comparison.strips(block) for row in strip)
+
+    def rows() -> Iterator[Scores]:
+        for query, row in enumerate(chain.from_iterable(comparison.strips(block))):
+            row[order[starts[query] : stops[query]]] = 0
+            yield row
+
+    return _best_of(rows(), block.stop - block.start, k)
+
+
+def _best_of(rows: Iterable[Scores], count: int, k: int) -> Neighbours:
+    found = Neighbours(np.full((count, k), -1, np.intp), np.zeros((count, k)))
     for query, row in enumerate(rows):
-        row[order[starts[query] : stops[query]]] = 0
         best = best_places(row, k)
         found.places[query, : len(best)], found.scores[query, : len(best)] = best, row[best]
     return found
@@ -157,4 +186,7 @@ def best_places(row: Scores, k: int) -> Places:
     sample = row[::8]
     floor = np.partition(sample, -k)[-k] if len(sample) >= k else 0
     candidates = np.flatnonzero(row >= floor if floor > 0 else row > 0)
+    if len(candidates) > max(2 * k, _QUICKLY_SORTED):
+        values = row[candidates]
+        candidates = candidates[values >= np.partition(values, -k)[-k]]
     return candidates[np.argsort(-row[candidates], kind="stable")[:k]]

@@ -1,8 +1,8 @@
 """Comparing terms, genes and gene sets that are given by name."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -14,7 +14,7 @@ from kg.formats.rows import Rows
 from kg.graph.hierarchy import binary, ones
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.progress import log
-from kg.similarity.blocks import Comparison, nearest, score_rows
+from kg.similarity.blocks import Comparison, nearest, nearest_among, score_rows
 from kg.similarity.information import annotation_content, descendant_content
 from kg.similarity.names import Pairs, examples, find_genes
 from kg.similarity.reciprocal import THRESHOLD
@@ -148,7 +148,7 @@ class Comparer:
         return self._checked(Items("set", [*sets], [*sets], members))
 
     def matrix(self, rows: Items, columns: Items) -> Matrix:
-        comparison = self._comparison(rows, columns)
+        comparison = self._compare(rows, columns)(rows.terms, columns.terms)
 
         def blocks() -> Iterator[Scores]:
             own, done = columns.places_of(rows), 0
@@ -165,8 +165,15 @@ class Comparer:
 
     def neighbours(self, queries: Items, references: Items, top: int) -> Rows:
         """Each query's best references but itself. Ties go to the one that is listed first."""
-        own, k = references.places_of(queries), min(top, len(references.ids))
-        places, scores = nearest(self._comparison(queries, references), k, query_groups=own)
+        if top < 1:
+            raise InputError(f"Cannot list {top} neighbours. Ask for at least 1.")
+        compare, k = self._compare(queries, references), min(top, len(references.ids))
+        # Reciprocal pairs spend their time on a table that all blocks share.
+        if queries is references and self.combine != "reciprocal":
+            places, scores = nearest_among(compare, queries.terms, k)
+        else:
+            own = references.places_of(queries)
+            places, scores = nearest(compare(queries.terms, references.terms), k, query_groups=own)
         name = "symbol" if references.kind == "gene" else "label"
         columns = [queries.kind, name, "rank", "neighbour", f"neighbour_{name}", "similarity"]
         rows = [
@@ -179,7 +186,6 @@ class Comparer:
 
     def term_pairs(self, pairs: Pairs) -> Rows:
         first, second = np.split(self._locate_terms([*pairs.first, *pairs.second]), 2)
-        self._refuse_combining()
         scores = self.similarity.pairs(first, second)
         return _pair_rows("term", self.source.hierarchy.terms, first, second, scores)
 
@@ -203,22 +209,14 @@ class Comparer:
             scores[inside] = block[down[inside] - place.start, across[inside]]
         return _pair_rows("gene", annotations.genes, first, second, scores)
 
-    def _comparison(self, rows: Items, columns: Items) -> Comparison:
+    def _compare(self, rows: Items, columns: Items) -> Callable[..., Comparison]:
         if not rows.ids or not columns.ids:
             raise InputError(f"There is no {rows.kind} to compare. List at least one.")
-        if rows.kind == "term":
-            self._refuse_combining()
         combine = "max" if rows.kind == "term" else self.combine
-        return compare_sets(self.similarity, rows.terms, columns.terms, combine, self.threshold)
-
-    def _refuse_combining(self) -> None:
-        if self.combine != "bma":
-            raise InputError(f"Single terms are not combined by {self.combine}. Leave it out.")
+        return partial(compare_sets, self.similarity, combine=combine, threshold=self.threshold)
 
     def _find_genes(self, names: Sequence[str]) -> Places:
-        skip = self.skip_unknown
-        index = self.source.annotations.index
-        return find_genes(index, names, skip_unknown=skip, skip_ambiguous=skip).rows
+        return find_genes(self.source.annotations.index, names, skip_unknown=self.skip_unknown).rows
 
     def _locate_terms(self, names: Sequence[str]) -> Places:
         places = self.source.locate(names)

@@ -2,19 +2,23 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kg.errors import AmbiguousError, InputError, NotFoundError
-from kg.formats.tables import GENE_COLUMN, read_list, read_table
+from kg.formats.evidence import choices
+from kg.formats.files import File, extension
+from kg.formats.tables import GENE_COLUMN, TERM_COLUMN, header_key, read_list, read_table
 from kg.graph.gene_ids import GeneIndex
 from kg.progress import log
 from kg.similarity.term_sets import Places
 
-# A string is one name, and a path a file of them.
-Names = Iterable[str] | os.PathLike[str]
-NamePairs = Iterable[Sequence[str]] | os.PathLike[str]
+# The names, one name, a file of them, or a DataFrame with their column.
+Names = Iterable[str] | File
+NamePairs = Iterable[Sequence[str]] | File
+
+LIST_EXTENSIONS = (".txt", ".list", ".tsv", ".csv", ".xlsx")
 
 
 class Pairs(NamedTuple):
@@ -30,14 +34,25 @@ class Found(NamedTuple):
 
 
 def listed(names: Names, headings: Sequence[str] = GENE_COLUMN) -> list[str]:
-    if isinstance(names, os.PathLike):
+    """A string is a file if it ends like a list's name, and otherwise one name."""
+    if isinstance(names, str) and extension(names) not in LIST_EXTENSIONS:
+        return choices(names) if headings is TERM_COLUMN else [names]
+    if isinstance(names, str | os.PathLike):
         return read_list(names, headings)
-    return [names] if isinstance(names, str) else [str(name) for name in names]
+    return list(map(str, _column(names, headings) if hasattr(names, "columns") else names))
+
+
+def _column(table: Any, headings: Sequence[str]) -> Iterable[object]:
+    columns = {header_key(str(name)): name for name in table.columns}
+    for heading in map(header_key, headings):
+        if heading in columns:
+            return table[columns[heading]].dropna()
+    raise InputError(f"The table has no column {headings[0]}. Pass the column that holds them.")
 
 
 def paired(pairs: NamePairs, kind: str) -> Pairs:
     """Pairs of terms or genes, from a file of two columns, a DataFrame or tuples."""
-    if isinstance(pairs, os.PathLike):
+    if isinstance(pairs, str | os.PathLike):
         stems = (kind, "id", "go", "go id") if kind == "term" else (kind, "id", "protein", "symbol")
         columns = {
             f"{kind}{number}": [stem + mark for stem in stems for mark in (number, letter)]
@@ -66,21 +81,24 @@ def find_genes(
     names: Iterable[str],
     *,
     skip_unknown: bool,
-    skip_ambiguous: bool,
     source: str = "",
-    fate: str = "Left out",
+    unannotated: str = "",
 ) -> Found:
-    """Names that fit no gene, or several, are errors unless they may be skipped."""
+    """Names that fit no gene, or several, are errors unless `skip_unknown`.
+
+    A job that expects genes without annotations says in `unannotated` what becomes of them.
+    """
     matches = {name: index.matches(name) for name in names}
     unknown = [name for name, rows in matches.items() if not rows]
     ambiguous = [name for name, rows in matches.items() if len(rows) > 1]
     where = f" of {source}" if source else ""
     try:
-        index.locate([*([] if skip_unknown else unknown), *([] if skip_ambiguous else ambiguous)])
+        if not skip_unknown:
+            index.locate(ambiguous if unannotated else unknown + ambiguous)
     except (NotFoundError, AmbiguousError) as error:
-        option = "--skip-ambiguous" if skip_unknown else "--skip-unknown"
-        raise type(error)(f"{error} To leave out such names{where}, give {option}.") from None
+        raise type(error)(f"{error} To leave out such names{where}, give --skip-unknown.") from None
     if unknown:
+        fate = unannotated or "Left out"
         log.warning("%s: names%s that the annotations lack (%s).", fate, where, examples(unknown))
     if ambiguous:
         log.warning("Left out: names%s that fit several genes (%s).", where, examples(ambiguous))

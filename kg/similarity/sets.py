@@ -9,7 +9,7 @@ from kg.errors import InputError
 from kg.graph.hierarchy import binary, row_of
 from kg.similarity.blocks import BLOCK_ROWS, Comparison, blocks_within, even_blocks
 from kg.similarity.reciprocal import THRESHOLD, ReciprocalPairs
-from kg.similarity.term_sets import Scores, compact, overlap, ratio, sizes, used_terms
+from kg.similarity.term_sets import Scores, overlap, ratio, sizes, transposed, used_terms
 from kg.similarity.terms import TermSimilarity, finite
 
 COMBINATIONS = ("bma", "max", "average", "simgic", "reciprocal")
@@ -38,7 +38,10 @@ def compare_sets(
 
 
 class CombinedTerms:
-    """The best-match average, the maximum or the mean of two sets' term similarities."""
+    """The best-match average, the maximum or the mean of two sets' term similarities.
+
+    Terms of different aspects score 0, so each aspect gets a table of its own.
+    """
 
     def __init__(
         self,
@@ -52,60 +55,44 @@ class CombinedTerms:
         self._queries, self._references = queries, references
 
     def blocks(self) -> Sequence[slice]:
-        terms = used_terms(self._references)
+        aspects = self._similarity.aspects
         # A table also needs a working row for each of its terms' ancestors.
-        cells_per_term = len(used_terms(self._similarity.ancestors[terms]))
-        return blocks_within(self._queries, cells_per_term, _TABLE_CELLS, _most_rows(self.shape))
+        above = used_terms(self._similarity.ancestors[used_terms(self._references)])
+        cells = np.bincount(aspects[above], minlength=aspects.max() + 1)[aspects]
+        return blocks_within(self._queries, cells, _TABLE_CELLS, _most_rows(self.shape))
 
     def strips(self, block: slice) -> Iterator[Scores]:
         queries, references = self._queries[block], self._references
         own, other = sizes(queries).astype(np.float32), sizes(references).astype(np.float32)
+        parts = self._by_aspect(queries, references)
+        # Sums over the references' terms come reference by query, and the others the other way.
+        theirs = np.zeros((len(other), len(own)), np.float32)
         if self._combine == "max":
-            yield self._maxima(queries, references)
+            for part in parts:
+                np.maximum(theirs, _maxima(*part), out=theirs)
+            yield transposed(theirs)
         elif self._combine == "average":
-            yield ratio(self._sums(queries, references, best=False), own[:, None] * other)
-        elif len(own) <= _FEW_ROWS < len(other):
-            yield ratio(self._both_ways(queries, references), own[:, None] + other)
+            for part in parts:
+                _add_sums(*part, theirs, np.add)
+            yield ratio(transposed(theirs), own[:, None] * other)
         else:
-            forward = self._sums(queries, references, best=True)
-            square = self._queries is references and queries.shape == references.shape
-            backward = forward.copy() if square else self._sums(references, queries, best=True)
-            for strip in even_blocks(len(forward), 256):
-                yield ratio(forward[strip] + backward[:, strip].T, own[strip, None] + other)
+            square = self._queries is references and len(own) == len(other)
+            ours = theirs if square else np.zeros((len(own), len(other)), np.float32)
+            for table, first, second in parts:
+                _add_sums(table, first, second, theirs, np.maximum)
+                if not square:
+                    _add_best_of_second(table, first, second, ours)
+            for strip in even_blocks(len(own), 256):
+                yield ratio(ours[strip] + theirs[:, strip].T, own[strip, None] + other)
 
-    def _sums(self, first: sparse.csr_array, second: sparse.csr_array, *, best: bool) -> Scores:
-        """Over each second set's terms, the sum of their best (or all) matches in each first."""
-        (rows, first), (columns, second) = compact(first), compact(second)
-        table = self._similarity.table(rows, columns)
-        result = np.empty((first.shape[0], second.shape[0]), np.float32)
-        # Sums of sums are exact in float64, which keeps the mean symmetric.
-        operation, precision = (np.maximum, np.float32) if best else (np.add, np.float64)
-        second = second.astype(precision)
-        for strip in even_blocks(first.shape[0], _STRIP_ROWS):
-            result[strip] = (second @ _reduce_rows(table, first, strip, operation, precision).T).T
-        return result
-
-    def _both_ways(self, few: sparse.csr_array, many: sparse.csr_array) -> Scores:
-        """Both sums of best matches from one table, with no loop over the many."""
-        (rows, few), (columns, many) = compact(few), compact(many)
-        table = self._similarity.table(rows, columns)
-        best = _reduce_rows(table, few, slice(0, few.shape[0]), np.maximum, np.float32)
-        forward = (many @ best.T).T
-        backward, filled = np.zeros_like(forward), np.flatnonzero(sizes(many))
-        for place, sums in enumerate(backward if len(filled) else ()):
-            for term in row_of(few, place).tolist():
-                sums[filled] += np.maximum.reduceat(
-                    table[term].take(many.indices), many.indptr[filled]
-                )
-        return forward + backward
-
-    def _maxima(self, first: sparse.csr_array, second: sparse.csr_array) -> Scores:
-        (rows, first), (columns, second) = compact(first), compact(second)
-        table = self._similarity.table(rows, columns)
-        for sets in first, second:
-            table = _reduce_rows(table, sets, slice(0, sets.shape[0]), np.maximum, np.float32)
-            table = np.ascontiguousarray(table.T)
-        return table
+    def _by_aspect(
+        self, first: sparse.csr_array, second: sparse.csr_array
+    ) -> Iterator[tuple[Scores, sparse.csr_array, sparse.csr_array]]:
+        """The table of each aspect that both sides use, and the sets over its rows and columns."""
+        aspects, rows, columns = self._similarity.aspects, used_terms(first), used_terms(second)
+        for aspect in np.intersect1d(aspects[rows], aspects[columns]):
+            own, other = (terms[aspects[terms] == aspect] for terms in (rows, columns))
+            yield self._similarity.table(own, other), first[:, own], second[:, other]
 
 
 class SharedContent:
@@ -133,6 +120,43 @@ class SharedContent:
 
 def _most_rows(shape: tuple[int, int]) -> int:
     return min(BLOCK_ROWS, _RESULT_CELLS // max(1, shape[1]))
+
+
+def _add_sums(
+    table: Scores,
+    first: sparse.csr_array,
+    second: sparse.csr_array,
+    result: Scores,
+    operation: np.ufunc,
+) -> None:
+    """Over each second set's terms, add up their best matches, or all, in each first set."""
+    # Sums of sums are exact in float64, which keeps the mean symmetric.
+    precision = np.float64 if operation is np.add else np.float32
+    second = second.astype(precision)
+    for strip in even_blocks(first.shape[0], _STRIP_ROWS):
+        matches = _reduce_rows(table, first, strip, operation, precision)
+        result[:, strip] += (second @ matches.T).astype(np.float32, copy=False)
+
+
+def _add_best_of_second(
+    table: Scores, first: sparse.csr_array, second: sparse.csr_array, result: Scores
+) -> None:
+    """`_add_sums` of best matches with the sides swapped, from the same table."""
+    if first.shape[0] > _FEW_ROWS:
+        _add_sums(transposed(table), second, first, result, np.maximum)
+        return
+    # A loop over a few sets' terms is quicker than one over all the others.
+    filled = np.flatnonzero(sizes(second))
+    for place in range(first.shape[0]):
+        sums = np.zeros(len(filled), np.float32)
+        for term in row_of(first, place).tolist():
+            sums += np.maximum.reduceat(table[term].take(second.indices), second.indptr[filled])
+        result[place, filled] += sums
+
+
+def _maxima(table: Scores, first: sparse.csr_array, second: sparse.csr_array) -> Scores:
+    best = _reduce_rows(table, first, slice(0, first.shape[0]), np.maximum, np.float32)
+    return _reduce_rows(transposed(best), second, slice(0, second.shape[0]), np.maximum, np.float32)
 
 
 def _reduce_rows(

@@ -12,6 +12,7 @@ from kg.errors import InputError, NotFoundError
 from kg.formats.evidence import Choice, choices
 from kg.graph.annotation_matrix import AnnotationMatrix
 from kg.graph.annotation_set import AnnotationSet
+from kg.graph.hierarchy import Hierarchy
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.progress import log
 from kg.similarity.names import examples
@@ -38,6 +39,17 @@ def aspect_code(text: str) -> str:
     return _LETTERS.get(code, code)
 
 
+def aspect_terms(hierarchy: Hierarchy, aspect: str | None) -> NDArray[np.bool_]:
+    """Which terms are in an aspect, however it is spelled; all, without one."""
+    if not aspect:
+        return np.ones(len(hierarchy), bool)
+    if not (inside := hierarchy.aspects == aspect_code(aspect)).any():
+        held = ", ".join(filter(None, np.unique(hierarchy.aspects)))
+        advice = f"Use one of {held}." if held else "Leave out --aspect."
+        raise InputError(f"{hierarchy.release} has no aspect {aspect}. {advice}")
+    return inside
+
+
 class Source:
     """One consistent view. The annotations are only read if they are asked for."""
 
@@ -56,17 +68,9 @@ class Source:
         self.ontology = self.view.ontology(ontology)
         self.hierarchy = self.ontology.hierarchy(relations)
         self.aspect = aspect_code(aspect) if aspect else None
+        self.in_aspect = aspect_terms(self.hierarchy, aspect)
         self.evidence, self.taxon = choices(evidence), choices(taxon)
         self._annotations_name = annotations
-        if not self.in_aspect.any():
-            held = ", ".join(filter(None, np.unique(self.hierarchy.aspects)))
-            advice = f"Use one of {held}." if held else "Leave out --aspect."
-            raise InputError(f"{self.ontology.dataset.name} has no aspect {aspect}. {advice}")
-
-    @cached_property
-    def in_aspect(self) -> NDArray[np.bool_]:
-        aspects = self.hierarchy.aspects
-        return aspects == self.aspect if self.aspect else np.ones(len(aspects), bool)
 
     @cached_property
     def annotation_set(self) -> AnnotationSet:

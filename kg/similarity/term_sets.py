@@ -50,6 +50,14 @@ def overlap(first: sparse.csr_array, second: sparse.csr_array) -> Scores:
     return result
 
 
+def transposed(table: Scores) -> Scores:
+    """A copy, made in strips that stay in the processor's cache."""
+    result = np.empty(table.shape[::-1], table.dtype)
+    for start in range(0, len(table), 128):
+        result[:, start : start + 128] = table[start : start + 128].T
+    return result
+
+
 def ratio(part: Scores, whole: Scores) -> Scores:
     """`part / whole`, and 0 for 0 / 0. Overwrites both."""
     np.maximum(whole, np.finfo(whole.dtype).tiny, out=whole)

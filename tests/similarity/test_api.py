@@ -1,3 +1,4 @@
+import inspect
 import logging
 from math import log
 
@@ -166,3 +167,24 @@ def test_lin_and_resnik_equal_goatools(graph):
         expected = [[peer(a, b, dag, counts) for b in terms] for a in terms]
         ours = api.term_similarity(graph, terms, measure=measure, relations="is_a")
         np.testing.assert_allclose(ours, expected, atol=1e-6)
+
+
+def test_a_list_may_be_the_name_of_a_file_or_another_functions_table(graph, tmp_path):
+    (tmp_path / "genes.txt").write_text("G1\nG2\n")
+    (tmp_path / "pairs.tsv").write_text(f"{STEROL}\t{STEROL}\n")
+    assert api.gene_similarity(graph, str(tmp_path / "genes.txt")).shape == (2, 2)
+    assert api.gene_similarity(graph, graph.genes(STEROL)).shape == (8, 8)
+    assert api.term_similarity(graph, graph.descendants(LIPID)).shape == (2, 2)
+    assert api.term_similarity(graph, f"{STEROL}, {ION}").index.tolist() == [STEROL, ION]
+    assert api.term_similarity(graph, pairs=str(tmp_path / "pairs.tsv")).similarity.item() == 1
+    with pytest.raises(kg.InputError, match="Cannot read absent.txt"):
+        api.gene_similarity(graph, "absent.txt")
+    with pytest.raises(kg.InputError, match="no column gene"):
+        api.gene_similarity(graph, graph.descendants(LIPID))
+
+
+def test_a_function_shows_its_options_and_refuses_others(graph):
+    options = inspect.signature(api.gene_similarity).parameters
+    assert (options["combine"].default, options["evidence"].default) == ("bma", None)
+    with pytest.raises(TypeError, match=r"term_similarity\(\) .* 'combine'"):
+        api.term_similarity(graph, [STEROL], combine="max")

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from joblib import parallel_config
 
 from kg.similarity import reciprocal, sets
-from kg.similarity.blocks import nearest, score_matrix
+from kg.similarity.blocks import best_places, nearest, nearest_among, score_rows
 from kg.similarity.information import descendant_content
 from kg.similarity.reciprocal import ReciprocalPairs
 from kg.similarity.sets import COMBINATIONS, compare_sets
@@ -22,6 +24,10 @@ from tests.similarity.plain import (
 
 quick = settings(max_examples=30, deadline=None, derandomize=True)
 bounded = st.sampled_from(["lin", "jiang-conrath", "wang", "jaccard"])
+
+
+def score_matrix(comparison):
+    return np.vstack(list(score_rows(comparison)))
 
 
 def by_definition(world, table, first, second, combine):
@@ -55,7 +61,9 @@ def test_scores_follow_the_definition_and_are_symmetric_and_bounded(combine, wor
     assert 0 <= scores.min() <= scores.max() <= 1
     if combine in ("bma", "max", "reciprocal"):
         assert scores.diagonal().tolist() == [bool(gene) for gene in world.genes]
-    assert (score_matrix(compare_sets(similarity, genes[:5], genes, combine)) == scores[:5]).all()
+    for few in 2, 5:
+        part = score_matrix(compare_sets(similarity, genes[:few], genes, combine))
+        assert (part == scores[:few]).all()
 
 
 @quick
@@ -93,7 +101,9 @@ def test_blocks_and_workers_change_no_digit(combine, monkeypatch):
         assert len(comparison.blocks()) > 2
         assert (score_matrix(comparison) == whole).all()
         found = nearest(comparison, 5, query_groups=folds, reference_groups=folds)
+        mutual = nearest_among(partial(compare_sets, similarity, combine=combine), genes, 5)
     for gene, row in enumerate(whole):
+        assert mutual.places[gene].tolist() == [*best_first(row, 5, {gene}), *[-1] * 5][:5]
         best = best_first(row, 5, range(gene % 4, 90, 4))
         assert found.scores[gene, : len(best)].astype("f4").tolist() == row[best].tolist()
         assert combine == "reciprocal" or found.places[gene, : len(best)].tolist() == best
@@ -107,3 +117,9 @@ def test_no_queries_or_no_terms_give_empty_or_zero_results(combine):
     assert nearest(compare_sets(similarity, genes[:0], genes, combine), 2).places.shape == (0, 2)
     for first, second in (bare, genes), (genes, bare), (bare, bare):
         assert not score_matrix(compare_sets(similarity, first, second, combine)).any()
+
+
+@pytest.mark.parametrize("k", [1, 60, 900])
+def test_the_best_of_a_long_row_with_ties_are_those_of_a_full_sort(k):
+    row = np.random.default_rng(k).integers(0, 40, 5000).astype(np.float32)
+    assert best_places(row, k).tolist() == best_first(row, k, ())
