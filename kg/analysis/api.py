@@ -1,7 +1,6 @@
 """Enrichment, slims and chromosome distribution as tables.
 
-Every function takes `aspect`, `relations`, `evidence`, `taxon`, `ontology` and `annotations`, as
-the command line does. Where a list of genes is asked for, a `Path` to a file of them will do. A
+A list of genes or terms may also be one name, a file of them, or a DataFrame with their column. A
 table's `attrs` say which releases and settings made it.
 """
 
@@ -17,23 +16,25 @@ from kg.analysis.enrichment import enrichment_table, fold_rows, significant_rows
 from kg.analysis.gene_lists import chosen_genes, study_and_background
 from kg.analysis.genome import place_genes
 from kg.analysis.runs import neighbour_runs
-from kg.analysis.slim_source import Slim, other_ontology, slim_annotations, slim_terms
-from kg.analysis.slims import major_terms, nearest_slim_terms, slim_counts, slim_mapping
+from kg.analysis.slim_annotations import write_slim_gaf
+from kg.analysis.slim_source import Slim, ontology_of, slim_terms
+from kg.analysis.slims import major_terms, slim_counts, slim_mapping
 from kg.analysis.statistics import check_level
 from kg.analysis.term_table import without_roots
 from kg.errors import InputError
 from kg.formats.files import File
-from kg.formats.gaf import write_gaf
 from kg.formats.positions import read_positions
 from kg.formats.report import Report
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.metrics.plots import check_plot_path, save_figure
-from kg.progress import log
+from kg.progress import counted, log
+from kg.similarity.keywords import with_keywords_of
 from kg.similarity.names import Names
 from kg.similarity.source import Selection, Source
 from kg.similarity.term_sets import Places, sizes
 
 
+@with_keywords_of(Source)
 def enrich(
     graph: KnowledgeGraph,
     genes: Names,
@@ -44,7 +45,7 @@ def enrich(
     alternative: str = "two-sided",
     all_terms: bool = False,
     fold: bool = True,
-    skip_ambiguous: bool = False,
+    skip_unknown: bool = False,
     plot: File | None = None,
     **selection: Unpack[Selection],
 ) -> pd.DataFrame:
@@ -56,23 +57,24 @@ def enrich(
     check_plot_path(plot)
     check_level(alpha)
     source, terms = _open(graph, slim, selection)
-    study, population = study_and_background(source, genes, background, skip_ambiguous)
+    study, population = study_and_background(source, genes, background, skip_unknown)
     tested = enrichment_table(
         source.annotations, study, population, terms, alternative=alternative, alpha=alpha
     )
     significant = significant_rows(tested, alpha)
     table = fold_rows(significant) if fold else significant
     settings = source.record({"slim": _slim_name(slim), "alternative": alternative, "alpha": alpha})
+    folded = f", and fold into {len(table):,}" if len(table) < len(significant) else ""
     log.info(
-        f"{study.size:,} genes against {population.size:,}: {len(significant):,} of "
-        f"{len(tested):,} terms are significant, and fold into "
-        f"{(significant.folded_into == '').sum():,}."
+        f"{counted(study.size, 'gene')} against {population.size:,}: {len(significant):,} of "
+        f"{counted(len(tested), 'term')} are significant{folded}."
     )
     if plot is not None:
         save_figure(plots.dot_plot(table), plot)
     return _finished(tested if all_terms else table, settings)
 
 
+@with_keywords_of(Source)
 def slim(
     graph: KnowledgeGraph,
     terms: Slim | None = None,
@@ -82,15 +84,15 @@ def slim(
     min_genes: int = 0,
     by_gene: bool = False,
     gaf: File | None = None,
-    skip_ambiguous: bool = False,
+    skip_unknown: bool = False,
     plot: File | None = None,
     **selection: Unpack[Selection],
 ) -> pd.DataFrame:
     """How many genes are at or below each term of a slim; with `by_gene`, each gene's terms.
 
-    `terms` is a subset's name, a dataset, an OBO, OWL or list file, or the terms. Without it the
-    slim is the terms `depth` steps (one) below the roots. `gaf` names a file for the annotations
-    mapped to the slim, and `plot` one for a bar chart.
+    `terms` is a subset's name, a topic, a dataset, an OBO, OWL or list file, or the terms.
+    Without it the slim is the terms `depth` steps (one) below the roots. `gaf` names a file for the
+    annotations mapped to the slim, and `plot` one for a bar chart.
     """
     check_plot_path(plot)
     if depth is not None and (terms is not None or depth < 1):
@@ -99,27 +101,25 @@ def slim(
     if terms is None:
         depth = depth or 1
         places = np.intersect1d(places, major_terms(source.hierarchy, depth))
-    annotations, rows = source.annotations, chosen_genes(source, genes, skip_ambiguous)
+    annotations, rows = source.annotations, chosen_genes(source, genes, skip_unknown)
     held = annotations.propagated[rows]
     places = places[np.bincount(held.indices, minlength=held.shape[1])[places] >= min_genes]
     counts = slim_counts(annotations, rows, places)
     informative = places[without_roots(counts).index]
     settings = source.record({"slim": _slim_name(terms), "depth": depth})
     log.info(
-        f"{np.count_nonzero(sizes(held[:, informative])):,} of {len(rows):,} genes are under "
-        f"the slim's {len(informative):,} terms, roots aside."
+        f"{np.count_nonzero(sizes(held[:, informative])):,} of {counted(len(rows), 'gene')} "
+        f"are under the slim's {counted(len(informative), 'term')}, roots aside."
     )
     if gaf is not None:
-        mapped = slim_annotations(
-            source, rows, places, nearest_slim_terms(source.hierarchy, places)
-        )
         note = "Mapped to a slim: " + "; ".join(f"{key} {value}" for key, value in settings.items())
-        write_gaf(mapped, gaf, comments=[note])
+        write_slim_gaf(source, rows, places, gaf, note)
     if plot is not None:
         save_figure(plots.slim_bars(counts), plot)
     return _finished(slim_mapping(annotations, rows, places) if by_gene else counts, settings)
 
 
+@with_keywords_of(Source)
 def chromosomes(
     graph: KnowledgeGraph,
     positions: File,
@@ -165,12 +165,14 @@ def chromosomes(
         )
     terms = terms[counts >= least]
     settings = source.record({"slim": _slim_name(slim), "min_genes": least, "gap": gap or None})
-    log.info(f"{len(genome.genes):,} annotated genes on {len(genome.names):,} chromosomes.")
+    placed = counted(len(genome.genes), "annotated gene")
+    log.info(f"{placed} on {counted(len(genome.names), 'chromosome')}.")
     if runs:
         table = neighbour_runs(annotations, genome, terms, length=least, gap=gap, alpha=alpha)
         return _finished(table, settings)
     result = distribution(annotations, genome, terms)
-    log.info(f"{(result.table.fdr <= alpha).sum():,} of {len(terms):,} terms spread unevenly.")
+    uneven = (result.table.fdr <= alpha).sum()
+    log.info(f"{uneven:,} of {counted(len(terms), 'term')} spread unevenly.")
     if plot is not None:
         save_figure(plots.chromosome_heat_map(result, genome.names), plot)
     return _finished(result.table, settings)
@@ -178,7 +180,7 @@ def chromosomes(
 
 def _open(graph: KnowledgeGraph, slim: Slim | None, selection: Selection) -> tuple[Source, Places]:
     """The data, and the terms to analyse: the slim's, or else all of the aspect."""
-    selection["ontology"] = selection.get("ontology") or other_ontology(graph, slim)
+    selection["ontology"] = selection.get("ontology") or ontology_of(graph.view(), slim)
     source = Source(graph, **selection)
     if slim is None:
         return source, np.flatnonzero(source.in_aspect)

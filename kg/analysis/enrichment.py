@@ -86,9 +86,9 @@ def fold_rows(table: pd.DataFrame) -> pd.DataFrame:
 class _Folder:
     """Finds, for each significant term in turn, an earlier one that says the same thing.
 
-    That is one of its aspect and direction that rests on mostly the same genes, or a relative
-    that accounts for it: an ancestor that is not significant outside the relative's genes, or a
-    descendant that is not significant among them.
+    That is one of its aspect and direction that is a relative with mostly the same genes, or that
+    accounts for it. An ancestor, or an unrelated term with mostly the same genes, is accounted
+    for if it is not significant outside the other's genes; a descendant, if not among them.
     """
 
     def __init__(
@@ -115,17 +115,25 @@ class _Folder:
             free = (
                 (heads == places) & (places > head) & (aspects == aspects[head]) & (enriched == up)
             )
-            genes = self._in_study if up else self._in_background
-            shared = genes @ genes[[head]].toarray()[0]
-            redundant = shared >= SAME_GENES * (sizes(genes) + sizes(genes)[head] - shared)
-
             side, own_hits, own_marked = "greater" if up else "less", hits[head], marked[head]
-            wider, narrower = (row[free[row]] for row in (row_of(above, head), row_of(below, head)))
-            narrower = narrower[marked[narrower] * MOST_BROADER >= own_marked]
+            both_hit, both_marked = (
+                (genes @ genes[[head]].toarray()[0]).astype(int)
+                for genes in (self._in_study, self._in_background)
+            )
+            shared, size = (both_hit, hits) if up else (both_marked, marked)
+            alike = shared >= SAME_GENES * (size + size[head] - shared)
+            wider, narrower = (
+                np.isin(places, row_of(above, head)),
+                np.isin(places, row_of(below, head)),
+            )
+            redundant = alike & (wider | narrower)
+
+            apart = free & (wider | alike) & ~redundant
             rest = self._drawn - own_hits, self._total - own_marked
-            outside = fisher(hits[wider] - own_hits, marked[wider] - own_marked, *rest, side)
-            inside = fisher(hits[narrower], marked[narrower], own_hits, own_marked, side)
-            redundant[wider[outside > self._largest_p]] = True
-            redundant[narrower[inside > self._largest_p]] = True
+            outside = fisher((hits - both_hit)[apart], (marked - both_marked)[apart], *rest, side)
+            redundant[apart] = outside > self._largest_p
+            within = free & narrower & ~redundant & (marked * MOST_BROADER >= own_marked)
+            inside = fisher(hits[within], marked[within], own_hits, own_marked, side)
+            redundant[within] = inside > self._largest_p
             heads[free & redundant] = head
         return heads

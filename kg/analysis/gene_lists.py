@@ -10,15 +10,15 @@ from kg.similarity.source import Source
 from kg.similarity.term_sets import Places, sizes
 
 
-def chosen_genes(source: Source, genes: Names | None, skip_ambiguous: bool) -> Places:
+def chosen_genes(source: Source, genes: Names | None, skip_unknown: bool) -> Places:
     """The listed genes, or without a list all that have a term in the aspect."""
     if genes is None:
         return np.flatnonzero(sizes(source.direct))
-    return _find(source, genes, "the list", skip_ambiguous, "Left out").rows
+    return _find(source, genes, "the list", skip_unknown, "Left out").rows
 
 
 def study_and_background(
-    source: Source, genes: Names, background: Names | None, skip_ambiguous: bool
+    source: Source, genes: Names, background: Names | None, skip_unknown: bool
 ) -> tuple[GeneList, GeneList]:
     """By default the background is every gene with an annotation, in any aspect.
 
@@ -26,12 +26,12 @@ def study_and_background(
     """
     annotations = source.annotations
     if background is None:
-        study = Found(chosen_genes(source, genes, skip_ambiguous), [])
+        study = Found(chosen_genes(source, genes, skip_unknown), [])
         population = Found(np.flatnonzero(sizes(annotations.direct)), [])
     else:
         fate = "Counted as unannotated"
-        study = _find(source, genes, "the list", skip_ambiguous, fate)
-        population = _find(source, background, "the background", skip_ambiguous, fate)
+        study = _find(source, genes, "the list", skip_unknown, fate)
+        population = _find(source, background, "the background", skip_unknown, fate)
     unannotated = {name.casefold() for name in population.unknown}
     inside = np.isin(study.rows, population.rows)
     outside = [annotations.symbols[row] or annotations.genes[row] for row in study.rows[~inside]]
@@ -48,18 +48,12 @@ def study_and_background(
     )
 
 
-def _find(source: Source, genes: Names, role: str, skip_ambiguous: bool, fate: str) -> Found:
+def _find(source: Source, genes: Names, role: str, skip_unknown: bool, fate: str) -> Found:
     annotations, names = source.annotations, listed(genes)
     if not any(map(annotations.index.matches, names)):
         raise InputError(
             f"The annotations have no gene of {role} ({examples(names) or 'it is empty'}). "
             f"They use ids like {annotations.genes[0]}; accessions and symbols work too."
         )
-    return find_genes(
-        annotations.index,
-        names,
-        skip_unknown=True,
-        skip_ambiguous=skip_ambiguous,
-        source=role,
-        fate=fate,
-    )
+    index = annotations.index
+    return find_genes(index, names, skip_unknown=skip_unknown, source=role, unannotated=fate)

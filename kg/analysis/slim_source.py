@@ -1,57 +1,54 @@
-"""Finding a slim's terms in the graph or in a file, and mapping annotation rows onto them."""
+"""Finding a slim's terms in the graph or in a file."""
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from kg.errors import ConflictError, InputError, NotFoundError
-from kg.formats.annotation import Annotation, filtered, is_negated
-from kg.formats.annotation_triples import decode
+from kg.formats.answers import SPELLINGS
 from kg.formats.files import File, extension
-from kg.formats.identifiers import USUAL, gene_iri, normalise_term
-from kg.formats.report import Report
+from kg.formats.identifiers import normalise_term
 from kg.formats.tables import TERM_COLUMN, read_list, read_table
 from kg.formats.triples import text, value_of
 from kg.graph.dataset import Dataset
-from kg.graph.hierarchy import row_of
 from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
 from kg.graph.ontology import Ontology
 from kg.graph.view import View
 from kg.progress import log
-from kg.similarity.names import examples
+from kg.similarity.names import LIST_EXTENSIONS, Names, examples, listed
 from kg.similarity.source import Source
 from kg.similarity.term_sets import Places
 from kg.vocab import OIO
 
-# The name of a subset or a dataset, a file, terms separated by commas, or the terms themselves.
-Slim = File | Iterable[str]
-
-_LISTS = ("", ".txt", ".list", ".tsv", ".csv", ".xlsx")
+# Terms as anywhere else, the name of a subset or a dataset, or an ontology's file.
+Slim = Names
 
 
-def other_ontology(graph: KnowledgeGraph, slim: Slim | None) -> str | None:
-    """Where a slim is one of two loaded ontologies, the name of the other."""
-    names = [dataset.name for dataset in graph.view().of_kind("ontology")]
-    if isinstance(slim, str) and slim in names and len(names) == 2:
-        return names[1 - names.index(slim)]
-    return None
+def ontology_of(view: View, slim: Slim | None) -> str | None:
+    """A topic's own ontology; or, where a slim is one of two loaded ontologies, the other."""
+    if not isinstance(slim, str) or (dataset := view.datasets.get(slim)) is None:
+        return None
+    if dataset.kind == "topic":
+        return next((ontology.name for ontology in view.ontologies_behind(dataset)), None)
+    others = [ontology.name for ontology in view.of_kind("ontology") if ontology != dataset]
+    return others[0] if len(others) == 1 else None
 
 
 def slim_terms(graph: KnowledgeGraph, source: Source, slim: Slim) -> Places:
     """The places of a slim's terms in the chosen aspect."""
     places: Places
     if not isinstance(slim, str | os.PathLike):
-        places = source.hierarchy.locate(slim)
+        places = source.hierarchy.locate(_given(slim))
     elif isinstance(slim, str) and (members := _subsets(source.ontology).get(slim.lower())):
         places = _live(source, members, slim)
     elif slim in source.view.datasets or Path(slim).exists():
         places = _live(source, _members(graph, source, slim), str(slim))
     elif isinstance(slim, str) and ":" in normalise_term(slim.split(",")[0]):
-        places = source.hierarchy.locate(slim.split(","))
+        places = source.hierarchy.locate(listed(slim, TERM_COLUMN))
     else:
         held = ", ".join(sorted(_subsets(source.ontology))) or "none"
         raise NotFoundError(
@@ -62,6 +59,18 @@ def slim_terms(graph: KnowledgeGraph, source: Source, slim: Slim) -> Places:
         within = f"{source.ontology.dataset.release} {source.aspect or ''}".strip()
         raise InputError(f"The slim has no term of {within}. Choose another slim or aspect.")
     return places
+
+
+def _given(slim: Any) -> list[str]:
+    if "answer" in getattr(slim, "columns", ()):
+        return _chosen(slim.term, slim.answer)
+    return listed(slim, TERM_COLUMN)
+
+
+def _chosen(terms: Iterable[str], answers: Iterable[object]) -> list[str]:
+    """A curator's table also holds noes, and rows that are still to be read."""
+    rows = zip(terms, answers, strict=True)
+    return [term for term, answer in rows if SPELLINGS.get(str(answer).casefold()) == "yes"]
 
 
 def _subsets(ontology: Ontology) -> dict[str, set[str]]:
@@ -78,11 +87,11 @@ def _members(graph: KnowledgeGraph, source: Source, slim: File) -> Iterable[str]
     """A topic's yeses, a list's terms, or an ontology's: its subset, else all that it names."""
     if (topic := source.view.datasets.get(os.fspath(slim))) and topic.kind == "topic":
         return _yeses(source.view, topic)
-    if slim not in source.view.datasets and extension(slim) in _LISTS:
-        # A topic's table may hold its noes as well.
-        terms = read_list(slim, TERM_COLUMN)
+    if slim not in source.view.datasets and extension(slim) in ("", *LIST_EXTENSIONS):
+        listing = read_list(slim, TERM_COLUMN)
         rows = read_table(slim, {"term": TERM_COLUMN, "answer": ()}, required=["term"])
-        return {*terms} - {term for term, answer, _ in rows if answer.lower() in ("no", "unsure")}
+        answers = rows.column("answer")
+        return _chosen(rows.column("term"), answers) if any(answers) else listing
     view, dataset = dataset_or_file(graph, slim)
     ontology = view.ontology(dataset.name)
     terms, hierarchy = ontology.terms()["terms"], ontology.hierarchy()
@@ -94,7 +103,8 @@ def _members(graph: KnowledgeGraph, source: Source, slim: File) -> Iterable[str]
     for subset in sorted(subsets.keys() - _subsets(source.ontology).keys()):
         marked = hierarchy.locate(subsets[subset] & {*terms})
         if named <= {terms[place] for place in hierarchy.ancestors[marked].indices}:
-            log.info("Using the subset %s of %s; its other terms are ancestors.", subset, slim)
+            if named - subsets[subset]:
+                log.info("Using the subset %s of %s; its other terms are ancestors.", subset, slim)
             return subsets[subset]
     return named
 
@@ -118,22 +128,3 @@ def _live(source: Source, terms: Iterable[str], name: str) -> Places:
             "Left out: terms of %s that are unknown or obsolete (%s).", name, examples(lost)
         )
     return np.array([place for found in places.values() for place in found], np.intp)
-
-
-def slim_annotations(
-    source: Source, genes: Places, slim: Places, nearest: sparse.csr_array
-) -> Iterator[Annotation]:
-    """The genes' annotation rows, each moved up to its nearest slim terms.
-
-    A NOT says nothing about the terms above it, so it stays only if its own term is in the slim.
-    """
-    hierarchy, wanted = source.hierarchy, {source.annotations.genes[gene] for gene in genes}
-    rows = decode(source.view.triples(source.annotation_set.dataset))
-    for row in filtered(rows, Report(), source.evidence, source.taxon):
-        if row.evidence.upper() != "ND" and USUAL.contract(gene_iri(row.gene)) in wanted:
-            for own in hierarchy.live(row.term):
-                for term in slim[row_of(nearest, own)].tolist():
-                    if term == own:
-                        yield row._replace(term=hierarchy.terms[term])
-                    elif not is_negated(row.qualifier):
-                        yield row._replace(term=hierarchy.terms[term], extensions="")

@@ -8,14 +8,18 @@ import typer
 from kg.cli.options import (
     RELATIONS,
     AnnotationsName,
+    Aspect,
     Evidence,
     OntologyName,
-    Output,
+    Plot,
     Relations,
+    TableOutput,
     Taxon,
+    chosen_options,
     open_graph,
 )
-from kg.cli.selection import Alpha, Aspect, Plot, Slim, check_output, chosen_options, show_briefly
+from kg.cli.output import show
+from kg.cli.selection import Alpha, Slim
 
 
 def command(
@@ -39,12 +43,11 @@ def command(
     ontology: OntologyName = None,
     annotations: AnnotationsName = None,
     plot: Plot = None,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """Test how evenly each term's genes spread over the chromosomes."""
     from kg.analysis.api import chromosomes
 
-    check_output(output)
     table = chromosomes(open_graph(context), **chosen_options(locals(), ["output"]))
     brief = ["start", "length"] if runs else ["observed", "expected"]
-    show_briefly(table, output, ["term", "label", "chromosome", *brief, "fdr"])
+    show(table, output, brief=["term", "label", "chromosome", *brief, "fdr"])

@@ -8,25 +8,20 @@ import typer
 from kg.cli.options import (
     RELATIONS,
     AnnotationsName,
-    Evidence,
-    OntologyName,
-    Output,
-    Relations,
-    Taxon,
-    open_graph,
-)
-from kg.cli.selection import (
-    Alpha,
     Aspect,
+    Evidence,
     GeneFile,
+    OntologyName,
     Plot,
-    SkipAmbiguous,
-    Slim,
-    check_output,
+    Relations,
+    TableOutput,
+    Taxon,
     chosen_options,
     names_given,
-    show_briefly,
+    open_graph,
 )
+from kg.cli.output import show
+from kg.cli.selection import Alpha, SkipUnknown, Slim
 
 
 def command(
@@ -37,7 +32,8 @@ def command(
     ] = None,
     file: GeneFile = None,
     background: Annotated[
-        Path | None, typer.Option(help="The genes that could have been listed.  [default: all]")
+        Path | None,
+        typer.Option(metavar="FILE", help="The genes that could have been listed.  [default: all]"),
     ] = None,
     slim: Slim = None,
     alpha: Alpha = 0.05,
@@ -46,7 +42,7 @@ def command(
     ] = "two-sided",
     fold: Annotated[bool, typer.Option(help="Fold redundant terms into the best.")] = True,
     all_terms: Annotated[bool, typer.Option("--all", help="List every term tested.")] = False,
-    skip_ambiguous: SkipAmbiguous = False,
+    skip_unknown: SkipUnknown = False,
     aspect: Aspect = None,
     relations: Relations = RELATIONS,
     evidence: Evidence = None,
@@ -54,15 +50,14 @@ def command(
     ontology: OntologyName = None,
     annotations: AnnotationsName = None,
     plot: Plot = None,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """Find the terms that a gene list has more or less often than its background."""
     from kg.analysis.api import enrich
 
     if (genes := names_given(names, file, "gene")) is None:
         raise typer.BadParameter("Name genes, or a file of them.")
-    check_output(output)
     table = enrich(
         open_graph(context), genes, **chosen_options(locals(), ("names", "file", "output"))
     )
-    show_briefly(table, output, ["term", "label", "study", "fold", "fdr"])
+    show(table, output, brief=["term", "label", "study", "fold", "fdr"])

@@ -8,22 +8,19 @@ import typer
 from kg.cli.options import (
     RELATIONS,
     AnnotationsName,
+    Aspect,
     Evidence,
+    GeneFile,
     OntologyName,
-    Output,
+    Plot,
     Relations,
+    TableOutput,
     Taxon,
+    chosen_options,
     open_graph,
 )
-from kg.cli.selection import (
-    Aspect,
-    GeneFile,
-    Plot,
-    SkipAmbiguous,
-    Slim,
-    check_output,
-    chosen_options,
-)
+from kg.cli.output import show
+from kg.cli.selection import SkipUnknown, Slim
 
 
 def command(
@@ -45,9 +42,9 @@ def command(
         bool, typer.Option("--by-gene", help="List each gene's slim terms.")
     ] = False,
     gaf: Annotated[
-        Path | None, typer.Option(help="Also write the mapped annotations here.")
+        Path | None, typer.Option(metavar="FILE", help="Also write the mapped annotations here.")
     ] = None,
-    skip_ambiguous: SkipAmbiguous = False,
+    skip_unknown: SkipUnknown = False,
     aspect: Aspect = None,
     relations: Relations = RELATIONS,
     evidence: Evidence = None,
@@ -55,15 +52,13 @@ def command(
     ontology: OntologyName = None,
     annotations: AnnotationsName = None,
     plot: Plot = None,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """Count the genes under each term of a slim, or map each gene to it."""
     from kg.analysis import api
-    from kg.cli.output import show
 
     if names and slim:
         raise typer.BadParameter("Name the slim once.")
-    check_output(output)
     terms = names[0] if names and len(names) == 1 else names or slim
     options = chosen_options(locals(), ("names", "slim", "output"))
     show(api.slim(open_graph(context), terms, **options), output)

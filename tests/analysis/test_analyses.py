@@ -1,11 +1,14 @@
 from itertools import combinations
 
+import numpy as np
 import pytest
 from scipy import stats
 
 import kg
 from kg.analysis.api import chromosomes, enrich, slim
+from kg.analysis.enrichment import GeneList, enrichment_table
 from tests.similarity import toy
+from tests.similarity.plain import World
 from tests.similarity.toy import LIPID, METABOLISM, STEROL, SUGAR, TRANSPORT, gene, symbols
 
 
@@ -54,6 +57,17 @@ def test_redundant_terms_fold_into_the_best(graph):
     assert enrich(graph, symbols(1, 8), fold=False).folded_into.tolist() == ["", STEROL, STEROL]
 
 
+@pytest.mark.parametrize(("beyond", "folded"), [(0, True), (8, False)])
+def test_an_unrelated_term_is_folded_only_if_it_adds_nothing(beyond, folded):
+    """Term 2 has the 20 listed genes of term 1, some more, and many that are not listed."""
+    genes = [{1, 2}] * 20 + [{2}] * beyond + [{0}] * (20 - beyond) + [{2}] * 40 + [{0}] * 900
+    world = World(["BP"] * 3, [(1, "is_a", 0), (2, "is_a", 0)], genes)
+    study, background = GeneList(np.arange(40), 40), GeneList(np.arange(980), 980)
+    table = enrichment_table(world.annotations, study, background, np.array([1, 2]))
+    assert (table.fdr < 1e-9).all()
+    assert table.folded_into.tolist() == ["", table.term[0] * folded]
+
+
 def test_a_root_is_tested_but_neither_listed_nor_a_head(graph):
     background = [*symbols(1, 38), *(f"NEW{number}" for number in range(500))]
     tested = enrich(graph, symbols(1, 38), background=background, all_terms=True)
@@ -79,9 +93,9 @@ def test_names_that_cannot_be_used_are_reported(graph, caplog, tmp_path):
     assert nothing.empty
     assert "folded" in nothing
     assert "(NOPE)" in caplog.text
-    with pytest.raises(kg.AmbiguousError, match="--skip-ambiguous"):
+    with pytest.raises(kg.AmbiguousError, match="--skip-unknown"):
         enrich(graph, ["G1", "TWIN"])
-    assert enrich(graph, ["G1", "TWIN"], skip_ambiguous=True, all_terms=True).study_size[0] == 1
+    assert enrich(graph, ["G1", "TWIN"], skip_unknown=True, all_terms=True).study_size[0] == 1
     with pytest.raises(kg.InputError, match=r"no gene of the list \(ENSG1\)"):
         enrich(graph, ["ENSG1"])
     with pytest.raises(kg.InputError, match=r"not in the background \(G1\)"):
@@ -106,6 +120,20 @@ def test_genes_map_to_their_most_specific_slim_terms(graph, tmp_path):
     assert list(zip(table.gene, table.term, strict=True)) == [(gene(n), t) for n, t in expected]
     rows = [line.split("\t") for line in path.read_text().splitlines() if line[0] != "!"]
     assert [(int(row[1][1:]), row[4]) for row in rows] == expected
+
+
+def test_a_few_genes_get_the_same_gaf_rows_as_among_all(graph, tmp_path):
+    slim(graph, "toy_slim", gaf=tmp_path / "all.gaf")
+    slim(graph, "toy_slim", genes=["G1", "G9", "G21"], gaf=tmp_path / "few.gaf")
+    every, few = ((tmp_path / name).read_text().splitlines() for name in ("all.gaf", "few.gaf"))
+    assert few == [row for row in every if row[0] == "!" or row.split()[2] in ("G1", "G9", "G21")]
+
+
+def test_of_a_half_answered_sheet_only_the_yeses_are_the_slim(graph, tmp_path):
+    (path := tmp_path / "sheet.csv").write_text(
+        f"term,answer\n{LIPID},Y\n{SUGAR},n\n{TRANSPORT},\n{STEROL},0\n"
+    )
+    assert slim(graph, path).term.tolist() == [LIPID]
 
 
 def test_a_slim_may_be_terms_a_list_a_file_or_a_dataset(tmp_path):
@@ -190,6 +218,10 @@ def test_a_topic_is_the_same_slim_as_its_export(tmp_path):
     for file, which in ("fats.obo", "yes"), ("fats.tsv", "all"):
         topic.export(tmp_path / file, which)
         assert slim(graph, "fats").equals(slim(graph, tmp_path / file))
+    assert slim(graph, "fats").equals(slim(graph, topic.terms("all")))
+    (tmp_path / "x.obo").write_text("format-version: 1.2\n\n[Term]\nid: X:1\nname: x\n")
+    graph.load(tmp_path / "x.obo")
+    assert enrich(graph, topic.genes(), slim="fats").term[0] == STEROL
     (newer := tmp_path / "go.obo").write_text(newer.read_text() + "\n[Term]\nid: GO:9999999\n")
     graph.load(newer, name="go")
     with pytest.raises(kg.ConflictError, match="kg curate migrate fats"):

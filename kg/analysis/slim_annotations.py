@@ -1,0 +1,49 @@
+"""Annotation rows moved up to the terms of a slim, as a GAF file."""
+
+from collections.abc import Iterator, Sequence
+
+from kg.analysis.slims import nearest_slim_terms
+from kg.formats.annotation import Annotation, filtered, is_negated
+from kg.formats.annotation_triples import decode
+from kg.formats.files import File
+from kg.formats.gaf import COMPLEX, write_gaf
+from kg.formats.identifiers import USUAL, gene_iri
+from kg.formats.report import Report
+from kg.graph.hierarchy import row_of
+from kg.similarity.source import Source
+from kg.similarity.term_sets import Places
+from kg.vocab import OL
+
+# Looking a gene's rows up costs about this many times what reading them with all others does.
+LOOKUP_COST = 5
+
+
+def write_slim_gaf(source: Source, genes: Places, slim: Places, path: File, note: str) -> None:
+    hierarchy = source.hierarchy
+    complexes = hierarchy.descendants[hierarchy.live(COMPLEX)].indices
+    rows = _moved(source, [source.annotations.genes[gene] for gene in genes], slim)
+    write_gaf(rows, path, comments=[note], complexes={hierarchy.terms[t] for t in complexes})
+
+
+def _moved(source: Source, genes: Sequence[str], slim: Places) -> Iterator[Annotation]:
+    """A NOT says nothing about the terms above it, so it stays only if its own is in the slim."""
+    hierarchy, nearest = source.hierarchy, nearest_slim_terms(source.hierarchy, slim)
+    for row in filtered(_rows_of(source, genes), Report(), source.evidence, source.taxon):
+        for own in hierarchy.live(row.term) if row.evidence.upper() != "ND" else ():
+            for term in slim[row_of(nearest, own)].tolist():
+                if term == own:
+                    yield row._replace(term=hierarchy.terms[term])
+                elif not is_negated(row.qualifier):
+                    yield row._replace(term=hierarchy.terms[term], extensions="")
+
+
+def _rows_of(source: Source, genes: Sequence[str]) -> list[Annotation]:
+    view, dataset = source.view, source.annotation_set.dataset
+    if len(genes) * LOOKUP_COST > len(source.annotations.genes):
+        wanted, rows = set(genes), decode(view.triples(dataset))
+        return [row for row in rows if USUAL.contract(gene_iri(row.gene)) in wanted]
+    iris = list(map(gene_iri, genes))
+    own = [row for gene in iris for row in view.solve("gene_rows", [dataset], gene=gene).rows]
+    terms = {term for _, predicate, term in own if predicate == OL.term}
+    about = view.solve("statements_about", [dataset], subject=sorted({*iris, *terms})).rows
+    return decode((s, p, o) for s, p, o in [*about, *own])
