@@ -12,7 +12,8 @@ import pandas as pd
 import kg
 from benchmarks.harness import KG, Figure, data, run, store_with
 from kg.curation.inheritance import YES, settle
-from kg.curation.sheets import read_key, read_keywords
+from kg.curation.setups import read_keywords
+from kg.curation.sheets import read_key
 from kg.curation.simulation import paper_start
 from kg.resources import resource
 
@@ -154,8 +155,8 @@ def complete_key_figures(graph: kg.KnowledgeGraph) -> Iterator[Figure]:
             "their regulators, every other term a no; from 5 yeses, 20 noes and the keywords "
             f"{', '.join(keywords.split())}; otherwise as above",
         )
-        intervals.append(topic.simulator(key).stopping(start=(5, 20), seeds=3, batch=10))
-    intervals.append(kg.Topic(graph, "lipid").simulator(data(LIPID_KEY)).stopping(seeds=3))
+        intervals.append(topic.simulator(key).stopping(start=(5, 20), runs=3, batch=10))
+    intervals.append(kg.Topic(graph, "lipid").simulator(data(LIPID_KEY)).stopping(runs=3))
     for name, table in ("complete keys", pd.concat(intervals[:-1])), ("lipid", intervals[-1]):
         yield Figure(
             f"Stopping interval holds the truth, {name}",

@@ -1,7 +1,6 @@
 """Finding a slim's terms in the graph or in a file."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,30 +11,25 @@ from kg.errors import ConflictError, InputError, NotFoundError
 from kg.formats.answers import SPELLINGS
 from kg.formats.files import File, extension
 from kg.formats.identifiers import normalise_term
-from kg.formats.tables import TERM_COLUMN, read_list, read_table
-from kg.formats.triples import text, value_of
+from kg.formats.tables import TERM_COLUMN, read_table, read_terms
+from kg.formats.triples import text
 from kg.graph.dataset import Dataset
 from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
-from kg.graph.ontology import Ontology
 from kg.graph.view import View
 from kg.progress import log
-from kg.similarity.names import LIST_EXTENSIONS, Names, examples, listed
+from kg.similarity.names import LIST_EXTENSIONS, Names, examples, listed_terms
 from kg.similarity.source import Source
 from kg.similarity.term_sets import Places
-from kg.vocab import OIO
 
 # Terms as anywhere else, the name of a subset or a dataset, or an ontology's file.
 Slim = Names
 
 
 def ontology_of(view: View, slim: Slim | None) -> str | None:
-    """A topic's own ontology; or, where a slim is one of two loaded ontologies, the other."""
-    if not isinstance(slim, str) or (dataset := view.datasets.get(slim)) is None:
-        return None
-    if dataset.kind == "topic":
-        return next((ontology.name for ontology in view.ontologies_behind(dataset)), None)
-    others = [ontology.name for ontology in view.of_kind("ontology") if ontology != dataset]
-    return others[0] if len(others) == 1 else None
+    """The ontology of a slim that is a topic."""
+    if isinstance(slim, str) and (topic := view.datasets.get(slim)) and topic.kind == "topic":
+        return next((ontology.name for ontology in view.ontologies_behind(topic)), None)
+    return None
 
 
 def slim_terms(graph: KnowledgeGraph, source: Source, slim: Slim) -> Places:
@@ -43,14 +37,14 @@ def slim_terms(graph: KnowledgeGraph, source: Source, slim: Slim) -> Places:
     places: Places
     if not isinstance(slim, str | os.PathLike):
         places = source.hierarchy.locate(_given(slim))
-    elif isinstance(slim, str) and (members := _subsets(source.ontology).get(slim.lower())):
+    elif isinstance(slim, str) and (members := source.ontology.subsets().get(slim.lower())):
         places = _live(source, members, slim)
     elif slim in source.view.datasets or Path(slim).exists():
         places = _live(source, _members(graph, source, slim), str(slim))
     elif isinstance(slim, str) and ":" in normalise_term(slim.split(",")[0]):
-        places = source.hierarchy.locate(listed(slim, TERM_COLUMN))
+        places = source.hierarchy.locate(listed_terms(slim))
     else:
-        held = ", ".join(sorted(_subsets(source.ontology))) or "none"
+        held = ", ".join(sorted(source.ontology.subsets())) or "none"
         raise NotFoundError(
             f"{slim} is not a file, a dataset or a subset of {source.ontology.dataset.name}. "
             f"Its subsets are: {held}."
@@ -64,7 +58,7 @@ def slim_terms(graph: KnowledgeGraph, source: Source, slim: Slim) -> Places:
 def _given(slim: Any) -> list[str]:
     if "answer" in getattr(slim, "columns", ()):
         return _chosen(slim.term, slim.answer)
-    return listed(slim, TERM_COLUMN)
+    return listed_terms(slim)
 
 
 def _chosen(terms: Iterable[str], answers: Iterable[object]) -> list[str]:
@@ -73,37 +67,27 @@ def _chosen(terms: Iterable[str], answers: Iterable[object]) -> list[str]:
     return [term for term, answer in rows if SPELLINGS.get(str(answer).casefold()) == "yes"]
 
 
-def _subsets(ontology: Ontology) -> dict[str, set[str]]:
-    members = defaultdict(set)
-    for term, subset in ontology.view.solve(
-        "values", [ontology.dataset], property=OIO.inSubset
-    ).rows:
-        name = value_of(subset).replace("#", "/").rpartition("/")[2]
-        members[name.lower()].add(ontology.prefixes.contract(term))
-    return dict(members)
-
-
 def _members(graph: KnowledgeGraph, source: Source, slim: File) -> Iterable[str]:
     """A topic's yeses, a list's terms, or an ontology's: its subset, else all that it names."""
     if (topic := source.view.datasets.get(os.fspath(slim))) and topic.kind == "topic":
         return _yeses(source.view, topic)
     if slim not in source.view.datasets and extension(slim) in ("", *LIST_EXTENSIONS):
-        listing = read_list(slim, TERM_COLUMN)
+        listing = read_terms(slim)
         rows = read_table(slim, {"term": TERM_COLUMN, "answer": ()}, required=["term"])
         answers = rows.column("answer")
         return _chosen(rows.column("term"), answers) if any(answers) else listing
     view, dataset = dataset_or_file(graph, slim)
     ontology = view.ontology(dataset.name)
     terms, hierarchy = ontology.terms()["terms"], ontology.hierarchy()
-    subsets, name = _subsets(ontology), Path(slim).name.split(".")[0].lower()
+    subsets, name = ontology.subsets(), Path(slim).name.split(".")[0].lower()
     if name in subsets:
         return subsets[name]
     # A parent that the file only mentions has no label, and is not part of the slim.
     named = {term for term, label in zip(terms, hierarchy.labels, strict=True) if label} or {*terms}
-    for subset in sorted(subsets.keys() - _subsets(source.ontology).keys()):
-        marked = hierarchy.locate(subsets[subset] & {*terms})
+    for subset in sorted(subsets.keys() - source.ontology.subsets().keys()):
+        marked = hierarchy.locate({*subsets[subset]} & {*terms})
         if named <= {terms[place] for place in hierarchy.ancestors[marked].indices}:
-            if named - subsets[subset]:
+            if named.difference(subsets[subset]):
                 log.info("Using the subset %s of %s; its other terms are ancestors.", subset, slim)
             return subsets[subset]
     return named

@@ -6,8 +6,6 @@ import typer
 
 from kg.cli import curate_results, curate_simulate
 from kg.cli.curate_options import (
-    Curator,
-    DryRun,
     Estimator,
     Feature,
     Keyword,
@@ -18,12 +16,19 @@ from kg.cli.curate_options import (
     TopicName,
     open_topic,
 )
-from kg.cli.options import AnnotationsName, OntologyName, Output, Replace, open_graph
+from kg.cli.options import (
+    AnnotationsName,
+    Curator,
+    DryRun,
+    OntologyName,
+    Replace,
+    TableOutput,
+    open_graph,
+)
 from kg.cli.output import show
 from kg.errors import NotFoundError
-from kg.formats.evidence import choices
 from kg.formats.rows import Rows
-from kg.progress import log
+from kg.progress import counted, log
 
 app = typer.Typer(help="Find every term with some property.", no_args_is_help=True)
 
@@ -51,7 +56,7 @@ def new(
     replace: Replace = False,
 ) -> None:
     """Start a topic. It ranks from keywords, a few answers, or a template."""
-    from kg.curation.sheets import read_keywords, read_rules
+    from kg.curation.setups import read_keywords, read_rules
     from kg.curation.templates import template_names
     from kg.curation.topic import Topic
 
@@ -68,9 +73,44 @@ def new(
         replace=replace,
     )
     setup = topic.setup
-    log.info("Made %s. Keywords: %s. Rules: %s.", name, len(setup.keywords), len(setup.rules))
+    held = counted(len(setup.keywords), "keyword"), counted(len(setup.rules), "rule")
+    log.info("Made %s, with %s and %s.", name, *held)
     if name in template_names() and not setup.keywords:
         log.info("For the shipped %s topic, repeat this with --template %s --replace.", name, name)
+
+
+@app.command("import")
+def import_topic(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A topic, as `kg export TOPIC -o X.owl` wrote it.")],
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="Its name here; else its own.")
+    ] = None,
+    ontology: OntologyName = None,
+    annotations: AnnotationsName = None,
+    no_annotations: NoAnnotations = False,
+    replace: Replace = False,
+    curator: Curator = None,
+) -> None:
+    """Carry on with a topic from another store."""
+    from kg.curation.topic import Topic
+
+    topic = Topic.load(
+        open_graph(context),
+        file,
+        name=name,
+        ontology=ontology,
+        annotations=False if no_annotations else annotations,
+        replace=replace,
+        curator=curator,
+    )
+    status = topic.status()
+    log.info(
+        "Imported %s on %s, with %s.",
+        topic.name,
+        status.ontology,
+        counted(status.answers, "answer"),
+    )
 
 
 @app.command()
@@ -83,10 +123,12 @@ def edit(
     rule: Rule = None,
     method: Annotated[Method | None, typer.Option(help=METHOD_HELP)] = None,
     feature: Feature = None,
-    remove: Annotated[Terms, typer.Option(help="Remove a keyword or a feature.")] = None,
+    remove: Annotated[
+        Terms, typer.Option(metavar="WORD", help="Remove a keyword or a feature.")
+    ] = None,
 ) -> None:
     """List a topic's keywords, rules and features, or change them. A file replaces the list."""
-    from kg.curation.sheets import read_keywords, read_rules
+    from kg.curation.setups import read_keywords, read_rules
 
     topic, removed = open_topic(context, name), {word.casefold() for word in remove or ()}
     setup = topic.setup
@@ -112,14 +154,19 @@ def label(
     context: typer.Context,
     name: TopicName,
     file: Annotated[
-        Path | None, typer.Option(help="A table or a workbook with term and answer.")
+        Path | None,
+        typer.Option("--file", metavar="FILE", help="A table or a workbook with term and answer."),
     ] = None,
-    yes: Annotated[Terms, typer.Option(metavar="IDS", help="Terms in the topic.")] = None,
+    yes: Annotated[
+        Terms, typer.Option(metavar="IDS", help="Terms in the topic, with commas or in a file.")
+    ] = None,
     no: Annotated[Terms, typer.Option(metavar="IDS", help="Terms outside it.")] = None,
     unsure: Annotated[Terms, typer.Option(metavar="IDS", help="Terms to set aside.")] = None,
     clear: Annotated[Terms, typer.Option(metavar="IDS", help="Withdraw these answers.")] = None,
     rule: Annotated[str | None, typer.Option(metavar="N", help="The rule that applies.")] = None,
-    note: Annotated[str, typer.Option(help="Why.")] = "",
+    note: Annotated[
+        str, typer.Option(metavar="TEXT", help="The reason, kept with the answers.")
+    ] = "",
     overrule: Annotated[
         bool, typer.Option("--overrule", help="Withdraw earlier answers that contradict these.")
     ] = False,
@@ -128,8 +175,14 @@ def label(
     estimator: Estimator = None,
 ) -> None:
     """Record answers. Without any, ask for them in the terminal, one key a term."""
+    from kg.similarity.names import listed_terms
+
     given = {"yes": yes, "no": no, "unsure": unsure, "clear": clear}
-    terms = {word: choices(",".join(ids)) for word, ids in given.items() if ids}
+    terms = {
+        word: [term for entry in entries for term in listed_terms(entry)]
+        for word, entries in given.items()
+        if entries
+    }
     if not file and not terms:
         if dry_run or overrule or rule or note or not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise typer.BadParameter(
@@ -156,26 +209,24 @@ def undo(context: typer.Context, name: TopicName, curator: Curator = None) -> No
 def next_terms(
     context: typer.Context,
     name: TopicName,
-    count: Annotated[
+    limit: Annotated[
         int | None,
-        typer.Option("-n", "--count", min=1, help="How many; else 50, or the paper's batch."),
+        typer.Option("--limit", "-n", min=1, help="How many; else 50, or the paper's batch."),
     ] = None,
     unsure: Annotated[bool, typer.Option("--unsure", help="The terms set aside instead.")] = False,
     estimator: Estimator = None,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """The terms to read, in order. With -o, a sheet to fill in."""
-    from kg.curation.listings import QUEUE, columns_of
+    from kg.curation.queueing import QUEUE, columns_of
 
     topic = open_topic(context, name, estimator=estimator)
     if output:
-        written = topic.sheet(output, count, unsure=unsure)
-        log.info(
-            "Wrote %s terms. Answer them, then: kg curate label %s --file %s", written, name, output
-        )
+        written = counted(topic.sheet(output, limit, unsure=unsure), "term")
+        log.info("Wrote %s. Answer them, then: kg curate label %s --file %s", written, name, output)
     else:
-        show(rows := columns_of(topic.queue(count, unsure=unsure), QUEUE[:-2]))
-        if not rows and not count and topic.setup.method == "svm":
+        show(rows := columns_of(topic.queue(limit, unsure=unsure), QUEUE[:-2]))
+        if not rows and not limit and topic.setup.method == "svm":
             log.info("No unread term has a positive score. Ask for more with -n.")
 
 
@@ -183,9 +234,9 @@ def next_terms(
 def search(
     context: typer.Context,
     name: TopicName,
-    words: Annotated[list[str], typer.Argument(metavar="ID|TEXT")],
+    words: Annotated[list[str], typer.Argument(metavar="ID|TEXT", help="What to look for.")],
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Hits to list.")] = 20,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """Find terms, with their labels so far."""
     show(open_topic(context, name).search(" ".join(words), limit=limit), output)

@@ -12,10 +12,6 @@ if TYPE_CHECKING:
     from kg.curation.topic import Topic
 
 TopicName = Annotated[str, typer.Argument(metavar="TOPIC", help="The topic's name.")]
-Curator = Annotated[
-    str | None,
-    typer.Option("--curator", metavar="NAME", help="Who answers; else $KG_CURATOR or your login."),
-]
 Estimator = Annotated[
     str | None,
     typer.Option(
@@ -27,7 +23,9 @@ Estimator = Annotated[
 KeywordsFile = Annotated[
     Path | None, typer.Option("--keywords", metavar="FILE", help="Keywords, one a line.")
 ]
-Keyword = Annotated[list[str] | None, typer.Option("--keyword", "-k", help="Add a keyword.")]
+Keyword = Annotated[
+    list[str] | None, typer.Option("--keyword", "-k", metavar="WORD", help="Add a keyword.")
+]
 RulesFile = Annotated[
     Path | None, typer.Option("--rules", metavar="FILE", help="Curation rules, one a line.")
 ]
@@ -37,7 +35,6 @@ Feature = Annotated[
     typer.Option("--feature", metavar="FILE", help="Add a SPARQL query of ?term and ?value."),
 ]
 NoAnnotations = Annotated[bool, typer.Option("--no-annotations", help="Rank without genes.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and stop.")]
 
 
 def open_topic(

@@ -6,12 +6,20 @@ from typing import Annotated, Literal
 
 import typer
 
-from kg.cli.curate_options import Curator, DryRun, NoAnnotations, TopicName, open_topic
-from kg.cli.options import AnnotationsName, Evidence, Output, Taxon
+from kg.cli.curate_options import NoAnnotations, TopicName, open_topic
+from kg.cli.options import (
+    AnnotationsName,
+    Curator,
+    DryRun,
+    Evidence,
+    Output,
+    Plot,
+    TableOutput,
+    Taxon,
+)
 from kg.cli.output import show
 from kg.formats.rows import Rows
-from kg.metrics.plots import check_plot_path
-from kg.progress import log
+from kg.progress import counted, log
 
 _BARS = "▁▂▃▄▅▆▇█"
 CURVE_WIDTH = 50
@@ -21,11 +29,10 @@ def status(
     context: typer.Context,
     name: TopicName,
     curve: Annotated[bool, typer.Option("--curve", help="The recall curve as a table.")] = False,
-    plot: Annotated[Path | None, typer.Option(help="Draw the curve: .png, .svg or .pdf.")] = None,
-    output: Output = None,
+    plot: Plot = None,
+    output: TableOutput = None,
 ) -> None:
     """Progress, the recall curve, and an estimate of what is left."""
-    check_plot_path(plot)
     now = open_topic(context, name).status()
     if plot:
         now.plot(plot)
@@ -51,7 +58,9 @@ def sample(
     """Draw unread terms at random. Once they are answered, `status` estimates what is left."""
     topic = open_topic(context, name, curator)
     topic.sample(count, more=more, seed=seed)
-    log.info("%s terms of the sample now come first in the queue.", topic.status().sample_unread)
+    log.info(
+        "The queue now starts with the sample: %s.", counted(topic.status().sample_unread, "term")
+    )
 
 
 def export(
@@ -68,7 +77,10 @@ def export(
     taxon: Taxon = None,
     output: Output = None,
 ) -> None:
-    """Write the terms or their genes. With -o, also as an OBO or OWL subset."""
+    """Write the terms or their genes. With -o, also as an OBO or OWL subset.
+
+    To hand the topic itself to a colleague, use `kg export`.
+    """
     if genes + history + (terms != "yes") > 1:
         raise typer.BadParameter("Choose one of --terms, --genes and --history.")
     if (annotations or evidence or taxon) and not genes:
@@ -79,7 +91,7 @@ def export(
     elif history:
         show(topic.history(), output)
     elif output:
-        log.info("Wrote %s terms to %s.", f"{topic.export(output, terms):,}", output)
+        log.info("Wrote %s to %s.", counted(topic.export(output, terms), "term"), output)
     else:
         show(topic.terms(terms))
 
@@ -88,13 +100,18 @@ def compare(
     context: typer.Context,
     name: TopicName,
     terms: Annotated[Path, typer.Argument(metavar="FILE", help="Terms that should be a yes.")],
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """Check a topic against a list of terms. For example, those linked to a ChEBI class."""
     table = open_topic(context, name).compare(terms)
     show(table, output)
     counts = table.groupby(["aspect", "answer"]).size()
-    log.info("%s", ", ".join(f"{n:,} {aspect} {word}" for (aspect, word), n in counts.items()))
+    log.info(
+        "%s",
+        ", ".join(
+            f"{n:,} {aspect} {word}".replace("  ", " ") for (aspect, word), n in counts.items()
+        ),
+    )
 
 
 def migrate(
@@ -107,13 +124,9 @@ def migrate(
     no_annotations: NoAnnotations = False,
     dry_run: DryRun = False,
     curator: Curator = None,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """Move to another release. Lists what is dropped, re-queued or in conflict."""
-    if output:
-        from kg.formats.table_output import check_table_path
-
-        check_table_path(output)
     topic = open_topic(context, name, curator)
     genes: str | Literal[False] | None = False if no_annotations else annotations
     table = topic.migrate(ontology, annotations=genes, dry_run=dry_run)

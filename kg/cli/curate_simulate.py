@@ -4,18 +4,20 @@ from typing import Annotated, Any
 import typer
 
 from kg.cli.curate_options import Estimator, TopicName, open_topic
-from kg.cli.options import Jobs, Output, Scheduler, workers
+from kg.cli.options import Jobs, Scheduler, TableOutput, workers
 from kg.cli.output import show
 from kg.formats.evidence import choices
-from kg.formats.table_output import check_table_path
 from kg.progress import log
 
 
 def simulate(
     context: typer.Context,
     name: TopicName,
-    key: Annotated[
-        Path | None, typer.Option(help="A table of term and answer; else the topic's own labels.")
+    truth: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A table of term and answer; else the topic's own labels."
+        ),
     ] = None,
     method: Annotated[
         str | None,
@@ -27,7 +29,7 @@ def simulate(
             help="The paper's 1 to 6 (else 2), yeses/noes as 5/20, or a file of subtrees."
         ),
     ] = None,
-    seeds: Annotated[int, typer.Option(min=1, help="Runs from each start.")] = 5,
+    runs: Annotated[int, typer.Option(min=1, help="Runs from each start.")] = 5,
     batch: Annotated[int, typer.Option(min=1, help="Terms between trainings.")] = 100,
     recall: Annotated[float, typer.Option(help="The recall to reach.")] = 0.9,
     single_pass: Annotated[bool, typer.Option("--single-pass", help="Train only once.")] = False,
@@ -39,14 +41,15 @@ def simulate(
         typer.Option(metavar="DIR", help="Write the paper's tables and figures there instead."),
     ] = None,
     cross_check: Annotated[
-        Path | None, typer.Option(help="With --paper: a list of terms to look up in the key.")
+        Path | None,
+        typer.Option(metavar="FILE", help="With --paper: a list of terms to look up in the truth."),
     ] = None,
     estimator: Estimator = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
-    """Count the terms that a curator would read. The answers come from a key."""
+    """Count the terms that a curator would read. The answers are known beforehand."""
     methods, starts = choices(method), start or []
     if (paper and stopping) or (cross_check and not paper):
         raise typer.BadParameter("--cross-check goes with --paper, and --stopping does not.")
@@ -54,18 +57,16 @@ def simulate(
         raise typer.BadParameter(
             "--paper and --stopping take one method and one start, and retrain."
         )
-    if output:
-        check_table_path(output)
-    simulator = open_topic(context, name, estimator=estimator).simulator(key)
+    simulator = open_topic(context, name, estimator=estimator).simulator(truth)
     one: dict[str, Any] = {"method": methods[0]} if methods else {}
     with workers(jobs, scheduler):
         if paper:
-            study = simulator.paper(first=(starts or ["1"])[0], cross_check_with=cross_check, **one)
+            study = simulator.paper(start=(starts or ["1"])[0], cross_check=cross_check, **one)
             study.write(paper)
             table = study.summary()
             log.info("Wrote %s and two figures to %s.", ", ".join(study.tables), paper)
         elif stopping:
-            table = simulator.stopping(start=(starts or ["2"])[0], seeds=seeds, batch=batch, **one)
+            table = simulator.stopping(start=(starts or ["2"])[0], runs=runs, batch=batch, **one)
             log.info(
                 "The interval held the truth in %s of %s samples.", table.covered.sum(), len(table)
             )
@@ -73,10 +74,10 @@ def simulate(
             table = simulator.effort(
                 methods=methods,
                 starts=starts or ["2"],
-                seeds=seeds,
+                runs=runs,
                 batch=batch,
                 recall=recall,
-                iterative=not single_pass,
+                single_pass=single_pass,
             )
             for (ranker, begun), read in table.groupby(["method", "start"]).read.median().items():
                 log.info(

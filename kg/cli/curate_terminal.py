@@ -12,6 +12,7 @@ from kg.curation.answering import Contradiction
 from kg.curation.listings import Card, Named
 from kg.curation.topic import Topic
 from kg.errors import KgError
+from kg.progress import counted
 
 ANSWERS = {"y": "yes", "n": "no", "u": "unsure"}
 KEYS = "y yes  n no  u unsure  z undo  s skip  d descendants  r rule  c note  / search  q quit"
@@ -34,7 +35,8 @@ class Session:
         except (KeyboardInterrupt, EOFError):
             pass
         status = self._topic.status()
-        self._say(f"\n{status.yes:,} yes and {status.no:,} no, from {status.answers:,} answers.")
+        answers = counted(status.answers, "answer")
+        self._say(f"\n{status.yes:,} yes and {status.no:,} no, from {answers}.")
 
     def _suggestion(self) -> tuple[str, str] | None:
         queue = self._topic.queue(1, skip=self._skipped)

@@ -12,6 +12,7 @@ from kg.curation.inheritance import NO, UNREAD, YES, contradictions, highest, re
 from kg.curation.ledger import Decision, Ledger, Step
 from kg.curation.state import State
 from kg.errors import ConflictError, NotFoundError
+from kg.formats.report import Report
 
 CONFLICTS_SHOWN = 8
 
@@ -75,6 +76,7 @@ def record(
     """The ledger with these answers. `overrule` withdraws earlier ones that contradict them."""
     hierarchy, earlier = state.hierarchy, state.decisions
     changed = {term: new for term, new in answers.items() if _differs(earlier.get(term), new)}
+    _remark(state, answers, step.curator)
     if not changed:
         return state.ledger
     withdrawn = [earlier[term] for term in changed if term in earlier]
@@ -98,6 +100,19 @@ def record(
     settled = State(state.ledger.after(step, withdraw=withdrawn, decide=decided), hierarchy)
     review = orphans(settled, sorted(term for term in losers if state.answers[term] == YES))
     return state.ledger.after(step, withdraw=withdrawn, decide=decided, review=review)
+
+
+def _remark(state: State, answers: Mapping[int, Answer], curator: str) -> None:
+    """Say what a curator may not expect: a colleague's answer goes, or an inherited one stays."""
+    report = Report()
+    for term, new in answers.items():
+        if (old := state.decisions.get(term)) is None:
+            if not new.answer and (source := state.source(term)):
+                example = f"{state.hierarchy.terms[term]} from {source.term}"
+                report.warn("cannot clear labels that are inherited", example)
+        elif old.answer != new.answer and (other := state.steps[old.step].curator) != curator:
+            report.warn("differs from others' answers", f"{old.term}, {old.answer} by {other}")
+    report.tell()
 
 
 def _differs(earlier: Decision | None, new: Answer) -> bool:

@@ -1,7 +1,7 @@
 """Many simulated runs at once: effort by method and start, and the paper's whole study."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product, repeat
@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from kg.curation import study
+from kg.curation import listings, study
 from kg.curation.corpus import Corpus
 from kg.curation.inheritance import NO, UNREAD, YES, Labels, contradictions, settle
 from kg.curation.ledger import METHODS, Setup
-from kg.curation.listings import cross_check
 from kg.curation.ranking import Ranker
 from kg.curation.sheets import read_key
 from kg.curation.simulation import STARTS, Run, paper_start, random_start, simulate, subtree_start
@@ -24,6 +23,7 @@ from kg.errors import InputError
 from kg.formats.files import File
 from kg.graph.hierarchy import Hierarchy
 from kg.similarity.blocks import run_blocks
+from kg.similarity.names import Names
 
 # One of the paper's six by number; so many yeses and noes, as (5, 20) or "5/20"; or a file of
 # terms whose subtrees are known.
@@ -61,7 +61,7 @@ class Simulator:
         if min(np.count_nonzero(self._key == answer) for answer in (YES, NO)) < 2:
             raise InputError(
                 "A simulation needs a key with at least two yeses and two noes. "
-                "Give a table of term and answer with --key, or label more terms first."
+                "Give a table of term and answer with --truth, or label more terms first."
             )
 
     def _method(self, method: str) -> Ranker:
@@ -100,21 +100,21 @@ class Simulator:
         *,
         methods: Iterable[str] | None = None,
         starts: Iterable[Start] = (2,),
-        seeds: int = 5,
+        runs: int = 5,
         batch: int = 100,
         recall: float = 0.9,
-        iterative: bool = True,
+        single_pass: bool = False,
     ) -> pd.DataFrame:
         """The terms `read` to reach a recall, for each method, start and seed.
 
         `methods` are default, svm, and keywords for the SVM without its gene scores.
         """
-        if not 0 < recall <= 1 or min(seeds, batch) < 1:
-            raise InputError("Recall lies above 0 and up to 1, and seeds and batch are at least 1.")
+        if not 0 < recall <= 1 or min(runs, batch) < 1:
+            raise InputError("Recall lies above 0 and up to 1, and runs and batch are at least 1.")
         rankers = {name: self._method(name) for name in methods or [self._setup.method]}
-        cases = list(product(rankers, starts, range(seeds)))
+        cases = list(product(rankers, starts, range(runs)))
         jobs = [
-            _Job(rankers[m], self._start(s, seed), batch, iterative, until=recall)
+            _Job(rankers[m], self._start(s, seed), batch, not single_pass, until=recall)
             for m, s, seed in cases
         ]
         rows = []
@@ -135,7 +135,7 @@ class Simulator:
         method: str | None = None,
         start: Start = 2,
         recalls: Iterable[float] = (0.5, 0.75, 0.9),
-        seeds: int = 5,
+        runs: int = 5,
         samples: int = 20,
         size: int = SAMPLE_SIZE,
         batch: int = 100,
@@ -144,10 +144,8 @@ class Simulator:
 
         Only terms that the key answers can be drawn or counted.
         """
-        ranker, cases = (
-            self._method(method or self._setup.method),
-            list(product(recalls, range(seeds))),
-        )
+        ranker = self._method(method or self._setup.method)
+        cases = list(product(recalls, range(runs)))
         jobs = [
             _Job(ranker, self._start(start, seed), batch, until=recall) for recall, seed in cases
         ]
@@ -155,10 +153,8 @@ class Simulator:
         for number, ((recall, seed), run) in enumerate(zip(cases, self._runs(jobs), strict=True)):
             population = (run.labels == UNREAD) & (self._key != UNREAD)
             for sample in range(samples):
-                drawn, answers = (
-                    draw(population, size, number * samples + sample),
-                    run.answers.copy(),
-                )
+                drawn = draw(population, size, number * samples + sample)
+                answers = run.answers.copy()
                 answers[drawn] = self._key[drawn]
                 labels = np.where(self._key == UNREAD, NO, settle(self._hierarchy, answers))
                 truth = np.count_nonzero((self._key == YES) & (labels != YES))
@@ -173,18 +169,17 @@ class Simulator:
         self,
         *,
         method: str = "svm",
-        first: Start = 1,
+        start: Start = 1,
         seed: int = 0,
-        cross_check_with: File | Sequence[str] | None = None,
+        cross_check: Names | None = None,
     ) -> study.Study:
-        """The study of Fan et al. with their batches. `first` may be a file for start 1."""
+        """The study of Fan et al. with their batches. `start` may be a file for start 1."""
         ranker, keywords = self._method(method), self._method(KEYWORDS_ONLY)
-        starts = {1: self._start(first, seed)} | {n: self._start(n, seed) for n in STARTS}
+        starts = {1: self._start(start, seed)} | {n: self._start(n, seed) for n in STARTS}
         tables: dict[str, pd.DataFrame] = {}
-        if cross_check_with is not None:
-            tables["cross_check"] = cross_check(
-                self._hierarchy, self._key, cross_check_with
-            ).frame()
+        if cross_check is not None:
+            checked = listings.cross_check(self._hierarchy, self._key, cross_check)
+            tables["cross_check"] = checked.frame()
         jobs: dict[study.Case, _Job] = {}
         for case in study.cases():
             jobs[case] = _Job(
@@ -195,9 +190,6 @@ class Simulator:
                 case.keep_negative,
                 scores_after=study.RANK_TEST_ROUNDS if case == study.RANK_TEST_CASE else (),
             )
-        runs: Mapping[study.Case, Run] = dict(
-            zip(jobs, self._runs(list(jobs.values())), strict=True)
-        )
-        return study.Study(
-            study.tables(self._corpus, self._setup.keywords, self._key, starts, runs) | tables
-        )
+        runs = dict(zip(jobs, self._runs(list(jobs.values())), strict=True))
+        tables = study.tables(self._corpus, self._setup.keywords, self._key, starts, runs) | tables
+        return study.Study(tables)

@@ -32,55 +32,47 @@ class LedgerTriples:
         step, expand = self._node("step", record[0]), self._prefixes.expand
         match record:
             case Step(number, action, curator, time):
-                node, facts = (
-                    step,
-                    [
-                        (RDF.type, OL.CurationStep),
-                        (OL.topic, self.topic),
-                        (OL.position, literal(number)),
-                        (OL.action, text(action)),
-                        (DCTERMS.creator, text(curator)),
-                        (PROV.atTime, literal(time, XSD.dateTime)),
-                    ],
-                )
+                node = step
+                facts = [
+                    (RDF.type, OL.CurationStep),
+                    (OL.topic, self.topic),
+                    (OL.position, literal(number)),
+                    (OL.action, text(action)),
+                    (DCTERMS.creator, text(curator)),
+                    (PROV.atTime, literal(time, XSD.dateTime)),
+                ]
             case Sample(number, since, population, terms):
-                node, facts = (
-                    self._node("sample", number),
-                    [
-                        (RDF.type, OL.RandomSample),
-                        (OL.step, step),
-                        (OL.unreadBefore, self._node("step", since)),
-                        (OL.population, literal(population)),
-                        *((OL.drawn, expand(term)) for term in terms),
-                    ],
-                )
+                node = self._node("sample", number)
+                facts = [
+                    (RDF.type, OL.RandomSample),
+                    (OL.step, step),
+                    (OL.unreadBefore, self._node("step", since)),
+                    (OL.population, literal(population)),
+                    *((OL.drawn, expand(term)) for term in terms),
+                ]
             case Review(number, position, term, former, reason):
-                node, facts = (
-                    self._node("review", number, position),
-                    [
-                        (RDF.type, OL.Review),
-                        (OL.step, step),
-                        (OL.position, literal(position)),
-                        (OL.aboutTerm, expand(term)),
-                        (OL.formerAnswer, text(former)),
-                        (RDFS.comment, text(reason)),
-                    ],
-                )
+                node = self._node("review", number, position)
+                facts = [
+                    (RDF.type, OL.Review),
+                    (OL.step, step),
+                    (OL.position, literal(position)),
+                    (OL.aboutTerm, expand(term)),
+                    (OL.formerAnswer, text(former)),
+                    (RDFS.comment, text(reason)),
+                ]
             case Decision():
-                node, facts = (
-                    self._node("decision", record.step, record.position),
-                    [
-                        (RDF.type, OL.Decision),
-                        (OL.step, step),
-                        (OL.position, literal(record.position)),
-                        (OL.aboutTerm, expand(record.term)),
-                        (OL.answer, text(record.answer)),
-                        (OL.nameAsRead, text(record.name)),
-                        (OL.wordingDigest, text(record.wording)),
-                        (OL.byRule, self._node("rule", record.rule) if record.rule else ""),
-                        (RDFS.comment, record.note and text(record.note)),
-                    ],
-                )
+                node = self._node("decision", record.step, record.position)
+                facts = [
+                    (RDF.type, OL.Decision),
+                    (OL.step, step),
+                    (OL.position, literal(record.position)),
+                    (OL.aboutTerm, expand(record.term)),
+                    (OL.answer, text(record.answer)),
+                    (OL.nameAsRead, text(record.name)),
+                    (OL.wordingDigest, text(record.wording)),
+                    (OL.byRule, self._node("rule", record.rule) if record.rule else ""),
+                    (RDFS.comment, record.note and text(record.note)),
+                ]
                 if record.withdrawn_in:
                     facts.append((OL.withdrawnIn, self._node("step", record.withdrawn_in)))
                 else:

@@ -3,25 +3,20 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from os import PathLike
 from typing import NamedTuple
 
 import numpy as np
 
 from kg.curation.inheritance import NO, UNREAD, UNSURE, WORDS, YES, Labels, highest, is_open, reach
-from kg.curation.ranking import Pick, Ranking
 from kg.curation.state import State
 from kg.errors import InputError
-from kg.formats.files import File
 from kg.formats.report import Report
 from kg.formats.rows import Rows
-from kg.formats.tables import TERM_COLUMN, read_list
 from kg.graph.annotation_matrix import AnnotationMatrix
 from kg.graph.hierarchy import Hierarchy, row_of
+from kg.progress import counted
+from kg.similarity.names import Names, listed_terms
 
-COVERS_SHOWN = 10
-QUEUE = ("term", "label", "score", "chance", "settles", "why", "definition", "covers")
-SHEET = ("term", "label", "score", "answer", "rule", "note", *QUEUE[3:])
 LABELS = ("term", "label", "aspect", "answer", "inherited_from", "curator", "time", "rule", "note")
 
 
@@ -53,15 +48,21 @@ class Outcome(NamedTuple):
     """What one write did. `changes` has `term label before after` for each label that changed."""
 
     recorded: int
+    withdrawn: int
     changes: Rows
     requeued: int
 
     def __repr__(self) -> str:
         after = self.changes.column("after")
-        gains = f"{after.count('yes'):,} terms became yes and {after.count('no'):,} no"
-        reopened = f", and {after.count(''):,} are open again" if "" in after else ""
-        requeued = f"; {self.requeued:,} branches are re-queued" if self.requeued else ""
-        return f"{self.recorded:,} answer{'s' * (self.recorded != 1)}: {gains}{reopened}{requeued}."
+        said = counted(self.recorded, "answer")
+        if self.withdrawn:
+            said += f", with {counted(self.withdrawn, 'earlier one')} withdrawn"
+        said += f": {counted(after.count('yes'), 'term')} became yes and {after.count('no'):,} no"
+        if reopened := after.count(""):
+            said += f", and {counted(reopened, 'is', 'are')} open again"
+        if self.requeued:
+            said += f"; {counted(self.requeued, 'branch is', 'branches are')} re-queued"
+        return f"{said}."
 
 
 def outcome(before: State, after: State) -> Outcome:
@@ -71,8 +72,9 @@ def outcome(before: State, after: State) -> Outcome:
         for t in np.flatnonzero(before.labels != after.labels).tolist()
     ]
     recorded = len(after.ledger.decisions) - len(before.ledger.decisions)
+    withdrawn = len(before.decisions) + recorded - len(after.decisions)
     requeued = len(after.ledger.reviews) - len(before.ledger.reviews)
-    return Outcome(recorded, Rows(("term", "label", "before", "after"), rows), requeued)
+    return Outcome(recorded, withdrawn, Rows(("term", "label", "before", "after"), rows), requeued)
 
 
 def marked(text: str, keywords: Sequence[str]) -> list[tuple[str, bool]]:
@@ -86,7 +88,7 @@ def _named(hierarchy: Hierarchy, terms: Iterable[int]) -> list[Named]:
     return [Named(hierarchy.terms[term], hierarchy.labels[term]) for term in terms]
 
 
-def _covered(state: State, term: int) -> np.ndarray:
+def covered(state: State, term: int) -> np.ndarray:
     below = reach(state.hierarchy, term, YES)
     below = below[is_open(state.labels[below]) & (below != term)]
     ends = state.hierarchy.ancestors.indptr
@@ -97,42 +99,8 @@ def card(state: State, term: int, definition: str, synonyms: Sequence[str]) -> C
     hierarchy = state.hierarchy
     [(curie, label, aspect, answer, source, *_)] = labelled(state, [term])
     parents = _named(hierarchy, row_of(hierarchy.parents, term))
-    covers = _named(hierarchy, _covered(state, term))
+    covers = _named(hierarchy, covered(state, term))
     return Card(curie, label, aspect, definition, synonyms, parents, answer, source, covers)
-
-
-def queue(
-    state: State,
-    ranking: Ranking,
-    definitions: Sequence[str],
-    count: int,
-    skip: Iterable[int],
-    *,
-    unsure: bool,
-) -> Rows:
-    """What waits for review or belongs to the sample, and then the ranking; or the unsure terms."""
-    offered = state.labels == (UNSURE if unsure else UNREAD)
-    skipped = set(skip)
-    waiting = {} if unsure else {t: why for t, why in state.waiting().items() if t not in skipped}
-    offered[[*skipped, *waiting]] = False
-    picks = [Pick(term, float(ranking.scores[term])) for term in list(waiting)[:count]]
-    picks += ranking.first(count - len(picks), offered)
-    hierarchy, rows = state.hierarchy, []
-    for term, score, exploring in picks:
-        covered = _covered(state, term)
-        names = [hierarchy.labels[other] for other in covered[:COVERS_SHOWN]]
-        names += [f"and {len(covered) - len(names):,} more"] * (len(covered) > len(names))
-        why = waiting.get(term) or "exploring; " * exploring + ranking.why(term)
-        chance = None if ranking.chances is None else round(float(ranking.chances[term]), 4)
-        about = hierarchy.terms[term], hierarchy.labels[term], float(f"{score:.4g}"), chance
-        rows.append((*about, len(covered) + 1, why, definitions[term], "; ".join(names)))
-    return Rows(QUEUE, rows)
-
-
-def columns_of(rows: Rows, columns: Sequence[str]) -> Rows:
-    """These columns of a table, empty where it lacks one."""
-    cells = [rows.column(name) if name in rows.columns else [None] * len(rows) for name in columns]
-    return Rows(columns, list(zip(*cells, strict=True)))
 
 
 def labelled(state: State, terms: Iterable[int]) -> Rows:
@@ -162,23 +130,11 @@ def members(state: State, which: str) -> np.ndarray:
 
 def history(state: State) -> Rows:
     """Every answer that was given and not undone, with when it was withdrawn, if it was."""
-    times = {number: step.time for number, step in state.steps.items()}
-    return Rows(
-        ("term", "label", "answer", "curator", "time", "rule", "note", "withdrawn"),
-        [
-            (
-                d.term,
-                d.name,
-                d.answer,
-                state.steps[d.step].curator,
-                times[d.step],
-                str(d.rule or ""),
-                d.note,
-                times.get(d.withdrawn_in, ""),
-            )
-            for d in state.ledger.decisions
-        ],
-    )
+    times, rows = {number: step.time for number, step in state.steps.items()}, []
+    for d in state.ledger.decisions:
+        signed = state.steps[d.step].curator, times[d.step], str(d.rule or ""), d.note
+        rows.append((d.term, d.name, d.answer, *signed, times.get(d.withdrawn_in, "")))
+    return Rows(("term", "label", "answer", "curator", "time", "rule", "note", "withdrawn"), rows)
 
 
 def genes(annotations: AnnotationMatrix, labels: Labels) -> Rows:
@@ -191,24 +147,16 @@ def genes(annotations: AnnotationMatrix, labels: Labels) -> Rows:
     return Rows(("gene", "symbol", "terms"), rows)
 
 
-def cross_check(hierarchy: Hierarchy, labels: Labels, terms: File | Sequence[str]) -> Rows:
+def cross_check(hierarchy: Hierarchy, labels: Labels, terms: Names) -> Rows:
     """The label of each term on an outside list; disagreements first."""
     report, places = Report(), set()
-    for term in read_list(terms, TERM_COLUMN) if isinstance(terms, str | PathLike) else terms:
+    for term in listed_terms(terms):
         places.update(live := hierarchy.live(term))
         if not live:
             report.warn(f"left out terms that are not live in {hierarchy.release}", term)
     report.tell()
-    order = [NO, UNSURE, UNREAD, YES]
-    return Rows(
-        ("term", "label", "aspect", "answer"),
-        [
-            (
-                hierarchy.terms[t],
-                hierarchy.labels[t],
-                str(hierarchy.aspects[t]),
-                WORDS[labels[t]] or "unread",
-            )
-            for t in sorted(places, key=lambda term: (order.index(int(labels[term])), term))
-        ],
-    )
+    order, rows = [NO, UNSURE, UNREAD, YES], []
+    for term in sorted(places, key=lambda term: (order.index(int(labels[term])), term)):
+        about = hierarchy.terms[term], hierarchy.labels[term], str(hierarchy.aspects[term])
+        rows.append((*about, WORDS[labels[term]] or "unread"))
+    return Rows(("term", "label", "aspect", "answer"), rows)

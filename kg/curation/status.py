@@ -15,6 +15,7 @@ from kg.formats.files import File
 from kg.formats.rows import Rows
 from kg.graph.proposal import ShownAsTable
 from kg.metrics.plots import curve_figure, save_figure
+from kg.progress import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,19 +46,19 @@ class Status(ShownAsTable):
     @property
     def recall(self) -> tuple[float, float, float] | None:
         """The estimated share of all yeses that has been found, and its interval."""
-        if self.estimate is None:
+        if self.estimate is None or not self.yes:
             return None
-        point, high, low = (self.yes / (self.yes + left) if left else 1.0 for left in self.estimate)
+        point, high, low = (self.yes / (self.yes + left) for left in self.estimate)
         return point, low, high
 
     @property
     def advice(self) -> str:
         if self.reviews:
-            return f"Read the {self.reviews:,} re-queued terms, which come first in the queue."
+            return f"Read the {counted(self.reviews, 're-queued term')} at the front of the queue."
         if not self.unread:
             return "Every term has been read or settled."
         if self.sample_unread:
-            return f"Read the last {self.sample_unread:,} terms of the sample for an estimate."
+            return f"Read {counted(self.sample_unread, 'more term')} of the sample for an estimate."
         if self.recall and self.recall[1] >= GOAL:
             return f"You can stop: recall is at least {GOAL:.0%}, with {CONFIDENCE:.0%} confidence."
         if not self.yes or (self.estimate and self.estimate.remaining > self.yes * (1 - GOAL)):
@@ -95,7 +96,9 @@ class Status(ShownAsTable):
         if self.estimate:
             curves["estimated total"] = ends, [self.yes + self.estimate.remaining] * 2
             curves["upper bound"] = ends, [self.yes + self.estimate.high] * 2
-        save_figure(curve_figure(curves, x="Terms read", y="Yes terms"), path)
+        figure = curve_figure(curves, x="Terms read", y="Yes terms")
+        figure.axes[0].locator_params(integer=True)
+        save_figure(figure, path)
 
 
 def status_of(state: State, ontology: str) -> Status:
@@ -135,8 +138,8 @@ def status_of(state: State, ontology: str) -> Status:
 
 def with_sample(state: State, step: Step, size: int, *, more: bool, seed: int | None) -> Ledger:
     """The ledger with a new sample of the unread terms, or with `more` terms in the last."""
-    if size < 1:
-        raise InputError(f"A sample needs at least one term, not {size}.")
+    if size < 1 or (seed or 0) < 0:
+        raise InputError("A sample needs at least one term, and a seed of 0 or more.")
     hierarchy, population = state.hierarchy, state.labels == UNREAD
     sample = Sample(step.number, step.number, int(population.sum()), ())
     if more:

@@ -1,9 +1,9 @@
-"""A topic as one view of the graph holds it. The only module here that queries or writes."""
+"""A topic as one view of the graph holds it. Its queries and writes are all here."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,24 +22,21 @@ from kg.graph import querying
 from kg.graph.annotation_matrix import AnnotationMatrix
 from kg.graph.change import Change
 from kg.graph.dataset import Dataset
-from kg.graph.default_graph import visible
 from kg.graph.hierarchy import Hierarchy, ones
 from kg.graph.ontology import Ontology
 from kg.graph.proposal import Provenance
 from kg.graph.view import View
-from kg.progress import log, working
+from kg.progress import counted, log, working
 
 KIND = "topic"
 IS_A = ("is_a",)
-
-AnnotationsChoice = str | Literal[False] | None
 
 
 class StoredTopic:
     def __init__(self, view: View, name: str) -> None:
         self.view, self.name, self.dataset = view, name, view.pick(KIND, name)
         self._layout = LedgerTriples(name, Prefixes(self.dataset.prefixes))
-        self._inputs = {used.kind: used for used in self.dataset.inputs}
+        self.inputs = {used.kind: used for used in self.dataset.inputs}
         # One slot a topic, so that a day's answers do not crowd everything else out of the cache.
         self._kept: dict[str, tuple[object, Any]] = view.remembered((KIND, name), dict)
 
@@ -57,18 +54,18 @@ class StoredTopic:
         return self._latest("ledger", self.dataset.key, read)
 
     def input_name(self, kind: str) -> str | None:
-        return self._inputs[kind].name if kind in self._inputs else None
+        return self.inputs[kind].name if kind in self.inputs else None
 
     @property
     def is_current(self) -> bool:
         """Whether the store still has the release that the answers were given on."""
-        used = self._inputs["ontology"]
+        used = self.inputs["ontology"]
         held = self.view.datasets.get(used.name)
         return held is not None and held.as_input() == used
 
     @cached_property
     def ontology(self) -> Ontology:
-        used = self._inputs["ontology"]
+        used = self.inputs["ontology"]
         if not self.is_current:
             release = f"{used.name} {used.version}".strip()
             raise ConflictError(
@@ -85,7 +82,10 @@ class StoredTopic:
     def results(self) -> State:
         """The state, for what leaves the topic."""
         if reviews := len(self.state.reviews):
-            log.warning("%s re-queued terms are still to be read, and may belong too.", reviews)
+            log.warning(
+                "%s still to be read, and may belong too.",
+                counted(reviews, "re-queued term is", "re-queued terms are"),
+            )
         return self.state
 
     @property
@@ -134,10 +134,6 @@ class StoredTopic:
             "ranking", (ranker, state), lambda: ranker.rank(state.answers, state.labels)
         )
 
-    def prepare(self) -> None:
-        """Fill the caches that recording an answer reads."""
-        _ = self.state.labels, self.definitions
-
     def prepare_ranking(self) -> None:
         """Fill the caches on disk, so that even the first `next` is quick."""
         if self.corpus and self.ledger.setup.method == "default":
@@ -146,26 +142,6 @@ class StoredTopic:
     def check_features(self) -> None:
         for name, query in self.ledger.setup.features:
             self.feature(name, query)
-
-    def successors(self, ontology: str | None, annotations: AnnotationsChoice) -> list[Dataset]:
-        """The inputs to migrate to. Unless named: the newest release, and the same annotations."""
-        own = self.view.datasets.get(self._inputs["ontology"].name)
-        if ontology is None and own:
-            releases = (
-                d for d in visible(self.view.of_kind("ontology")) if d.ontology == own.ontology
-            )
-            ontology = next(releases, own).name if own.ontology and self.is_current else own.name
-        named = annotations is not None
-        if not named:
-            held = self.input_name("annotations")
-            annotations = False if held is None else held if held in self.view.datasets else None
-        inputs = choose_inputs(self.view, ontology, annotations)
-        if self.is_current and inputs[0] == own and not named:
-            raise InputError(
-                f"{self.name} is on {inputs[0].release} already. "
-                "Load a newer release, or name another with --ontology."
-            )
-        return inputs
 
     def feature(self, name: str, query: str) -> NDArray[np.float32]:
         """A query's `?value` for each `?term`, scaled to at most 1; without one, 1 for each."""
@@ -193,28 +169,6 @@ class StoredTopic:
         self.view.amend(self.name, add=sorted(added - gone), remove=sorted(gone - added))
         saved = self.view.relabel(self.name, summary=_summary(ledger))
         self._kept["ledger"] = saved.key, ledger
-
-
-def choose_inputs(
-    view: View, ontology: str | None, annotations: AnnotationsChoice
-) -> list[Dataset]:
-    """A topic's ontology and, if there are any that fit it, its annotations."""
-    source = view.ontology(ontology)
-    if annotations is False or (annotations is None and not view.of_kind("annotations")):
-        return [source.dataset]
-    annotated = view.annotations(annotations)
-    try:
-        annotated.matrix(source.hierarchy(IS_A))
-    except InputError:
-        if annotations:
-            raise
-        log.info(
-            "%s does not annotate %s, so it is not used.",
-            annotated.dataset.name,
-            source.dataset.name,
-        )
-        return [source.dataset]
-    return [source.dataset, annotated.dataset]
 
 
 def put(

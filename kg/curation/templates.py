@@ -1,17 +1,17 @@
 """Topics that ship with the package: `NAME-keywords.txt`, `NAME-rules.txt`, `NAME-labels.tsv`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 
 from kg.curation.answering import Answer, record
 from kg.curation.ledger import Ledger
-from kg.curation.sheets import read_keywords, read_rules, revised, rule_number
+from kg.curation.setups import read_keywords, read_rules, revised, rule_number
 from kg.curation.state import State
+from kg.curation.stored_topic import IS_A
 from kg.errors import NotFoundError
 from kg.formats.report import Report
 from kg.formats.tables import read_table
-from kg.graph.hierarchy import Hierarchy
+from kg.graph.ontology import Ontology
 from kg.resources import resource
 
 _KEYWORDS = "-keywords.txt"
@@ -22,15 +22,13 @@ def template_names() -> list[str]:
     return sorted(file.name.removesuffix(_KEYWORDS) for file in files)
 
 
-def started(
-    ledger: Ledger, name: str, hierarchy: Hierarchy, definitions: Sequence[str], time: str
-) -> Ledger:
+def started(ledger: Ledger, name: str, ontology: Ontology, time: str) -> Ledger:
     """A new ledger with a template's keywords, rules and labels before its own."""
     if name not in template_names():
         raise NotFoundError(f"No template is named {name}. There is {', '.join(template_names())}.")
     keywords = read_keywords(resource("ontologies", name + _KEYWORDS))
     rules = read_rules(resource("ontologies", f"{name}-rules.txt"))
-    own = ledger.setup
+    own, hierarchy = ledger.setup, ontology.hierarchy(IS_A)
     setup = revised(own, [*keywords, *own.keywords], [*rules, *own.rules])
     ledger, report = replace(ledger, setup=setup), Report()
     columns = dict.fromkeys(("term", "answer", "rule", "source"), ())
@@ -46,5 +44,5 @@ def started(
     report.tell()
     for source, answers in by_source.items():
         step = ledger.next_step("label", source, time)
-        ledger = record(State(ledger, hierarchy), answers, step, definitions)
+        ledger = record(State(ledger, hierarchy), answers, step, ontology.texts().definitions)
     return ledger

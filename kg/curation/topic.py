@@ -4,40 +4,35 @@ After Fan, Low, Wenk and Wong (2014), "A semi-automated methodology for finding 
 terms", Database bau089. `docs/curation.md` says where this departs from the paper.
 """
 
-import getpass
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace as replaced
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from kg.curation import answering, listings, migration, sheets, templates
-from kg.curation.answering import Answer
+from kg.curation import answering, listings, queueing, releases, setups, sheets, templates
 from kg.curation.export import export
-from kg.curation.inheritance import YES
+from kg.curation.handover import TopicFile
 from kg.curation.ledger import Ledger, Setup
 from kg.curation.listings import Card, Outcome
+from kg.curation.releases import AnnotationsChoice
 from kg.curation.state import State
 from kg.curation.status import Status, status_of, with_sample
 from kg.curation.stopping import SAMPLE_SIZE
-from kg.curation.stored_topic import IS_A, AnnotationsChoice, StoredTopic, choose_inputs, put
-from kg.curation.svm import batch_after
+from kg.curation.stored_topic import StoredTopic, put
 from kg.errors import InputError
 from kg.formats.evidence import Choice
 from kg.formats.files import File
 from kg.formats.rows import Rows
 from kg.formats.table_output import write_table
-from kg.graph.change import check_name
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.querying import text_of
+from kg.graph.proposal import curator_name
+from kg.similarity.names import Names, listed_terms
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from kg.curation.experiments import Simulator
-
-Terms = str | Iterable[str]
-BATCH = 50
+    from kg.formats.answers import Table
 
 
 class Topic:
@@ -52,7 +47,7 @@ class Topic:
     ) -> None:
         graph.view().pick("topic", name)
         self.graph, self.name, self.estimator = graph, name, estimator
-        self.curator = (curator or os.environ.get("KG_CURATOR", "")).strip() or getpass.getuser()
+        self.curator = curator_name(curator)
 
     def __repr__(self) -> str:
         return f"Topic({self.name!r}: {self._stored().dataset.summary})"
@@ -63,8 +58,8 @@ class Topic:
         graph: KnowledgeGraph,
         name: str,
         *,
-        keywords: Terms = (),
-        rules: Terms = (),
+        keywords: Names = (),
+        rules: Names = (),
         method: str = "default",
         features: Mapping[str, File] | None = None,
         template: str | None = None,
@@ -79,18 +74,38 @@ class Topic:
         `features` are SPARQL queries by name, each selecting `?term` and perhaps `?value`.
         `annotations=False` ranks without genes.
         """
-        check_name(name)
-        ledger = Ledger(sheets.revised(Setup(), keywords, rules, method, _queries(features)))
-        inputs = choose_inputs(graph.view(), ontology, annotations)
+        graph.view().check_new_name(name, replace=replace)
+        ledger = Ledger(setups.revised(Setup(), keywords, rules, method, features))
+        inputs = releases.choose_inputs(graph.view(), ontology, annotations)
         with graph.edit(f"curate new {name}") as change:
             if template:
-                source = change.ontology(inputs[0].name)
-                about = source.hierarchy(IS_A), source.texts().definitions
-                ledger = templates.started(ledger, template, *about, change.now)
+                ledger = templates.started(
+                    ledger, template, change.ontology(inputs[0].name), change.now
+                )
             put(change, name, ledger, inputs, replace=replace)
             StoredTopic(change, name).check_features()
         StoredTopic(graph.view(), name).prepare_ranking()
         return cls(graph, name, curator=curator, estimator=estimator)
+
+    @classmethod
+    def load(
+        cls,
+        graph: KnowledgeGraph,
+        file: File,
+        *,
+        name: str | None = None,
+        ontology: str | None = None,
+        annotations: AnnotationsChoice = None,
+        replace: bool = False,
+        curator: str | None = None,
+    ) -> "Topic":
+        """Carry on with a topic that `graph.export` wrote; on another release, it is migrated."""
+        sent = TopicFile(file)
+        graph.view().check_new_name(name := name or sent.name, replace=replace)
+        inputs = releases.inputs_for(graph.view(), sent, ontology, annotations)
+        with graph.edit(f"curate import {name}") as change:
+            releases.take_over(change, name, sent, inputs, curator_name(curator), replace)
+        return cls(graph, name, curator=curator)
 
     def _stored(self) -> StoredTopic:
         return StoredTopic(self.graph.view(), self.name)
@@ -98,7 +113,7 @@ class Topic:
     def _write(self, what: str, step: Callable[[StoredTopic, str], Ledger]) -> tuple[State, State]:
         """Derive the next ledger inside the transaction, so that no other curator comes between."""
         # What is slow the first time is done before other writers have to wait.
-        self._stored().prepare()
+        _ = self._stored().definitions, self._stored().state.labels
         with self.graph.edit(f"curate {what} {self.name}") as change:
             stored = StoredTopic(change, self.name)
             stored.save(ledger := step(stored, change.now))
@@ -112,30 +127,29 @@ class Topic:
     def edit(
         self,
         *,
-        keywords: Terms | None = None,
-        rules: Terms | None = None,
+        keywords: Names | None = None,
+        rules: Names | None = None,
         method: str | None = None,
         features: Mapping[str, File] | None = None,
     ) -> None:
         """Replace the keywords, the rules, the method or the features. Answers stay."""
         with self.graph.edit(f"curate edit {self.name}") as change:
             stored = StoredTopic(change, self.name)
-            setup = sheets.revised(stored.ledger.setup, keywords, rules, method, _queries(features))
-            if (cited := max((d.rule for d in stored.ledger.decisions), default=0)) > len(
-                setup.rules
-            ):
+            setup = setups.revised(stored.ledger.setup, keywords, rules, method, features)
+            cited = max((decision.rule for decision in stored.ledger.decisions), default=0)
+            if cited > len(setup.rules):
                 raise InputError(f"An answer cites rule {cited}. Reword that rule, but keep it.")
             stored.save(replaced(stored.ledger, setup=setup))
             StoredTopic(change, self.name).check_features()
 
     def label(
         self,
-        table: "File | pd.DataFrame | None" = None,
+        file: "Table | None" = None,
         *,
-        yes: Terms = (),
-        no: Terms = (),
-        unsure: Terms = (),
-        clear: Terms = (),
+        yes: Names = (),
+        no: Names = (),
+        unsure: Names = (),
+        clear: Names = (),
         rule: int | str | None = None,
         note: str = "",
         overrule: bool = False,
@@ -146,16 +160,11 @@ class Topic:
         An answer that contradicts an earlier one raises `Contradiction`, unless `overrule` lets
         the new one win. `dry_run` only tells which labels would change.
         """
-        stored = self._stored()
-        hierarchy, rules = stored.state.hierarchy, len(stored.ledger.setup.rules)
-        answers = {} if table is None else sheets.read_answers(table, hierarchy, rules)
-        number, note = sheets.rule_number(rule, rules), note.strip()
-        answers = {
-            t: Answer(a.answer, a.rule or number, a.note or note) for t, a in answers.items()
-        }
-        for answer, terms in ("yes", yes), ("no", no), ("unsure", unsure), ("", clear):
-            for term in sheets.listed(terms):
-                sheets.collect(answers, hierarchy, term, Answer(answer, number, note))
+        stored, given = self._stored(), {"yes": yes, "no": no, "unsure": unsure, "": clear}
+        answers, hierarchy = (
+            sheets.gather(stored.state, file, given, rule, note),
+            stored.state.hierarchy,
+        )
 
         def recorded(now: StoredTopic, time: str) -> Ledger:
             if now.state.hierarchy.key != hierarchy.key:
@@ -178,44 +187,27 @@ class Topic:
         self._write("undo", undone)
         return terms
 
-    def queue(self, n: int | None = None, *, skip: Terms = (), unsure: bool = False) -> Rows:
+    def queue(self, limit: int | None = None, *, skip: Names = (), unsure: bool = False) -> Rows:
         """`next`, without pandas."""
-        stored = self._stored()
-        state, setup = stored.state, stored.ledger.setup
-        if n is not None and n < 1:
-            raise InputError(f"Ask for at least one term, not {n}.")
-        waiting = state.waiting()
-        if not (setup.keywords or setup.features or waiting or unsure or YES in state.answers):
-            raise InputError(
-                f"{self.name} has nothing to start from. Label a term yes with `kg curate label`, "
-                "or add a keyword with `kg curate edit`."
-            )
-        ranking = stored.ranking(self.estimator)
-        papers = n is None and setup.method == "svm" and not unsure
-        count = n or (batch_after(len(state.decisions)) if papers else BATCH)
-        skipped = state.hierarchy.locate(sheets.listed(skip)).tolist()
-        rows = listings.queue(state, ranking, stored.definitions, count, skipped, unsure=unsure)
-        kept = (
-            row
-            for row in rows
-            if not papers or row[2] >= 0 or state.hierarchy.index[row[0]] in waiting
-        )
-        return Rows(rows.columns, list(kept))
+        stored, skipped = self._stored(), listed_terms(skip)
+        rank = partial(stored.ranking, self.estimator)
+        return queueing.queue(stored.state, rank, stored.definitions, limit, skipped, unsure=unsure)
 
     def next(
-        self, n: int | None = None, *, skip: Terms = (), unsure: bool = False
+        self, limit: int | None = None, *, skip: Names = (), unsure: bool = False
     ) -> "pd.DataFrame":
         """The terms to read, in order: `term label score chance settles why definition covers`.
 
-        Without `n` there are 50, or for `svm` the paper's batch without negative scores.
+        Without `limit` there are 50, or for `svm` the paper's batch without negative scores.
         `unsure` lists the terms that were answered so instead.
         """
-        return self.queue(n, skip=skip, unsure=unsure).frame()
+        return self.queue(limit, skip=skip, unsure=unsure).frame()
 
-    def sheet(self, path: File, n: int | None = None, *, unsure: bool = False) -> int:
+    def sheet(self, path: File, limit: int | None = None, *, unsure: bool = False) -> int:
         """Write the next terms with empty answer, rule and note columns; `label` reads it back."""
         sheets.protect_answers(path, self._stored().state)
-        write_table(rows := listings.columns_of(self.queue(n, unsure=unsure), listings.SHEET), path)
+        rows = queueing.columns_of(self.queue(limit, unsure=unsure), queueing.SHEET)
+        write_table(rows, path)
         return len(rows)
 
     def card(self, term: str) -> Card:
@@ -239,12 +231,14 @@ class Topic:
         stored = self._stored()
         return status_of(stored.state, stored.ontology.dataset.release)
 
-    def sample(self, n: int = SAMPLE_SIZE, *, more: bool = False, seed: int | None = None) -> None:
+    def sample(
+        self, count: int = SAMPLE_SIZE, *, more: bool = False, seed: int | None = None
+    ) -> None:
         """Queue unread terms, drawn at random. `more` enlarges the last sample."""
 
         def drawn(now: StoredTopic, time: str) -> Ledger:
             step = now.ledger.next_step("sample", self.curator, time)
-            return with_sample(now.state, step, n, more=more, seed=seed)
+            return with_sample(now.state, step, count, more=more, seed=seed)
 
         self._write("sample", drawn)
 
@@ -266,12 +260,12 @@ class Topic:
         matrix = annotated.matrix(stored.state.hierarchy, evidence=evidence, taxon=taxon)
         return listings.genes(matrix, stored.results().labels).frame()
 
-    def export(self, path: File, which: str = "yes") -> int:
+    def export(self, path: File, terms: str = "yes") -> int:
         """Write `terms` as a table, or as an OBO or OWL subset, by the extension."""
         stored = self._stored()
-        return export(stored.dataset, stored.results(), stored.definitions, path, which)
+        return export(stored.dataset, stored.results(), stored.definitions, path, terms)
 
-    def compare(self, terms: File | Sequence[str]) -> "pd.DataFrame":
+    def compare(self, terms: Names) -> "pd.DataFrame":
         """The label of each term on an outside list, or in a file of them; disagreements first."""
         state = self._stored().state
         return listings.cross_check(state.hierarchy, state.labels, terms).frame()
@@ -284,33 +278,14 @@ class Topic:
         dry_run: bool = False,
     ) -> "pd.DataFrame":
         """Move to another release, and list what is dropped, re-queued or in conflict."""
+        chosen = releases.successors(self._stored(), ontology, annotations)
+        return releases.move(self.graph, self.name, chosen, self.curator, dry_run=dry_run).frame()
 
-        def moved(stored: StoredTopic, time: str) -> tuple[Ledger, Rows]:
-            new = stored.view.ontology(inputs[0].name)
-            old = stored.state.hierarchy if stored.is_current else None
-            step = stored.ledger.next_step("migrate", self.curator, time)
-            return migration.migrate(
-                stored.ledger, step, new.hierarchy(IS_A), new.texts().definitions, old
-            )
-
-        inputs = self._stored().successors(ontology, annotations)
-        _, changes = moved(self._stored(), "")
-        if not dry_run:
-            with self.graph.edit(f"curate migrate {self.name}") as change:
-                ledger, changes = moved(StoredTopic(change, self.name), change.now)
-                put(change, self.name, ledger, inputs, replace=True)
-            self._stored().prepare_ranking()
-        return changes.frame()
-
-    def simulator(self, key: "File | pd.DataFrame | None" = None) -> "Simulator":
+    def simulator(self, truth: "Table | None" = None) -> "Simulator":
         """Simulated curation against a table of answers, or against the topic's own labels."""
         from kg.curation.experiments import Simulator
 
         stored = self._stored()
         state, ranker = stored.state, partial(stored.ranker, estimator=self.estimator)
-        answers = state.labels if key is None else sheets.read_key(key, state.hierarchy)
+        answers = state.labels if truth is None else sheets.read_key(truth, state.hierarchy)
         return Simulator(stored.corpus, state.ledger.setup, answers, ranker)
-
-
-def _queries(features: Mapping[str, File] | None) -> dict[str, str] | None:
-    return None if features is None else {name: text_of(query) for name, query in features.items()}

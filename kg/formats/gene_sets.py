@@ -1,19 +1,21 @@
 """Named sets of genes: GMT files, or one list a file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from kg.errors import InputError
 from kg.formats.files import File, extension, open_text
-from kg.formats.tables import GENE_COLUMN, read_list
+from kg.formats.tables import read_list
 
 
-def read_sets(paths: Iterable[File], headings: Sequence[str] = GENE_COLUMN) -> dict[str, list[str]]:
-    """Each set's members by its name, which for a list is the file's."""
+def read_sets(
+    paths: Iterable[File], read: Callable[[Path], list[str]] = read_list
+) -> dict[str, list[str]]:
+    """Each set's members by its name, which for a list is the file's. `read` reads such a list."""
     sets: dict[str, list[str]] = {}
     for path in paths:
         stem = Path(Path(path).name.removesuffix(".gz")).stem
-        found = _gmt(path) if extension(path) == ".gmt" else [(stem, read_list(path, headings))]
+        found = _gmt(path) if extension(path) == ".gmt" else [(stem, read(Path(path)))]
         for name, members in found:
             if sets.setdefault(name, members) != members:
                 raise InputError(f"{path} has a second set named {name}. Rename one of them.")

@@ -12,12 +12,11 @@ from kg.formats.files import File
 from kg.formats.gene_sets import read_sets
 from kg.formats.matrix_output import Matrix
 from kg.formats.rows import Rows
-from kg.formats.tables import GENE_COLUMN, TERM_COLUMN
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.metrics.plots import check_plot_path, save_figure
 from kg.similarity.comparer import Comparer, Items, Settings
 from kg.similarity.information import descendant_counts, gene_counts
-from kg.similarity.names import NamePairs, Names, listed, paired
+from kg.similarity.names import NamePairs, Names, listed, listed_terms, paired
 
 # Sets by name, or GMT and list files.
 Sets = Mapping[str, Iterable[str]] | File | Iterable[File]
@@ -43,8 +42,8 @@ def compare(
     _check_plot(plot, pairs is None and top is None)
     if pairs is not None and any(given is not None for given in (names, against, top)):
         raise InputError(f"Pairs are compared on their own, without other {kind}s or --top.")
-    headings = TERM_COLUMN if kind == "term" else GENE_COLUMN
-    own, other = (None if side is None else listed(side, headings) for side in (names, against))
+    read = listed_terms if kind == "term" else listed
+    own, other = (None if side is None else read(side) for side in (names, against))
     both = None if pairs is None else paired(pairs, kind)
     if kind == "term" and (known := both.first if both else own):
         _choose_ontology(graph, known[0], settings)
@@ -69,16 +68,14 @@ def compare_named_sets(
     **settings: Unpack[Settings],
 ) -> Result:
     _check_plot(plot, top is None)
-    headings = TERM_COLUMN if of_terms else GENE_COLUMN
+    read = listed_terms if of_terms else listed
     comparer = Comparer(graph, **settings)
 
     def items(given: Sets) -> Items:
         if isinstance(given, Mapping):
-            members = {str(name): listed(names, headings) for name, names in given.items()}
+            members = {str(name): read(names) for name, names in given.items()}
         else:
-            members = read_sets(
-                [given] if isinstance(given, str | os.PathLike) else given, headings
-            )
+            members = read_sets([given] if isinstance(given, str | os.PathLike) else given, read)
         return comparer.term_sets(members) if of_terms else comparer.gene_sets(members)
 
     rows = items(sets)
@@ -88,7 +85,7 @@ def compare_named_sets(
 def content_table(
     graph: KnowledgeGraph, terms: Names | None = None, **settings: Unpack[Settings]
 ) -> Result:
-    names = None if terms is None else listed(terms, TERM_COLUMN)
+    names = None if terms is None else listed_terms(terms)
     if names:
         _choose_ontology(graph, names[0], settings)
     comparer = Comparer(graph, **settings)

@@ -9,7 +9,14 @@ import numpy as np
 from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats.evidence import choices
 from kg.formats.files import File, extension
-from kg.formats.tables import GENE_COLUMN, TERM_COLUMN, header_key, read_list, read_table
+from kg.formats.tables import (
+    GENE_COLUMN,
+    TERM_COLUMN,
+    header_key,
+    read_list,
+    read_table,
+    read_terms,
+)
 from kg.graph.gene_ids import GeneIndex
 from kg.progress import log
 from kg.similarity.term_sets import Places
@@ -36,10 +43,17 @@ class Found(NamedTuple):
 def listed(names: Names, headings: Sequence[str] = GENE_COLUMN) -> list[str]:
     """A string is a file if it ends like a list's name, and otherwise one name."""
     if isinstance(names, str) and extension(names) not in LIST_EXTENSIONS:
-        return choices(names) if headings is TERM_COLUMN else [names]
+        return [names]
     if isinstance(names, str | os.PathLike):
         return read_list(names, headings)
     return list(map(str, _column(names, headings) if hasattr(names, "columns") else names))
+
+
+def listed_terms(terms: Names) -> list[str]:
+    """As `listed`; a string may also have several ids, with commas."""
+    if isinstance(terms, str) and extension(terms) not in LIST_EXTENSIONS:
+        return choices(terms)
+    return read_terms(terms) if isinstance(terms, str | os.PathLike) else listed(terms, TERM_COLUMN)
 
 
 def _column(table: Any, headings: Sequence[str]) -> Iterable[object]:

@@ -65,12 +65,19 @@ class Source:
         taxon: Choice = None,
     ) -> None:
         self.view = graph.view()
-        self.ontology = self.view.ontology(ontology)
+        self._annotations_name = annotations
+        if (
+            ontology is None
+            and self.view.of_kind("ontology")[1:]
+            and self.view.of_kind("annotations")
+        ):
+            self.ontology = self.annotation_set.ontology()
+        else:
+            self.ontology = self.view.ontology(ontology)
         self.hierarchy = self.ontology.hierarchy(relations)
         self.aspect = aspect_code(aspect) if aspect else None
         self.in_aspect = aspect_terms(self.hierarchy, aspect)
         self.evidence, self.taxon = choices(evidence), choices(taxon)
-        self._annotations_name = annotations
 
     @cached_property
     def annotation_set(self) -> AnnotationSet:

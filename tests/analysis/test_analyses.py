@@ -222,6 +222,7 @@ def test_a_topic_is_the_same_slim_as_its_export(tmp_path):
     (tmp_path / "x.obo").write_text("format-version: 1.2\n\n[Term]\nid: X:1\nname: x\n")
     graph.load(tmp_path / "x.obo")
     assert enrich(graph, topic.genes(), slim="fats").term[0] == STEROL
+    assert slim(graph, "toy_slim").attrs["ontology"].startswith("go ")
     (newer := tmp_path / "go.obo").write_text(newer.read_text() + "\n[Term]\nid: GO:9999999\n")
     graph.load(newer, name="go")
     with pytest.raises(kg.ConflictError, match="kg curate migrate fats"):

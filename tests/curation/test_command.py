@@ -46,7 +46,7 @@ def test_a_round_of_curation(curate, toy, tmp_path, key):
     assert len(curate("export", "waxes", "--genes")) == 7
     assert curate("search", "waxes", "wax", "binding")[1][3] == "yes"
     assert len(curate("compare", "waxes", key)) == len(toy.terms) + 1
-    assert len(curate("simulate", "waxes", "--key", key, "--start", "2/4", "--seeds", 2)) == 3
+    assert len(curate("simulate", "waxes", "--truth", key, "--start", "2/4", "--runs", 2)) == 3
     curate("sample", "waxes", "-n", 9)
     assert dict(curate("status", "waxes"))["sample_unread"] == "9"
     curate("undo", "waxes")

@@ -12,7 +12,7 @@ from kg.curation.corpus import Corpus
 from kg.curation.inheritance import NO, UNREAD, YES
 from kg.curation.logistic import fit_dual
 from kg.curation.ranking import Pick, Ranking, best
-from kg.curation.sheets import read_keywords, read_rules
+from kg.curation.setups import read_keywords, read_rules
 from kg.curation.simulation import Run, simulate
 from kg.curation.study import rank_test
 from kg.curation.svm import BATCHES, SvmRanker, batch_after, gene_weights, term_scores
@@ -126,7 +126,7 @@ def test_effort_is_the_same_on_workers_and_far_below_reading_everything(topic, k
     options = {
         "methods": ["default", "svm", "keywords"],
         "starts": [1, (2, 4)],
-        "seeds": 2,
+        "runs": 2,
         "batch": 5,
     }
     table = topic.simulator(key).effort(**options)
@@ -137,12 +137,12 @@ def test_effort_is_the_same_on_workers_and_far_below_reading_everything(topic, k
 
 
 def test_the_simulated_intervals_cover(topic, key):
-    table = topic.simulator(key).stopping(recalls=[0.01], seeds=2, size=30, batch=3)
+    table = topic.simulator(key).stopping(recalls=[0.01], runs=2, size=30, batch=3)
     assert table.truth.max() > 0 and table.covered.mean() >= 0.9
 
 
 def test_the_study_has_the_papers_tables_and_figures(topic, toy, key, tmp_path):
-    study = topic.simulator(key).paper(cross_check_with=[toy["wax binding"], toy["iron binding"]])
+    study = topic.simulator(key).paper(cross_check=[toy["wax binding"], toy["iron binding"]])
     # Four classes and three sterols under four actions, and three regulators, have a keyword.
     assert study.tables["table4"].values.tolist() == [["no", 109, 0], ["yes", 15, 19]]
     assert study.tables["table5"].values.tolist() == [["no", 109, 0], ["yes", 3, 31]]
@@ -159,7 +159,7 @@ def test_a_key_that_breaks_inheritance_is_refused(topic, toy):
     )
     with pytest.raises(kg.InputError, match="lies below"):
         topic.simulator(key)
-    with pytest.raises(kg.InputError, match="--key"):
+    with pytest.raises(kg.InputError, match="--truth"):
         topic.simulator()
 
 

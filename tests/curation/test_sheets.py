@@ -20,7 +20,7 @@ def test_a_workbook_goes_out_and_comes_back(topic, tmp_path):
         book.active[cell] = value
     book.active["F2"].data_type = "s"
     book.save(path)
-    with pytest.raises(kg.ConflictError, match="3 answers that are not recorded"):
+    with pytest.raises(kg.ConflictError, match="3 answers not yet recorded"):
         topic.sheet(path)
     assert topic.label(path).recorded == 3
     assert topic.history()[["answer", "rule", "note"]].values.tolist() == [
@@ -78,7 +78,37 @@ def test_a_data_frame_comes_back(topic):
 def test_a_sheet_with_a_changed_answer_is_not_overwritten(topic, toy, tmp_path):
     topic.label(unsure=toy["wax binding"])
     (path := tmp_path / "unsure.csv").write_text(f"term,answer\n{toy['wax binding']},Y\n")
-    with pytest.raises(kg.ConflictError, match="not recorded"):
+    with pytest.raises(kg.ConflictError, match="1 answer not yet recorded"):
         topic.sheet(path)
     topic.label(path)
     assert topic.sheet(path, 2) == 2
+
+
+def test_an_old_sheet_says_whose_answer_it_replaces(topic, toy, tmp_path, caplog):
+    kg.Topic(topic.graph, "fats", curator="ann").label(yes=toy["wax binding"])
+    (path := tmp_path / "old.csv").write_text(f"term,answer\n{toy['wax binding']},no\n")
+    assert "1 answer, with 1 earlier one withdrawn" in repr(topic.label(path))
+    assert f"{toy['wax binding']}, yes by ann" in caplog.text
+
+
+def test_an_inherited_label_cannot_be_cleared(topic, toy, caplog):
+    topic.label(yes=toy["lipid binding"])
+    assert not topic.label(clear=toy["wax binding"]).changes
+    assert f"{toy['wax binding']} from {toy['lipid binding']}" in caplog.text
+
+
+def test_keywords_rules_and_terms_may_be_files(topic, toy, tmp_path):
+    (tmp_path / "words.txt").write_text("Wax\noil\n")
+    (tmp_path / "rules.txt").write_text("1. Waxy, or 2) oily.\n")
+    (tmp_path / "terms.txt").write_text(f"{toy['wax binding']}\n{toy['wax transport']}\n")
+    topic.edit(keywords=str(tmp_path / "words.txt"), rules=tmp_path / "rules.txt")
+    assert topic.setup[:2] == (("oil", "wax"), ("Waxy, or 2) oily.",))
+    assert (
+        topic.label(
+            yes=tmp_path / "terms.txt", unsure=topic.search("iron binding", limit=1)
+        ).recorded
+        == 3
+    )
+    topic.sheet(tmp_path / "rules.xlsx")
+    with pytest.raises(kg.InputError, match="not plain text"):
+        topic.edit(rules=tmp_path / "rules.xlsx")

@@ -65,3 +65,10 @@ def test_an_unsure_in_the_sample_widens_the_interval(topic, toy):
     sure = topic.status().estimate
     topic.label(unsure=terms[-3:])
     assert topic.status().estimate.high > sure.high
+
+
+def test_recall_is_unknown_until_something_is_found(topic):
+    topic.sample(5, seed=0)
+    topic.label(no=topic.next(5))
+    assert topic.status().estimate.remaining == 0
+    assert topic.status().recall is None

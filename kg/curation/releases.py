@@ -1,0 +1,125 @@
+"""Which ontology and annotations a topic rests on, and moving it to others."""
+
+from typing import Literal
+
+from kg.curation.handover import TopicFile
+from kg.curation.ledger import Ledger
+from kg.curation.migration import migrate
+from kg.curation.stored_topic import IS_A, StoredTopic, put
+from kg.errors import InputError
+from kg.formats.identifiers import Prefixes
+from kg.formats.report import Report
+from kg.formats.rows import Rows
+from kg.graph.change import Change
+from kg.graph.dataset import Dataset
+from kg.graph.default_graph import visible
+from kg.graph.hierarchy import Hierarchy
+from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.graph.view import View
+from kg.progress import log
+
+# A name; None for the only one, if it fits; False for none.
+AnnotationsChoice = str | Literal[False] | None
+
+
+def choose_inputs(
+    view: View, ontology: str | None, annotations: AnnotationsChoice
+) -> list[Dataset]:
+    """A topic's ontology and, if there are any that fit it, its annotations."""
+    source = view.ontology(ontology)
+    if annotations is False or (annotations is None and not view.of_kind("annotations")):
+        return [source.dataset]
+    annotated, hierarchy = view.annotations(annotations), source.hierarchy(IS_A)
+    try:
+        annotated.matrix(hierarchy)
+    except InputError:
+        if annotations:
+            raise
+        names = annotated.dataset.name, source.dataset.name
+        log.info("%s does not annotate %s, so it is not used.", *names)
+        return [source.dataset]
+    return [source.dataset, annotated.dataset]
+
+
+def successors(
+    topic: StoredTopic, ontology: str | None, annotations: AnnotationsChoice
+) -> list[Dataset]:
+    """The inputs to migrate to. Unless named: the newest release, and the same annotations."""
+    view = topic.view
+    own = view.datasets.get(topic.inputs["ontology"].name)
+    if ontology is None and own:
+        releases = (d for d in visible(view.of_kind("ontology")) if d.ontology == own.ontology)
+        ontology = next(releases, own).name if own.ontology and topic.is_current else own.name
+    named = annotations is not None
+    if not named:
+        held = topic.input_name("annotations")
+        annotations = False if held is None else held if held in view.datasets else None
+    inputs = choose_inputs(view, ontology, annotations)
+    if topic.is_current and inputs[0] == own and not named:
+        raise InputError(
+            f"{topic.name} is on {inputs[0].release} already. "
+            "Load a newer release, or name another with --ontology."
+        )
+    return inputs
+
+
+def move(
+    graph: KnowledgeGraph, name: str, inputs: list[Dataset], curator: str, *, dry_run: bool
+) -> Rows:
+    """Migrate a topic, and list what that changes."""
+
+    def moved(view: View, time: str) -> tuple[Ledger, Rows]:
+        topic = StoredTopic(view, name)
+        old = topic.state.hierarchy if topic.is_current else None
+        return _carried(view, topic.ledger, inputs[0].name, curator, time, old)
+
+    # This also fills the caches, before other writers have to wait.
+    _, changes = moved(graph.view(), "")
+    if not dry_run:
+        with graph.edit(f"curate migrate {name}") as change:
+            ledger, changes = moved(change, change.now)
+            put(change, name, ledger, inputs, replace=True)
+        StoredTopic(graph.view(), name).prepare_ranking()
+    return changes
+
+
+def _carried(
+    view: View, ledger: Ledger, ontology: str, curator: str, time: str, old: Hierarchy | None = None
+) -> tuple[Ledger, Rows]:
+    new, step = view.ontology(ontology), ledger.next_step("migrate", curator, time)
+    return migrate(ledger, step, new.hierarchy(IS_A), new.texts().definitions, old)
+
+
+def inputs_for(
+    view: View, file: TopicFile, ontology: str | None, annotations: AnnotationsChoice
+) -> list[Dataset]:
+    """Unless named: the files that the topic was curated on, or else what knows its terms."""
+    same = {d.kind: d.name for d in view.datasets.values() if _was_used(d, file)}
+    if not (ontology := ontology or same.get("ontology")):
+        terms = [decision.term for decision in file.ledger(view.prefixes).standing()]
+        ontology = view.ontology_with(terms[0]).dataset.name if terms else None
+    if annotations is None:
+        annotations = same.get("annotations") if "annotations" in file.checksums else False
+    return choose_inputs(view, ontology, annotations)
+
+
+def take_over(
+    change: Change, name: str, file: TopicFile, inputs: list[Dataset], curator: str, replace: bool
+) -> None:
+    """Write another store's topic. On another release than its own, it is migrated."""
+    ontology = inputs[0]
+    ledger = file.ledger(Prefixes(ontology.prefixes))
+    if not _was_used(ontology, file):
+        ledger, changes = _carried(change, ledger, ontology.name, curator, change.now)
+        log.info(
+            "%s was curated on another file than %s, so it is migrated.", name, ontology.release
+        )
+        report = Report(name)
+        for term, _, _, what, *_, action in changes:
+            report.warn(f"{what}, {action}", term)
+        report.tell()
+    put(change, name, ledger, inputs, replace=replace)
+
+
+def _was_used(dataset: Dataset, file: TopicFile) -> bool:
+    return dataset.as_input().checksum == file.checksums.get(dataset.kind)
