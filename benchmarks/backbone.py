@@ -60,15 +60,10 @@ def rows(output: str) -> list[dict[str, str]]:
 
 
 def soundness(folder: Path) -> Iterator[Figure]:
-    reason = bool(shutil.which("java"))
-    for name, options in ("microrna.owl", {"reason": reason}), ("microrna.obo", {}):
-        report = kg.validate(kg.KnowledgeGraph(), folder / name, **options)
+    for name, reason in ("microrna.owl", bool(shutil.which("java"))), ("microrna.obo", False):
+        report = kg.validate(kg.KnowledgeGraph(), folder / name, reason=reason)
         errors = sum(finding.level == "ERROR" for finding in report.findings)
-        method = (
-            "`kg validate --reason`: SHACL, and HermiT"
-            if any(options.values())
-            else "`kg validate`"
-        )
+        method = "`kg validate --reason`: SHACL, and HermiT" if reason else "`kg validate`"
         yield Figure(f"Errors in {name}", str(errors), "0", method)
     terms = int(python(READ_RELEASE, folder / "microrna.obo").output)
     yield Figure("Terms that pronto reads in microrna.obo", f"{terms:,}", "all", "pronto")

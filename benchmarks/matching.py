@@ -93,8 +93,8 @@ def _omit(scratch: Path, task: Task) -> list[int]:
     if task in CONFERENCE:  # There, only the names of classes start with a capital.
         pairs = [pair for pair in pairs if all(end.split("#")[1][0].isupper() for end in pair)]
     seeds = random.Random(0).sample(pairs, min(SEEDS, len(pairs) - 1))
-    relation = ["part of"] if task in (ANATOMY, FROG) else []
-    return _counts(scratch, task, seeds, method="omit", seeds=seeds, relation=relation)
+    relations = "part of" if task in (ANATOMY, FROG) else None
+    return _counts(scratch, task, seeds, method="omit", seeds=seeds, relations=relations)
 
 
 def _quality(scratch: Path) -> Iterator[Figure]:
@@ -148,7 +148,7 @@ def _logmap(scratch: Path) -> Path:
 
 def _unzipped(scratch: Path, task: Task) -> list[Path]:
     sides = [scratch / Path(name).stem for name in (task.source, task.target)]
-    for plain, name in zip(sides, task, strict=False):
+    for plain, name in zip(sides, (task.source, task.target), strict=True):
         plain.write_bytes(gzip.decompress(_file(name).read_bytes()))
     return sides
 

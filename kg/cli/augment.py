@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import Replace, Save, open_graph
+from kg.cli.options import Replace, Save, open_graph, output_option
 
 
 def command(
@@ -27,6 +27,9 @@ def command(
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="TERM", help="Leave out a term and all below it.")
     ] = None,
+    relations: Annotated[
+        str | None, typer.Option(help="Relations that lead down besides is_a, such as part_of.")
+    ] = None,
     related: Annotated[
         bool | None,
         typer.Option(help="Bring the terms that relations point to, or drop those relations."),
@@ -43,10 +46,7 @@ def command(
     save: Save = None,
     replace: Replace = False,
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", help="Write the grown ontology (.owl), or the table (.tsv)."
-        ),
+        Path | None, output_option("Write the grown ontology (.owl), or the table (.tsv).")
     ] = None,
 ) -> None:
     """Bring over the matched terms' descendants, properties, relations and instances.
@@ -66,6 +66,8 @@ def command(
     if grown_file:
         writer_for(grown_file, "ontology")
     graph = open_graph(context)
+    if save:
+        graph.view().check_new_name(save, replace=replace or save == backbone)
     result = augment(
         graph,
         backbone,
@@ -73,20 +75,19 @@ def command(
         mappings=mappings,
         above=above,
         depth=depth,
-        branches=_terms(branch),
-        exclude=_terms(exclude),
+        branches=branch or None,
+        exclude=exclude or None,
+        relations=relations,
         related=related,
         reset=reset,
     )
     if apply or save:
-        result.apply(graph, save, replace=replace)
+        dataset = result.apply(graph, save, replace=replace)
+        if save or result.changed:
+            log.info("Saved %s: %s.", dataset.name, dataset.summary)
     if grown_file:
         result.write(grown_file)
+        log.info("Wrote %s.", grown_file)
     show(result.skipped if skipped else result.rows, None if grown_file else output)
     if result.changed and not (apply or save or grown_file):
         log.info("This is a preview. Keep it with --apply, --save NAME or -o FILE.owl.")
-
-
-def _terms(given: list[str] | None) -> str | list[str] | None:
-    """One value may be several ids with commas."""
-    return given[0] if given and len(given) == 1 else given or None

@@ -14,7 +14,8 @@ def command(
         Path, typer.Option(metavar="DIR", help="The folder under which the source files lie.")
     ] = Path(),
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="DIR", help="The release's folder.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="By default releases/VERSION."),
     ] = None,
     version: Annotated[
         str | None, typer.Option(metavar="YYYY-MM-DD", help="By default today.")
@@ -40,8 +41,6 @@ def command(
 
         print(resource("alignment", SHIPPED).read_text(encoding="utf-8"), end="")
         return
-    if output is None:
-        raise typer.BadParameter("Name a folder for the release.", param_hint="-o")
     from kg.cli.output import show
     from kg.formats.rows import Rows
     from kg.workflows.recipes import grow

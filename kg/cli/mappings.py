@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kg.cli.options import Output, open_graph
-from kg.progress import log
+from kg.cli.options import Curator, TableOutput, open_graph, output_option
+from kg.progress import counted, log
 
 if TYPE_CHECKING:
     from kg.matching.pair_files import Pairs
@@ -19,9 +19,8 @@ Ids = Annotated[
 ]
 PairFile = Annotated[
     Path | None,
-    typer.Option("--file", help="Pairs in two columns, in SSSOM or in the OAEI format."),
+    typer.Option("--file", metavar="FILE", help="An edited `kg mappings list`, or other pairs."),
 ]
-Reviewer = Annotated[str, typer.Option(help="Who decided.")]
 
 
 def _open(context: typer.Context, name: str | None) -> "MappingSet":
@@ -39,7 +38,7 @@ def _pairs(ids: list[str] | None, file: Path | None) -> "Pairs":
 
 
 def _tell(verb: str, count: int) -> None:
-    log.info("%s %s mapping%s.", verb, f"{count:,}", "" if count == 1 else "s")
+    log.info("%s %s.", verb, counted(count, "mapping"))
 
 
 @app.command("list")
@@ -47,7 +46,9 @@ def list_mappings(
     context: typer.Context,
     name: Annotated[str | None, typer.Argument(help="The set, if there are several.")] = None,
     status: Annotated[str | None, typer.Option(help="proposed, accepted or rejected.")] = None,
-    output: Output = None,
+    output: Annotated[
+        Path | None, output_option("A sheet to review (.xlsx, .csv; .tsv is SSSOM), OAEI or OWL.")
+    ] = None,
 ) -> None:
     """Each mapping with its confidence, its status and why it was made."""
     from kg.cli.output import show
@@ -55,8 +56,10 @@ def list_mappings(
     mappings = _open(context, name)
     if output:
         mappings.write(output, status)
+        log.info("Wrote %s.", output)
     else:
-        show(mappings.rows(status))
+        rows = mappings.rows(status)
+        show(rows, brief=[*rows.columns[:6], "comment"])
 
 
 @app.command()
@@ -68,16 +71,16 @@ def accept(
     above: Annotated[
         float | None, typer.Option(help="Accept all of at least this confidence.")
     ] = None,
-    reviewer: Reviewer = "",
+    curator: Curator = None,
 ) -> None:
     """Turn mappings into equivalence axioms, if the shapes allow."""
     if above is None:
         pairs = _pairs(ids, file)
-        _tell("Accepted", _open(context, name).accept(pairs, reviewer=reviewer))
+        _tell("Accepted", _open(context, name).accept(pairs, curator=curator))
     elif ids or file:
         raise typer.BadParameter("Give either pairs or a confidence.", param_hint="--above")
     else:
-        _tell("Accepted", _open(context, name).accept_above(above, reviewer=reviewer))
+        _tell("Accepted", _open(context, name).accept_above(above, curator=curator))
 
 
 @app.command()
@@ -86,11 +89,11 @@ def reject(
     name: SetName,
     ids: Ids = None,
     file: PairFile = None,
-    reviewer: Reviewer = "",
+    curator: Curator = None,
 ) -> None:
     """Withdraw mappings, and keep later runs from proposing them."""
     pairs = _pairs(ids, file)
-    _tell("Rejected", _open(context, name).reject(pairs, reviewer=reviewer))
+    _tell("Rejected", _open(context, name).reject(pairs, curator=curator))
 
 
 @app.command()
@@ -106,7 +109,7 @@ def score(
     mappings: Annotated[str, typer.Argument(help="A mapping set or file.")],
     reference: Annotated[str, typer.Argument(help="The right answers: a set or a file.")],
     seeds: Annotated[Path | None, typer.Option(help="Training pairs, to leave out.")] = None,
-    output: Output = None,
+    output: TableOutput = None,
 ) -> None:
     """Precision, recall, F1 and overall against a reference."""
     from kg.cli.output import show

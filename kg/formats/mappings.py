@@ -15,6 +15,8 @@ from kg.formats.triples import Triple, annotated, literal, parse_literal, text, 
 from kg.vocab import OBO, OL, OWL, PROV, RDF, RDFS, SEMAPV, SKOS, SSSOM
 
 PROPOSED, ACCEPTED, REJECTED = "proposed", "accepted", "rejected"
+# A row of a review sheet that is neither accepted nor rejected. In a store, that is PROPOSED.
+UNDECIDED = "undecided"
 EQUIVALENCES = OWL.equivalentClass, OWL.equivalentProperty
 SAMENESS = SKOS.closeMatch, SKOS.exactMatch, OWL.sameAs, *EQUIVALENCES
 DECLARATIONS = {
@@ -109,9 +111,8 @@ def declarations(mappings: Iterable[Mapping]) -> Iterator[Triple]:
         elif mapping.predicate in EQUIVALENCES:
             usual = OWL.Class if mapping.predicate == OWL.equivalentClass else OWL.ObjectProperty
             for side, entity in ("subject", mapping.subject), ("object", mapping.object):
-                declared[entity, DECLARATIONS.get(mapping.slots.get(f"{side}_type", ""), usual)] = (
-                    None
-                )
+                kind = DECLARATIONS.get(mapping.slots.get(f"{side}_type", ""), usual)
+                declared[entity, kind] = None
     declared |= {(key, OWL.AnnotationProperty): None for key in sorted(properties)}
     return ((entity, RDF.type, kind) for entity, kind in declared)
 

@@ -2,9 +2,11 @@
 
 import re
 import sqlite3
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,16 +23,7 @@ _TOKEN = re.compile(
       | (?P<mark>\S)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_CONSTRAINTS = {
-    "CONSTRAINT",
-    "PRIMARY",
-    "FOREIGN",
-    "UNIQUE",
-    "CHECK",
-    "FULLTEXT",
-    "SPATIAL",
-    "LIKE",
-}
+_CONSTRAINTS = "CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK", "FULLTEXT", "SPATIAL", "LIKE"
 
 
 @dataclass
@@ -108,11 +101,13 @@ def _after(tokens: _Clause, keyword: str) -> _Clause:
     return tokens[next(places, len(tokens)) + 1 :]
 
 
+def _unconditional(tokens: _Clause) -> _Clause:
+    return list(dropwhile(lambda token: token.keyword in ("IF", "NOT", "EXISTS", "ONLY"), tokens))
+
+
 def _name(tokens: _Clause) -> tuple[list[str], _Clause]:
     """The parts of a dotted name, and the rest."""
-    while tokens and tokens[0].keyword in ("IF", "NOT", "EXISTS", "ONLY"):
-        tokens = tokens[1:]
-    end = 1
+    tokens, end = _unconditional(tokens), 1
     while end < len(tokens) and tokens[end].keyword == ".":
         end += 2
     return [token.text for token in tokens[:end:2]] or [""], tokens[end:]
@@ -152,13 +147,15 @@ def _define(table: Table, clause: _Clause) -> None:
 def read_ddl(path: File, report: Report) -> list[Table]:
     """CREATE TABLE, ALTER TABLE ... ADD and COMMENT ON, in the common dialects."""
     with open_text(path) as stream:
-        sql = stream.read()
+        sql = unicodedata.normalize("NFC", stream.read())
     tables: dict[str, Table] = {}
+    line, counted_to = 1, 0
     for statement in _statements(sql):
         opening = [token.keyword for token in statement[:4]]
         if opening[:1] == ["CREATE"] and "TABLE" in opening:
             parts, rest = _name(_after(statement, "TABLE"))
-            line = sql.count("\n", 0, statement[0].start) + 1
+            line += sql.count("\n", counted_to, statement[0].start)
+            counted_to = statement[0].start
             if not rest or rest[0].keyword != "(":
                 report.warn("skipped a table that lists no columns", parts[-1], line=line)
                 continue
@@ -174,8 +171,8 @@ def read_ddl(path: File, report: Report) -> list[Table]:
             parts, rest = _name(statement[2:])
             for clause in _split(rest)[0] if parts[-1].lower() in tables else ():
                 added = _after(clause, "ADD")
-                _define(tables[parts[-1].lower()], _after(added, "COLUMN") or added)
-        elif opening[:2] == ["COMMENT", "ON"]:
+                _define(tables[parts[-1].lower()], _unconditional(_after(added, "COLUMN") or added))
+        elif opening[:2] == ["COMMENT", "ON"] and statement[-1].kind == "text":
             _attach_comment(tables, statement)
     return list(tables.values())
 

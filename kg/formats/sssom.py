@@ -13,7 +13,15 @@ from kg.errors import InputError
 from kg.formats import mappings as model
 from kg.formats.files import File, open_bytes, open_text, write_text
 from kg.formats.identifiers import is_absolute
-from kg.formats.mappings import ACCEPTED, EQUIVALENCES, PROPOSED, REJECTED, Curies, Mapping
+from kg.formats.mappings import (
+    ACCEPTED,
+    EQUIVALENCES,
+    PROPOSED,
+    REJECTED,
+    UNDECIDED,
+    Curies,
+    Mapping,
+)
 from kg.formats.report import Report
 from kg.formats.rows import Rows
 from kg.formats.tables import decode
@@ -24,8 +32,15 @@ BUILT_IN = {
     prefix: PREFIXES[prefix] for prefix in ("owl", "rdf", "rdfs", "skos", "xsd", "sssom", "semapv")
 } | {"linkml": "https://w3id.org/linkml/"}
 NO_LICENSE = SSSOM.base + "license/unspecified"
+STATUS_HEADINGS = "status", "answer", "decision", "verdict"
 
+_ANSWERS = {
+    **dict.fromkeys((ACCEPTED, "accept", "yes", "y", "true"), ACCEPTED),
+    **dict.fromkeys((REJECTED, "reject", "no", "n", "false"), REJECTED),
+    **dict.fromkeys((PROPOSED, "unsure", ""), UNDECIDED),
+}
 _REQUIRED = "subject_id", "predicate_id", "object_id"
+_STATUS_SLOT = {"slot_name": "status", "property": "ol:mappingStatus"}
 _OLD_MATCH_TYPES = {
     "Lexical": "LexicalMatching",
     "Logical": "LogicalReasoning",
@@ -37,6 +52,7 @@ _OLD_MATCH_TYPES = {
 
 def read(path: File, format: str, report: Report) -> Iterator[Triple]:
     mappings, metadata = read_mappings(path, report)
+    mappings = [m.proposed() if m.status == UNDECIDED else m for m in mappings]
     return model.to_triples(mappings, metadata, repr(mappings))
 
 
@@ -59,12 +75,13 @@ def read_mappings(path: File, report: Report) -> tuple[list[Mapping], dict[str, 
     report.prefixes |= {str(prefix): str(base) for prefix, base in declared.items()}
     report.version = str(metadata.get("mapping_set_version", ""))
     table = csv.reader(lines[start:], delimiter=delimiter, strict=True)
-    header = [name.strip().lower() for name in next(table)]
-    if missing := [name for name in _REQUIRED if name not in header]:
-        raise InputError(f"{path} is not SSSOM: its header row lacks {', '.join(missing)}.")
     mappings = []
     namespaces = report.prefixes | BUILT_IN
     try:
+        header = [name.strip().lower() for name in next(table)]
+        if missing := [name for name in _REQUIRED if name not in header]:
+            raise ValueError(f"this is not SSSOM, as the header row lacks {', '.join(missing)}")
+        marks = next((name for name in STATUS_HEADINGS if name in header), None)
         for cells in table:
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise ValueError(f"the row has more cells than the header's {len(header)}")
@@ -72,7 +89,8 @@ def read_mappings(path: File, report: Report) -> tuple[list[Mapping], dict[str, 
             if "rdfs literal" in (row.get("subject_type"), row.get("object_type")):
                 report.warn("skipped, maps a literal", line=start + table.line_num)
             elif row:
-                mappings.append(_mapping(row, namespaces))
+                answer = row.pop(marks, "") if marks else None
+                mappings.append(judged(_mapping(row, namespaces), answer, report))
     except (ValueError, csv.Error) as error:
         raise InputError(f"{path}, line {start + table.line_num}: {error}.") from error
     report.read["mappings"] += len(mappings)
@@ -103,7 +121,7 @@ def _metadata(path: File, lines: Sequence[str], delimiter: str) -> dict[str, Any
         if any(isinstance(event, yaml.AliasEvent) for event in yaml.parse(header)):
             raise InputError(f"{path}: SSSOM allows no YAML aliases in the metadata.")
         metadata = yaml.load(header, yaml.BaseLoader) or {}
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, RecursionError) as error:
         problem = " ".join(str(error).split())
         raise InputError(
             f"{path}: the # lines above the table are not YAML ({problem})."
@@ -129,21 +147,35 @@ def _mapping(row: dict[str, str], namespaces: Table[str, str]) -> Mapping:
     justification = SEMAPV[_OLD_MATCH_TYPES.get(row.pop("match_type", ""), "UnspecifiedMatching")]
     if "mapping_justification" in row:
         justification = _expand(row.pop("mapping_justification"), namespaces)
-    modifier = row.pop("predicate_modifier", "")
-    if modifier.lower() not in ("", "not"):
-        raise ValueError(f"predicate_modifier is {modifier}, but may only be Not or empty")
     return Mapping(
         subject,
         target,
         predicate,
         justification,
-        status=REJECTED if modifier else ACCEPTED if predicate in EQUIVALENCES else PROPOSED,
-        confidence=_confidence(row.pop("confidence", "")),
         subject_label=row.pop("subject_label", ""),
         object_label=row.pop("object_label", ""),
         comment=row.pop("comment", ""),
         slots=row,
     )
+
+
+def judged(mapping: Mapping, answer: str | None, report: Report) -> Mapping:
+    """A row with its confidence and modifier taken from its slots, and the status that it has.
+
+    `answer` is its cell in the status column, if the table has one. Raises `ValueError`.
+    """
+    slots = dict(mapping.slots)
+    modifier, confidence = slots.pop("predicate_modifier", ""), slots.pop("confidence", "")
+    if modifier.lower() not in ("", "not"):
+        raise ValueError(f"predicate_modifier is {modifier}, but may only be Not or empty")
+    if answer is None:
+        status = ACCEPTED if mapping.predicate in EQUIVALENCES else PROPOSED
+    elif not (status := _ANSWERS.get(answer.lower(), "")):
+        report.warn("left undecided, as the status is not accepted, rejected or proposed", answer)
+    elif modifier and status == ACCEPTED:
+        raise ValueError(f"the status is {answer}, but predicate_modifier is Not. Change one")
+    status = REJECTED if modifier else status or UNDECIDED
+    return mapping._replace(status=status, confidence=_confidence(confidence), slots=slots)
 
 
 def _confidence(cell: str) -> float | None:
@@ -154,6 +186,18 @@ def _confidence(cell: str) -> float | None:
         if number <= 1:
             return number
     raise ValueError(f"confidence is {cell}, but must be a number from 0 to 1")
+
+
+def for_review(
+    mappings: Sequence[Mapping], metadata: Table[str, Any]
+) -> tuple[list[Mapping], dict[str, Any]]:
+    """The set with a column `status` to fill in, declared as SSSOM's extensions must be."""
+    others = [e for e in metadata.get("extension_definitions", ()) if e != _STATUS_SLOT]
+    return [m._replace(slots={"status": m.status, **m.slots}) for m in mappings], {
+        **metadata,
+        "curie_map": {**metadata.get("curie_map", {}), "ol": OL.base},
+        "extension_definitions": [*others, _STATUS_SLOT],
+    }
 
 
 def tabulate(mappings: Sequence[Mapping], prefixes: Table[str, str]) -> tuple[Rows, dict[str, str]]:

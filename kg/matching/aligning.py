@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError, NotFoundError
+from kg.formats.evidence import Choice, choices
 from kg.formats.files import File
 from kg.formats.mappings import ACCEPTED, REJECTED, Curies, Mapping
+from kg.formats.triples import without_collection
 from kg.graph.proposal import Provenance
 from kg.matching import matcher
 from kg.matching.alignment import Alignment
@@ -19,12 +21,12 @@ from kg.matching.inputs import (
     locate_seeds,
     read_input,
 )
-from kg.matching.pair_files import Pairs, read_pairs
+from kg.matching.pair_files import Pairs, read_decided
 from kg.matching.repair import Pair
 from kg.matching.review import decisions
 from kg.matching.source import CLASS, Source
 from kg.matching.wordnet import WordNet
-from kg.progress import log
+from kg.progress import counted, log
 from kg.vocab import SEMAPV
 
 if TYPE_CHECKING:
@@ -35,6 +37,7 @@ METHODS = "default", "omit"
 OMIT_RELATION = "hasBinding"
 
 
+@without_collection()
 def align(
     graph: "KnowledgeGraph",
     source: File | Input,
@@ -46,20 +49,20 @@ def align(
     method: str = "default",
     threshold: float | None = None,
     wordnet: File | bool | None = None,
-    relation: str | Sequence[str] = (),
+    relations: Choice = None,
     learning_rate: float | None = None,
 ) -> Alignment:
     """Propose equivalences between two ontologies or schemas, each a dataset's name or a file.
 
     `seeds` are known pairs, which are kept and learnt from, as are the mappings accepted in
     `graph`; those rejected there are not proposed again. `wordnet` is a folder, True for an
-    installed copy or False; unless told, only "omit" looks for one. `relation` (one for both
-    sides, or several) and `learning_rate` belong to "omit", and `background` to "default".
+    installed copy or False; unless told, only "omit" looks for one. `relations` and
+    `learning_rate` belong to "omit", and `background` to "default".
     """
     background = [background] if isinstance(background, str | os.PathLike) else list(background)
-    relations = [relation] if isinstance(relation, str) else list(relation)
+    relations = choices(relations)
     _check(method, threshold, learning_rate, background, relations)
-    given = [] if seeds is None else read_pairs(seeds)
+    given = [] if seeds is None else read_decided(seeds)
     dictionary = find_wordnet(wordnet, method)
     view = graph.view()
     inputs = [read_input(view, name) for name in (source, target, *background)]
@@ -91,7 +94,7 @@ def align(
             threshold,
         )
         settings |= {"weights": learning.weights, "steps": learning.steps}
-        settings |= {"relation": relations or [OMIT_RELATION], "threshold": learning.threshold}
+        settings |= {"relations": relations or [OMIT_RELATION], "threshold": learning.threshold}
     else:
         threshold = matcher.THRESHOLD if threshold is None else threshold
         matches, conflicts = matcher.match(
@@ -114,9 +117,10 @@ def align(
     mappings.sort(key=lambda m: (-(m.confidence or 0), m.subject, m.object))
     log.info(
         "%s",
-        f"{len(mappings):,} mappings between {len(ours):,} and {len(theirs):,} classes and "
-        f"properties: {len(kept):,} known, {len(removed):,} removed by repair, "
-        f"{len(excluded):,} rejected before, {len(shared):,} ids in both sources.",
+        f"{counted(len(mappings), 'mapping')} between the {len(ours):,} terms of "
+        f"{inputs[0].record['name']} and the {len(theirs):,} of {inputs[1].record['name']}: "
+        f"{len(kept):,} known, {len(removed):,} removed by repair, {len(excluded):,} rejected "
+        f"before, {counted(len(shared), 'id')} in both.",
     )
     used = [each.dataset for each in inputs if each.dataset]
     provenance = Provenance(f"align {method}", used, settings)
@@ -136,7 +140,7 @@ def _check(
     if method == "omit" and background:
         raise InputError("The omit method uses no background. Leave it out, or use the default.")
     if method != "omit" and (relations or rate is not None):
-        raise InputError("A relation and a learning rate belong to the omit method. Add it.")
+        raise InputError("Relations and a learning rate belong to the omit method. Add it.")
 
 
 def _omit(
@@ -174,7 +178,8 @@ def _omit(
     weights = ", ".join(f"{aspect} {weight:.2f}" for aspect, weight in learning.weights.items())
     log.info(
         "%s",
-        f"Weights after {learning.steps:,} steps: {weights}. Threshold {learning.threshold:.3f}. "
+        f"Weights after {counted(learning.steps, 'step')}: {weights}. "
+        f"Threshold {learning.threshold:.3f}. "
         + (f"WordNet from {wordnet.folder}." if wordnet else "No WordNet."),
     )
     return matches, learning

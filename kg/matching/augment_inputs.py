@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kg.errors import InputError, NotFoundError
+from kg.formats.evidence import Choice, choices
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
-from kg.formats.mappings import ACCEPTED, REJECTED
+from kg.formats.mappings import ACCEPTED, REJECTED, UNDECIDED
 from kg.formats.mappings import Mapping as Match
 from kg.formats.report import Report
 from kg.formats.triples import iri
@@ -20,12 +21,11 @@ from kg.matching.alignment import Alignment
 from kg.matching.document import Document
 from kg.matching.growth import Limits
 from kg.matching.import_ledger import Ledger
-from kg.matching.inputs import Input, file_triples
+from kg.matching.inputs import Input, find_relations, open_source
 from kg.matching.pair_files import Identifiers, Pairs, is_about_sameness, read_pairs
 from kg.matching.review import MappingSet, decisions
-from kg.matching.source import Source, local_name, read_source
+from kg.matching.source import OBJECT_PROPERTY, Source, local_name, read_source
 from kg.progress import log, working
-from kg.release.inputs import read_ontology
 from kg.vocab import OBO, OL, SKOS
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ class Wishes(NamedTuple):
     branches: Terms | Mapping[str, int | None] | None = None
     exclude: Terms | None = None
     related: bool | None = None
+    relations: Choice = None
 
 
 @dataclass(eq=False)
@@ -57,7 +58,7 @@ class Side:
 
     @cached_property
     def source(self) -> Source:
-        return read_source(self.document.triples())
+        return read_source(self.document.without_notes())
 
     @cached_property
     def origin(self) -> str:
@@ -80,6 +81,10 @@ class Side:
         return {old: new for old, new in found if ways[old] == 1 and new in self.source.index}
 
     @cached_property
+    def ids(self) -> Prefixes:
+        return Prefixes(self.prefixes)
+
+    @cached_property
     def _identifiers(self) -> Identifiers:
         return Identifiers({e.iri: e.label for e in self.source.entities}, self.prefixes)
 
@@ -89,7 +94,7 @@ class Side:
 
     def find(self, text: str) -> str | None:
         """A live term by its id, an earlier id or its label."""
-        term = text if text[:1] == "<" else Prefixes(self.prefixes).expand(text)
+        term = text if text[:1] == "<" else self.ids.expand(text)
         if term in self.source.index:
             return term
         by_name = None if text[:1] == "<" else self._identifiers.find(text)
@@ -98,13 +103,9 @@ class Side:
 
 def read_side(graph: "KnowledgeGraph", name: File) -> Side:
     view = graph.view()
-    dataset = view.datasets.get(name) if isinstance(name, str) else None
+    dataset, triples, report = open_source(view, name)
 
     def read() -> Side:
-        if dataset or not Path(name).exists():
-            triples, report = read_ontology(graph, name)
-        else:
-            triples = iter(file_triples(name, report := Report(str(name))))
         outline = Outline()
         with working(f"Reading {name}"):
             document = Document(outline.watch(triples))
@@ -129,10 +130,8 @@ def find_matches(
 ) -> dict[str, str]:
     """The backbone's term for each source term that is mapped to one."""
     view = graph.view()
-    given = _given(graph, mappings)
-    if mappings is None and above is not None:
-        sets = view.of_kind("mappings")
-        given = [m for dataset in sets for m in MappingSet(graph, dataset.name).mappings()]
+    sets = [dataset.name for dataset in view.of_kind("mappings")] if mappings is None else []
+    stored = [m for name in sets for m in MappingSet(graph, name).mappings()]
     earlier = [
         Match(term, str(statement.value), status=ACCEPTED)
         for term, statements in ledger.imported.items()
@@ -151,26 +150,33 @@ def find_matches(
                     yield (theirs, ours), match
                     break
             else:
-                shown = " ".join(map(Prefixes(backbone.prefixes).contract, match[:2]))
+                shown = " ".join(map(backbone.ids.contract, match[:2]))
                 report.warn("skipped, not two live terms of one kind, one on each side", shown)
+
+    def is_sure(match: Match) -> bool:
+        is_listed = match.confidence is None and match.status != UNDECIDED
+        is_confident = above is not None and (match.confidence or 0) >= above
+        return match.status == ACCEPTED or is_confident or (is_listed and mappings is not None)
 
     report = Report("Mappings")
     located = [
-        *locate(decisions(view), Report()),
-        *locate(given, Report() if mappings is None else report),
-        *locate(earlier, report),
+        *locate([*decisions(view), *stored], Report()),
+        *locate([*_given(graph, mappings), *earlier], report),
     ]
     rejected = {pair for pair, match in located if match.status == REJECTED}
     matches: dict[str, str] = {}
+    waiting: dict[str, str] = {}
     for (theirs, ours), match in located:
-        is_sure = match.status == ACCEPTED or match.confidence is None
         if (theirs, ours) in rejected:
             continue
-        if not is_sure and (above is None or (match.confidence or 0) < above):
-            if above is None and theirs not in matches:
-                report.warn("not used until accepted, or --above is given", match.subject_label)
+        if not is_sure(match):
+            waiting[theirs] = ours
         elif matches.setdefault(theirs, ours) != ours:
             report.warn("skipped, a second match for one term of the source", local_name(theirs))
+    for theirs, ours in waiting.items():
+        if above is None and theirs not in matches:
+            name = backbone.document.label(ours) or local_name(ours)
+            report.warn("only proposed, and not used unless accepted or --above is given", name)
     report.tell()
     return matches
 
@@ -192,12 +198,13 @@ def find_limits(
     wishes: Wishes,
 ) -> Limits:
     """What is not given is as in the last import, without the terms that have gone since."""
-    depth, branches, exclude, related = wishes
+    depth, branches, exclude, related, relations = wishes
 
     def terms(given: Terms | Mapping[str, int | None] | None, key: str) -> dict[str, int | None]:
         listed = (earlier.get(key) or ()) if given is None else given
-        if isinstance(listed, str):
-            listed = [listed] if find(listed) else list(map(str.strip, listed.split(",")))
+        if not isinstance(listed, Mapping):
+            texts = [listed] if isinstance(listed, str) else listed
+            listed = [name for text in texts for name in _names(text, find)]
         found = {}
         for name in listed:
             if term := find(name):
@@ -208,14 +215,31 @@ def find_limits(
                 raise NotFoundError(f"{source.name} has no live term {name}. Give its id.")
         return found
 
+    def relation(name: str) -> list[str]:
+        entities, term = source.source.entities, find(name)
+        places = [source.source.index[term]] if term else find_relations(source.source, [name])
+        found = [entities[p].iri for p in places if entities[p].kind == OBJECT_PROPERTY]
+        if not found:
+            raise NotFoundError(f"{source.name} has no relation {name}. Name others to follow.")
+        return found
+
+    followed = choices(earlier.get("relations") if relations is None else relations)
     has_branches = bool(branches) if branches is not None else earlier.get("branches") is not None
     limits = Limits(
         earlier.get("depth") if depth is None else depth,
         terms(branches, "branches") if has_branches else None,
         sorted(terms(exclude, "exclude")),
         earlier.get("related", True) if related is None else related,
+        sorted({term for name in followed if name != "is_a" for term in relation(name)}),
     )
     for level in limits.depth, *(limits.branches or {}).values():
         if level is not None and (not isinstance(level, int) or level < 0):
             raise InputError(f"A depth is a number of levels, 0 or more, and {level!r} is not.")
     return limits
+
+
+def _names(text: str, find: Callable[[str], str | None]) -> list[str]:
+    """A text with commas is several ids, or one label, or else several labels."""
+    parts = choices(text)
+    are_ids = all(":" in part and " " not in part for part in parts)
+    return parts if are_ids or not find(text) else [text]

@@ -13,7 +13,7 @@ from kg.formats.rows import Rows
 from kg.formats.triples import Triple
 from kg.graph.dataset import Dataset
 from kg.graph.proposal import Provenance, ShownAsTable
-from kg.progress import log
+from kg.progress import counted
 from kg.vocab import OWL, RDF
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
 
 COLUMNS = "change", "kind", "term", "label", "parent", "why"
+SKIPPED = "term", "label", "why"
 CHANGES = {"remove": "removed", "move": "moved", "add": "added", "update": "updated"}
 
 
@@ -66,7 +67,7 @@ class Augmentation(ShownAsTable):
         """Save through the gate, by default in the backbone's place. `undo` takes it back."""
         old = self.backbone
         if name is None and old is None:
-            raise InputError("The backbone is a file. Name a dataset to save it as, or write it.")
+            raise InputError("The backbone is a file. Keep the result with --save NAME or -o FILE.")
         in_place = old is not None and name in (None, old.name)
         name = old.name if old and in_place else str(name)
         if in_place and not self.changed and graph.view().datasets.get(name) == old:
@@ -82,8 +83,7 @@ class Augmentation(ShownAsTable):
                 self.provenance,
                 replace=replace or in_place,
                 prefixes=self.prefixes,
-                summary=f"{classes:,} terms",
+                summary=counted(classes, "term"),
             )
             change.check(dataset, kind="augmentation")
-        log.info("Saved %s: %s.", name, dataset.summary)
         return dataset

@@ -4,26 +4,28 @@ The paper appends once. Here an import is recorded, so that it can be run again 
 """
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
+from kg.formats.evidence import Choice
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
 from kg.formats.rows import Rows
-from kg.formats.triples import Triple
+from kg.formats.triples import Triple, without_collection
 from kg.graph.proposal import Provenance
 from kg.matching.alignment import Alignment
 from kg.matching.augment_inputs import Side, Terms, Wishes, find_limits, find_matches, read_side
-from kg.matching.augmentation import CHANGES, COLUMNS, Augmentation
+from kg.matching.augmentation import CHANGES, COLUMNS, SKIPPED, Augmentation
 from kg.matching.document import Statement
 from kg.matching.grafting import Graft
-from kg.matching.growth import Limits, choose
+from kg.matching.growth import Limits, choose, hierarchy
 from kg.matching.import_ledger import Ledger, kind_in
 from kg.matching.lineage import parent_in
 from kg.matching.pair_files import Pairs
 from kg.matching.reimporting import Reimport, vocabulary
-from kg.matching.review import MappingSet
+from kg.matching.review import MappingSet, check_confidence
 from kg.progress import log, working
 from kg.vocab import OL, OWL, RDF
 
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
 
 
+@without_collection()
 def augment(
     graph: "KnowledgeGraph",
     backbone: File,
@@ -42,6 +45,7 @@ def augment(
     branches: Terms | Mapping[str, int | None] | None = None,
     exclude: Terms | None = None,
     related: bool | None = None,
+    relations: Choice = None,
     reset: bool = False,
 ) -> Augmentation:
     """Propose the matched terms' descendants, with their properties, relations and instances.
@@ -49,13 +53,13 @@ def augment(
     Both ontologies are datasets or files. Matches are the ids in both, the mappings accepted in
     `graph` or in `mappings`, and the proposed ones with a confidence of `above` or more. `depth`
     counts levels below a match, or below each of `branches`, which may have depths of their own.
-    `related=False` drops a relation rather than bring the term that it points to. Limits and
-    matches of an earlier import from this source hold until they are given anew, or `reset`.
+    `relations`, such as part_of, lead down as is_a does. `related=False` drops a relation rather
+    than bring the term that it points to. Limits and matches of an earlier import from this source
+    hold until they are given anew, or `reset`.
     """
-    if above is not None and not 0 <= above <= 1:
-        raise InputError(f"A confidence is from 0 to 1, not {above}.")
+    check_confidence(above or 0)
     ours, theirs = read_side(graph, backbone), read_side(graph, source)
-    wishes = Wishes(depth, branches, exclude, related)
+    wishes = Wishes(depth, branches, exclude, related, relations)
     return augment_side(graph, ours, theirs, mappings, above, wishes, reset=reset)
 
 
@@ -68,8 +72,9 @@ def augment_side(
     wishes: Wishes,
     *,
     reset: bool,
+    in_review: bool = False,
 ) -> Augmentation:
-    """`augment`, for ontologies that have been read."""
+    """`augment`, for ontologies that have been read. `in_review`, matches may yet be missing."""
     if not len(theirs.source):
         raise InputError(f"{theirs.name} declares no class or property to import.")
     if ours.address and ours.address == theirs.address:
@@ -78,7 +83,7 @@ def augment_side(
     shared = [term for term, said in ledger.own.items() if term in index and kind_in(said)]
     mapped = find_matches(graph, ours, theirs, ledger, mappings, above, not reset)
     matches = mapped | {term: term for term in shared}
-    if not matches and not ledger.entries:
+    if not (matches or ledger.entries or in_review or wishes.branches):
         raise InputError(
             f"No term of {ours.name} is matched in {theirs.name}. Run `kg align --save NAME` and "
             "accept some mappings, or give --mappings, with --above for proposed ones."
@@ -94,23 +99,25 @@ def augment_side(
         return f"{contract(term)} ({label(term)})" if label(term) else contract(term)
 
     def find(name: str) -> str | None:
-        counterparts = sorted(term for term, own in mapped.items() if own == ours.find(name))
-        return theirs.find(name) or next(iter(counterparts), None)
+        if term := theirs.find(name):
+            return term
+        own = ours.find(name)
+        return min((term for term in mapped if mapped[term] == own), default=None)
 
-    earlier = {} if reset else ledger.settings
-    limits = find_limits(earlier, theirs, find, wishes)
+    limits = find_limits({} if reset else ledger.settings, theirs, find, wishes)
+    tree = hierarchy(theirs.source, limits.relations)
     for branch in limits.branches or ():
-        line = [index[branch], *theirs.source.ancestors(index[branch])]
-        if not any(theirs.source.entities[place].iri in matches for place in line):
+        line = [branch, *(tree.entities[place].iri for place in tree.ancestors(index[branch]))]
+        if matches.keys().isdisjoint(line) and branch not in ledger.kinds:
             problem = f"The branch {show(branch)} is neither matched nor below a matched term."
-            if wishes.branches is not None:
+            if wishes.branches is not None and not in_review:
                 raise InputError(f"{problem} Accept a mapping for it or for one of its ancestors.")
             log.warning("%s It is left out.", problem)
             kept = {term: own for term, own in (limits.branches or {}).items() if term != branch}
-            limits = Limits(limits.depth, kept, limits.exclude, limits.related)
+            limits = replace(limits, branches=kept)
 
     with working(f"Importing from {theirs.name}"):
-        growth = choose(theirs.source, mapped.keys() - shared, shared, limits)
+        growth = choose(tree, mapped.keys() - shared, shared, limits)
         graft = Graft(ledger, theirs.document, theirs.source, matches, growth, limits.related, show)
         successors = theirs.successors if ledger.imported.keys() - graft.reasons.keys() else {}
         successors = {old: matches.get(new, new) for old, new in successors.items()} | mapped
@@ -121,17 +128,29 @@ def augment_side(
     for term, said in ledger.own.items():
         if term not in index and kind_in(said) and theirs.document.is_obsolete(term):
             graft.skipped.append((term, "obsolete in the source, but the backbone's own"))
+
+    def fate(term: str) -> str:
+        if term in matches:
+            return f"matches {show(matches[term])} now"
+        if term in index:
+            return "outside the imported branches"
+        if term in theirs.successors:
+            return f"replaced by {show(theirs.successors[term])}"
+        if theirs.document.is_obsolete(term):
+            return "obsolete in the source"
+        return "its class is not imported" if term in theirs.document.said else "not in the source"
+
     order = list(CHANGES)
     rows = [
         (change, kind, contract(term), label(term), "|".join(map(contract, parents)), why)
-        for change, kind, term, parents, why in _changes(ledger, graft, again, theirs, show)
+        for change, kind, term, parents, why in _changes(ledger, graft, again, fate)
     ]
     skipped = sorted({(contract(term), label(term), why) for term, why in graft.skipped})
     used = [side.dataset for side in (ours, theirs) if side.dataset]
     result = Augmentation(
         triples,
         Rows(COLUMNS, sorted(rows, key=lambda row: order.index(row[0]))),
-        Rows(("term", "label", "why"), skipped),
+        Rows(SKIPPED, skipped),
         changed,
         prefixes,
         Provenance("augment", used, {"source": theirs.origin[1:-1], **settings}),
@@ -151,6 +170,7 @@ def _settings(source: Side, limits: Limits, contract: Callable[[str], str]) -> d
         "branches": None if limits.branches is None else branches,
         "exclude": list(map(contract, limits.exclude)),
         "related": limits.related,
+        **({"relations": list(map(contract, limits.relations))} if limits.relations else {}),
     }
 
 
@@ -188,7 +208,7 @@ def _grown(
 
 
 def _changes(
-    ledger: Ledger, graft: Graft, again: Reimport, source: Side, show: Callable[[str], str]
+    ledger: Ledger, graft: Graft, again: Reimport, fate: Callable[[str], str]
 ) -> Iterator[tuple[str, str, str, list[str], str]]:
     """The change, kind, term, parents and reason."""
     for term in dict.fromkeys([*reversed(graft.reasons), *ledger.imported, *again.moved]):
@@ -199,7 +219,7 @@ def _changes(
         parents = sorted(graft.lineage.parents[term] - again.gone)
         if term in again.gone:
             parents = sorted(filter(None, map(parent_in, old)))
-            yield "remove", kind, term, parents, _fate(term, source, show)
+            yield "remove", kind, term, parents, fate(term)
         elif term in again.moved:
             yield "move", kind, term, parents, again.moved[term]
         elif new and not kind_in(before.values()):
@@ -208,13 +228,3 @@ def _changes(
             gained, lost = len(after.keys() - before.keys()), len(before.keys() - after.keys())
             why = graft.reasons.get(term, "no longer matched")
             yield "update", kind, term, parents, f"{why}; statements: {gained} more, {lost} fewer"
-
-
-def _fate(term: str, source: Side, show: Callable[[str], str]) -> str:
-    if term in source.source.index:
-        return "matched now, or outside the imported branches"
-    if term in source.successors:
-        return f"replaced by {show(source.successors[term])}"
-    if source.document.is_obsolete(term):
-        return "obsolete in the source"
-    return "its class is not imported" if term in source.document.said else "not in the source"

@@ -99,6 +99,11 @@ class Document:
     def triples(self) -> Iterator[Triple]:
         return ((subject, *pair) for subject, pairs in self.said.items() for pair in pairs)
 
+    def without_notes(self) -> Iterator[Triple]:
+        """The triples but for the annotations of axioms, which can be half of all."""
+        notes = {node for nodes in self._axioms.values() for node in nodes}
+        return ((s, p, o) for s, pairs in self.said.items() if s not in notes for p, o in pairs)
+
     def values(self, subject: str, predicate: str) -> list[str]:
         return [value for other, value in self.said.get(subject, ()) if other == predicate]
 

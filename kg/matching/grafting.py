@@ -23,7 +23,8 @@ class Graft:
     """`matches` give the backbone's term for each matched term of the source, which it stands for.
 
     By the backbone's terms, `statements` is the import, and `reasons` say why each term is in it.
-    `skipped` pairs a term with something that was left out.
+    `skipped` pairs a term with something that was left out. `displaced` are ids that stood in
+    for labels, which this source gives.
     """
 
     def __init__(
@@ -40,12 +41,14 @@ class Graft:
         self._matches, self._growth, self._related, self._show = matches, growth, related, show
         self.statements: dict[str, list[Statement]] = defaultdict(list)
         self.skipped: list[tuple[str, str]] = []
+        self.displaced: set[Statement] = set()
         self.lineage = Lineage(chain.from_iterable(ledger.rest.values()))
         types = document.pairs(RDF.type)
         # Some files declare an annotation a data property as well, which OWL forbids.
         remarks = {term for term, kind in types if kind == OWL.AnnotationProperty}
         remarks &= {entity.iri for entity in source.entities if entity.kind == DATA_PROPERTY}
-        self._kinds = {e.iri: e.kind for e in source.entities if e.iri not in remarks - {*matches}}
+        remarks -= matches.keys()
+        self._kinds = {e.iri: e.kind for e in source.entities if e.iri not in remarks}
         self._members = [pair for pair in types if pair[1] in self._kinds]
         self._kinds = dict.fromkeys((member for member, _ in self._members), INSTANCE) | self._kinds
 
@@ -148,11 +151,14 @@ class Graft:
         if name != term:
             offered.append(Statement(term, SKOS.exactMatch, term))
         else:
+            place = self._source.index.get(term)
             label = (
-                self._source.entities[self._source.index[term]].label
-                if term in self._source.index
-                else ""
+                self._document.label(term) if place is None else self._source.entities[place].label
             )
+            if not label and not any(
+                s.predicate == RDFS.label for s in self._ledger.rest.get(term, ())
+            ):
+                self.skipped.append((term, "the source has no label for it, so its id stands in"))
             offered.sort(key=lambda statement: preference(str(statement.value)))
             offered += [
                 Statement(term, RDF.type, DECLARATIONS[self._kinds[term]]),
@@ -178,20 +184,17 @@ class Graft:
     def _say(self, statement: Statement) -> None:
         """Unless the user has said so, or anyone has given the one label or definition."""
         subject, predicate, claim = statement.subject, statement.predicate, statement.claim
-        if any(
-            own.claim == claim
-            for own in self._ledger.own.get(subject, ())
-            if own.predicate == predicate
-        ):
+        own = [s for s in self._ledger.own.get(subject, ()) if s.predicate == predicate]
+        if any(s.claim == claim for s in own):
             return
-        rivals = (
-            other for other in self._ledger.rest.get(subject, ()) if other.predicate == predicate
-        )
-        if predicate in SINGLE and any(other.digest != statement.digest for other in rivals):
-            if predicate == RDFS.label and self._document.label(subject):
-                self.skipped.append(
-                    (subject, f"the source names it {self._document.label(subject)}")
-                )
+        held = self._ledger.rest.get(subject, ()) if predicate in SINGLE else ()
+        rivals = [s for s in held if s.predicate == predicate and s.digest != statement.digest]
+        if rivals and not own and all(s.claim == (RDFS.label, local_name(subject)) for s in rivals):
+            self.displaced.update(rivals)
+            self.statements[subject].append(statement)
+        elif rivals:
+            if predicate == RDFS.label and (label := self._document.label(subject)):
+                self.skipped.append((subject, f"the source names it {label}"))
         elif statement not in self.statements[subject]:
             self.statements[subject].append(statement)
 

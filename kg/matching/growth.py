@@ -1,7 +1,7 @@
 """Which of a source's terms an augmentation brings, given the matches and the limits."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kg.matching.source import Source
@@ -9,12 +9,16 @@ from kg.matching.source import Source
 
 @dataclass(frozen=True)
 class Limits:
-    """Terms are IRI terms of the source. A branch's own depth comes before `depth`."""
+    """Terms are IRI terms of the source. A branch's own depth comes before `depth`.
+
+    `relations` lead downwards as is_a does.
+    """
 
     depth: int | None = None
     branches: Mapping[str, int | None] | None = None
-    exclude: Sequence[str] = field(default=())
+    exclude: Sequence[str] = ()
     related: bool = True
+    relations: Sequence[str] = ()
 
 
 class Growth(NamedTuple):
@@ -38,6 +42,20 @@ def levels(
         fresh = [other for other in following(place) if other not in seen]
         seen.update(fresh)
         queue += [(other, level + 1) for other in fresh]
+
+
+def hierarchy(source: Source, relations: Collection[str]) -> Source:
+    """The source, in which a class's parents include what it has one of the relations to."""
+    if not relations:
+        return source
+    followed = set(map(source.index.__getitem__, relations))
+    entities = []
+    for entity in source.entities:
+        wholes = {
+            link.filler for link in entity.links if link.required and link.relation in followed
+        }
+        entities.append(replace(entity, parents=sorted({*entity.parents, *wholes} - {-1})))
+    return Source(entities)
 
 
 def choose(

@@ -1,6 +1,5 @@
 """What an alignment starts from: sources, seeds, earlier decisions and WordNet."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kg.errors import InputError, NotFoundError
 from kg.formats import registry
 from kg.formats.files import File
-from kg.formats.identifiers import Prefixes
+from kg.formats.identifiers import USUAL, Prefixes
 from kg.formats.imports import read_with_imports
 from kg.formats.mappings import Mapping
 from kg.formats.report import Report
@@ -20,6 +19,7 @@ from kg.matching.source import CLASS, Source, local_name, read_source
 from kg.matching.wordnet import DEBIAN, WordNet, holds_wordnet
 from kg.matching.words import words
 from kg.progress import log, working
+from kg.release.checksums import sha256
 from kg.vocab import PART_OF
 
 if TYPE_CHECKING:
@@ -47,47 +47,42 @@ def find_wordnet(choice: File | bool | None, method: str) -> WordNet | None:
     return None
 
 
-def read_input(view: "View", name: File | Input) -> Input:
-    if isinstance(name, Input):
-        return name
-    with working(f"Reading {name}"):
-        if isinstance(name, str) and name in view.datasets:
-            dataset = view.pick("ontology", name)
-            source = view.remembered(
-                ("matching source", dataset.key), lambda: read_source(view.triples(dataset))
-            )
-            record = {"name": name, "version": dataset.version}
-            found = Input(source, dict(dataset.prefixes), record, dataset)
-        elif Path(name).exists():
-            found = _read_file(Path(name))
-        else:
-            held = ", ".join(dataset.name for dataset in view.of_kind("ontology")) or "none"
-            raise NotFoundError(f"{name} is neither a file nor an ontology in the store ({held}).")
-    if not len(found.source):
-        raise InputError(f"{name} declares no class or property, so there is nothing to align.")
-    return found
+def open_source(view: "View", name: File) -> tuple[Dataset | None, Iterable[Triple], Report]:
+    """A dataset; or a file: an ontology with its imports, a schema, or the headers of a table.
 
-
-def file_triples(path: File, report: Report) -> Iterable[Triple]:
-    """An ontology with its imports, a schema, or the headers of a table."""
-    format = registry.detect(path)
+    The report has the version and the prefixes once the triples are used up.
+    """
+    if isinstance(name, str) and name in view.datasets:
+        dataset = view.pick("ontology", name)
+        return dataset, view.triples(dataset), Report(name, dataset.version, dict(dataset.prefixes))
+    if not Path(name).exists():
+        held = ", ".join(dataset.name for dataset in view.of_kind("ontology")) or "none"
+        raise NotFoundError(f"{name} is neither a file nor an ontology in the store ({held}).")
+    format, report = registry.detect(name), Report(str(name))
     if format.name in ("table", "xrefs"):
         format = registry.FORMATS["headers"]
     if format.kind != "ontology":
-        raise InputError(f"{path} is {format.title}. Align an ontology, a schema or a table.")
+        raise InputError(f"{name} is {format.title}. Give an ontology, a schema or a table.")
     if format.module == "ontologies":
-        return read_with_imports(path, format.name, report)
-    return format.read(path, report)
+        return None, read_with_imports(name, format.name, report), report
+    return None, format.read(name, report), report
 
 
-def _read_file(path: Path) -> Input:
-    report = Report(str(path))
-    source = read_source(file_triples(path, report))
+def read_input(view: "View", name: File | Input) -> Input:
+    if isinstance(name, Input):
+        return name
+    dataset, triples, report = open_source(view, name)
+    with working(f"Reading {name}"):
+        if dataset:
+            source = view.remembered(("matching source", dataset.key), lambda: read_source(triples))
+        else:
+            source = read_source(triples)
     report.tell()
-    with path.open("rb") as stream:
-        checksum = hashlib.file_digest(stream, "sha256").hexdigest()
-    record = {"name": path.name, "version": report.version, "sha256": checksum}
-    return Input(source, report.prefixes, record)
+    if not len(source):
+        raise InputError(f"{name} declares no class or property, so there is nothing to align.")
+    record = {"name": Path(name).name, "version": report.version}
+    record |= {} if dataset else {"sha256": sha256(Path(name))}
+    return Input(source, report.prefixes, record, dataset)
 
 
 def locate_seeds(
@@ -97,12 +92,12 @@ def locate_seeds(
         Identifiers({entity.iri: entity.label for entity in side.entities}, prefixes)
         for side in (source, target)
     )
-    located, report = {}, Report("Seeds")
+    located, report, contract = {}, Report("Seeds"), Prefixes(prefixes).contract
     for seed in filter(is_about_sameness, seeds):
         one, other = ours.find(seed.subject), theirs.find(seed.object)
         if not (one and other):
             one, other = ours.find(seed.object), theirs.find(seed.subject)
-        shown = " ".join(map(Prefixes(prefixes).contract, seed[:2]))
+        shown = " ".join(map(contract, seed[:2]))
         if not (one and other):
             report.warn("skipped, not one term of each source", shown)
         elif source.entities[source.index[one]].kind != target.entities[target.index[other]].kind:
@@ -132,8 +127,7 @@ def locate_decisions(
 
 
 def find_relations(source: Source, names: Sequence[str]) -> list[int]:
-    usual = Prefixes()
-    ids, wordings = {usual.expand(name) for name in names}, set(map(words, names))
+    ids, wordings = set(map(USUAL.expand, names)), set(map(words, names))
     if words("part_of") in wordings:  # Many files use it without a label.
         ids.add(PART_OF)
     return [

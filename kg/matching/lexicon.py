@@ -73,7 +73,8 @@ class Lexicon:
                 found = tuple(word for word in found if word not in _AUXILIARIES) or found
             yield Wording.of(place, found, self._weights[scope], text, scope)
         for text, scope in entity.names:
-            if (plain := _ASIDE.sub("", text)) != text and not is_abbreviation(plain):
+            plain = _ASIDE.sub("", text) if "(" in text or "[" in text else text
+            if plain != text and not is_abbreviation(plain):
                 yield Wording.of(place, words(plain), self._weights[scope] * DERIVED, text, scope)
 
     def add(self, wording: Wording) -> None:

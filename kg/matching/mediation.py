@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from kg.formats.identifiers import Prefixes
+from kg.formats.identifiers import USUAL
 from kg.matching.evidence import Candidates, Evidence, cross_references, pool, shared_names
 from kg.matching.lexicon import WEIGHTS, Lexicon, Wording
 from kg.matching.repair import Pair
@@ -13,8 +13,6 @@ from kg.matching.words import words
 RELAY = 0.95
 SURE = 0.85
 SLACK = 0.05
-
-_IDS = Prefixes()
 
 
 class Mediator:
@@ -46,7 +44,7 @@ class Mediator:
         return links
 
     def _cite(self, middle: int) -> str:
-        return _IDS.contract(self.background.source.entities[middle].iri)
+        return USUAL.contract(self.background.source.entities[middle].iri)
 
     def bridges(self) -> Iterator[tuple[Pair, Evidence]]:
         reached = defaultdict(list)

@@ -3,59 +3,111 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from collections.abc import Mapping as Table
 from functools import cached_property
+from typing import TYPE_CHECKING, Union
 
 from kg.errors import InputError
-from kg.formats import oaei, sssom
+from kg.formats import oaei, registry, sssom
 from kg.formats.files import File, extension, open_bytes
-from kg.formats.identifiers import Prefixes, normalise_term
-from kg.formats.mappings import PROPOSED, REJECTED, SAMENESS, Curies, Mapping
+from kg.formats.identifiers import USUAL, normalise_term
+from kg.formats.mappings import PROPOSED, SAMENESS, UNDECIDED, Curies, Mapping, from_triples
 from kg.formats.report import Report
-from kg.formats.tables import read_table
+from kg.formats.rows import Rows
+from kg.formats.tables import decode, read_table
 from kg.matching.source import local_name
+from kg.progress import counted, log
 from kg.vocab import SKOS
 
-Pairs = File | Iterable[tuple[str, str]] | Iterable[Mapping]
+if TYPE_CHECKING:
+    import pandas as pd
+
+Pairs = Union[File, Iterable[tuple[str, str]], Iterable[Mapping], "pd.DataFrame"]
+OWL_EXTENSIONS = ".owl", ".ttl", ".nt", ".jsonld", ".ofn", ".owx"
 
 _COLUMNS = {
     "subject_id": ("subject", "source", "source id", "SrcEntity", "entity1", "term1", "from"),
     "object_id": ("object", "target", "target id", "TgtEntity", "entity2", "term2", "to"),
+    "subject_label": (),
     "predicate_id": (),
     "predicate_modifier": (),
-    "status": (),
+    "confidence": (),
+    "status": sssom.STATUS_HEADINGS,
 }
+_ENDS = "subject_id", "object_id"
 
 
 def read_pairs(pairs: Pairs) -> list[Mapping]:
-    """Mappings whose ends are IRI terms where the input declares them, and else as written."""
-    if not isinstance(pairs, str | os.PathLike):
-        return [pair if isinstance(pair, Mapping) else Mapping(*_two(pair)) for pair in pairs]
-    report = Report(str(pairs))
-    with open_bytes(pairs) as stream:
-        head = stream.read(1 << 16)
-    if extension(pairs) in (".rdf", ".xml"):
-        found = oaei.read_mappings(pairs, report)[0]
-    elif re.search(rb"#\s*curie_map:", head):
-        found = sssom.read_mappings(pairs, report)[0]
-    else:
-        usual = Prefixes()
-        found = [
-            Mapping(
-                subject,
-                target,
-                usual.expand(predicate) if predicate else SKOS.closeMatch,
-                status=REJECTED
-                if modifier.lower() == "not" or status.lower() == REJECTED
-                else PROPOSED,
-            )
-            for subject, target, predicate, modifier, status, _ in read_table(
-                pairs, _COLUMNS, required=["subject_id", "object_id"]
-            )
-        ]
-    report.tell()
-    return found
+    """Mappings whose ends are IRI terms where the input declares them, and else as written.
+
+    In a file that has statuses, what is neither accepted nor rejected is `UNDECIDED`.
+    """
+    if isinstance(pairs, str | os.PathLike):
+        found = _read_file(pairs, report := Report(str(pairs)))
+        report.tell()
+        return found
+    if hasattr(pairs, "columns"):
+        if not set(_ENDS) <= set(pairs.columns):
+            raise InputError(f"A table of mappings needs the columns {' and '.join(_ENDS)}.")
+        # Its rows were picked in Python, so they are meant, as those of a list are.
+        rows = list(_tabled(Rows.of(pairs), report := Report("The table")))
+        report.tell()
+        return [m.proposed() if m.status == UNDECIDED else m for m in rows]
+    return [pair if isinstance(pair, Mapping) else Mapping(*_two(pair)) for pair in pairs]
+
+
+def read_decided(pairs: Pairs) -> list[Mapping]:
+    """The pairs without the rows that a review sheet leaves open."""
+    found = read_pairs(pairs)
+    decided = [pair for pair in found if pair.status != UNDECIDED]
+    if left := len(found) - len(decided):
+        rows = counted(left, "row")
+        log.warning("%s: left out %s whose status is not accepted or rejected.", pairs, rows)
+    return decided
+
+
+def _read_file(path: File, report: Report) -> list[Mapping]:
+    if extension(path) in (".rdf", ".xml"):
+        return oaei.read_mappings(path, report)[0]
+    if extension(path) in OWL_EXTENSIONS:
+        return _read_axioms(path, report)
+    with open_bytes(path) as stream:
+        head = decode(stream.read(1 << 16))
+    if re.search(r"#\s*curie_map:", head):
+        return sssom.read_mappings(path, report)[0]
+    return list(_tabled(read_table(path, _COLUMNS, required=_ENDS), report))
+
+
+def _read_axioms(path: File, report: Report) -> list[Mapping]:
+    try:
+        found = from_triples(registry.detect(path).read(path, report)).mappings.values()
+    except KeyError as error:
+        raise InputError(f"{path}: a mapping lacks its {error.args[0]}.") from error
+    if not found:
+        raise InputError(f"{path} holds no mappings that kg wrote. Give SSSOM, OAEI or a table.")
+    return [m._replace(status=UNDECIDED) if m.status == PROPOSED else m for m in found]
+
+
+def _tabled(table: Rows, report: Report) -> Iterator[Mapping]:
+    is_sheet = "status" in table.columns and any(table.column("status"))
+    for number, cells in enumerate(table, 1):
+        row = {k: str(v) for k, v in zip(table.columns, cells, strict=True) if v is not None}
+        line = int(row.get("line", number))
+        if not all(map(row.get, _ENDS)):
+            report.warn("skipped, lacks a subject or an object", line=line)
+            continue
+        mapping = Mapping(
+            row["subject_id"],
+            row["object_id"],
+            USUAL.expand(row["predicate_id"]) if row.get("predicate_id") else SKOS.closeMatch,
+            subject_label=row.get("subject_label", ""),
+            slots={key: row.get(key, "") for key in ("predicate_modifier", "confidence")},
+        )
+        try:
+            yield sssom.judged(mapping, row.get("status", "") if is_sheet else None, report)
+        except ValueError as error:
+            raise InputError(f"{report.file}, line {line}: {error}.") from error
 
 
 def _two(pair: object) -> tuple[str, str]:

@@ -9,15 +9,15 @@ from kg.matching.grafting import SINGLE, Graft
 from kg.matching.import_ledger import Ledger, kind_in
 from kg.matching.lineage import Lineage, nearest, parent_in
 from kg.matching.source import local_name
-from kg.vocab import IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS
+from kg.vocab import DEFINITION, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS
 
 # What a passage through OBO adds to every term.
 _INCIDENTAL = OIO.id, OIO.hasOBONamespace
 _FAMILIES = {OIO.inSubset: OIO.SubsetProperty, OIO.hasSynonymType: OIO.SynonymTypeProperty}
-_LABELS = {
-    IMPORTED_FROM: "imported from",
-    OL.importRecord: "import record",
-    OL.importSettings: "import settings",
+_OURS = {
+    IMPORTED_FROM: ("imported from", "The ontology from which a term was taken."),
+    OL.importRecord: ("import record", "A source, and digests of the statements from it."),
+    OL.importSettings: ("import settings", "A source, and the version and limits of its import."),
 }
 
 
@@ -46,7 +46,7 @@ class Reimport:
         self._successors = {t: successors[t] for t in self.gone if successors.get(t) in present}
         self._before = Lineage(chain(*ledger.rest.values(), *ledger.imported.values()))
         self.moved: dict[str, str] = {}
-        self.removed: set[Statement] = set()
+        self.removed = set(graft.displaced)
         self.added: list[Statement] = []
         for term in ledger.imported.keys() & ledger.kinds.keys() - graft.reasons.keys():
             if not kind_in(ledger.own.get(term, ())):
@@ -144,7 +144,10 @@ def vocabulary(
         if is_built_in(term) or backbone.values(term, RDF.type):
             continue
         yield term, RDF.type, OWL.AnnotationProperty
-        label = _LABELS.get(term) or source.label(term)
+        label, definition = _OURS.get(term, (source.label(term), ""))
+        if definition:
+            yield term, DEFINITION, text(definition)
+            yield DEFINITION, RDF.type, OWL.AnnotationProperty
         if family := families.get(term):
             yield term, RDFS.subPropertyOf, family
             yield family, RDF.type, OWL.AnnotationProperty

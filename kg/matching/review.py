@@ -1,16 +1,18 @@
 """Reviewing saved mappings. Decisions are kept apart from the sets, and outlive them."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats import sssom
-from kg.formats.files import File
+from kg.formats.files import File, extension
 from kg.formats.mappings import (
     ACCEPTED,
     DECLARATIONS,
     PROPOSED,
     REJECTED,
+    UNDECIDED,
     Curies,
     Mapping,
     MappingFile,
@@ -21,12 +23,13 @@ from kg.formats.mappings import (
     node_for,
 )
 from kg.formats.rows import Rows
+from kg.formats.table_output import write_table
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
-from kg.graph.proposal import Provenance, ShownAsTable
-from kg.matching.alignment import write_mappings
+from kg.graph.proposal import Provenance, ShownAsTable, curator_name
+from kg.matching.alignment import PLAIN_TABLES, SSSOM_EXTENSIONS, write_mappings
 from kg.matching.pair_files import Identifiers, Pairs, is_about_sameness, read_pairs
-from kg.progress import log
+from kg.progress import counted, log
 from kg.vocab import OWL
 
 if TYPE_CHECKING:
@@ -60,11 +63,16 @@ def decisions(view: "View") -> list[Mapping]:
     return list(found.values())
 
 
+def check_confidence(confidence: float) -> None:
+    if not 0 <= confidence <= 1:
+        raise InputError(f"A confidence is from 0 to 1, not {confidence:g}.")
+
+
 class MappingSet(ShownAsTable):
     """A saved or loaded set of mappings. The name may be left out when there is only one.
 
-    A pair is two ids or labels, in either order. Each call is one write, and returns how many
-    mappings it changed.
+    Pairs are a file, rows of `table`, or two ids or labels each, in either order. Each call is
+    one write, and returns how many mappings it changed.
     """
 
     def __init__(self, graph: "KnowledgeGraph", name: str | None = None) -> None:
@@ -80,6 +88,7 @@ class MappingSet(ShownAsTable):
 
     def mappings(self, status: str | None = None) -> list[Mapping]:
         """Records with IRI terms, the most confident first."""
+        status = status and status.lower()
         if status not in (None, *STATUSES):
             raise InputError(f"There is no status {status}. Use {', '.join(STATUSES)}.")
         view = self.graph.view()
@@ -117,17 +126,22 @@ class MappingSet(ShownAsTable):
         return self.rows().frame()
 
     def write(self, path: File, status: str | None = None) -> None:
-        """SSSOM for `.tsv`, the OAEI format for `.rdf`; otherwise OWL or a plain table."""
-        write_mappings(self.mappings(status), self._metadata(self.graph.view()), path)
+        """SSSOM for `.tsv`, or a plain table, with `status` to edit; OAEI for `.rdf`; or OWL."""
+        mappings, metadata = self.mappings(status), self._metadata(self.graph.view())
+        if extension(path) in PLAIN_TABLES:
+            write_table(self.rows(status), path)
+        elif extension(path) in SSSOM_EXTENSIONS:
+            write_mappings(*sssom.for_review(mappings, metadata), path)
+        else:
+            write_mappings(mappings, metadata, path)
 
-    def accept(self, pairs: Pairs, *, reviewer: str = "") -> int:
+    def accept(self, pairs: Pairs, *, curator: str | None = None) -> int:
         """Make the pairs equivalent classes or properties, which queries then see."""
-        return self._decide(ACCEPTED, lambda view: self._find(view, pairs, ACCEPTED), reviewer)
+        return self._decide(ACCEPTED, lambda view: self._find(view, pairs, ACCEPTED), curator)
 
-    def accept_above(self, confidence: float, *, reviewer: str = "") -> int:
+    def accept_above(self, confidence: float, *, curator: str | None = None) -> int:
         """Accept every mapping of at least this confidence that has not been rejected."""
-        if not 0 <= confidence <= 1:
-            raise InputError(f"A confidence is from 0 to 1, not {confidence}.")
+        check_confidence(confidence)
 
         def confident(view: "View") -> Iterator[Mapping]:
             rejected = {m.pair for m in decisions(view) if m.status == REJECTED}
@@ -137,15 +151,15 @@ class MappingSet(ShownAsTable):
                 if fit and stated >= confidence:
                     yield mapping
 
-        return self._decide(ACCEPTED, confident, reviewer)
+        return self._decide(ACCEPTED, confident, curator)
 
-    def reject(self, pairs: Pairs, *, reviewer: str = "") -> int:
+    def reject(self, pairs: Pairs, *, curator: str | None = None) -> int:
         """Withdraw the pairs, and keep later runs from proposing them."""
-        return self._decide(REJECTED, lambda view: self._find(view, pairs, REJECTED), reviewer)
+        return self._decide(REJECTED, lambda view: self._find(view, pairs, REJECTED), curator)
 
     def reopen(self, pairs: Pairs) -> int:
         """Forget the decisions on the pairs."""
-        return self._decide(PROPOSED, lambda view: self._find(view, pairs, PROPOSED), "")
+        return self._decide(PROPOSED, lambda view: self._find(view, pairs, PROPOSED), None)
 
     def _find(self, view: "View", pairs: Pairs, status: str) -> Iterator[Mapping]:
         held = _contents(view, view.dataset(self.name)).mappings.values()
@@ -153,7 +167,7 @@ class MappingSet(ShownAsTable):
         prefixes = self._metadata(view)["curie_map"]
         subjects = Identifiers({m.subject: m.subject_label for m in held}, prefixes)
         objects = Identifiers({m.object: m.object_label for m in held}, prefixes)
-        for pair in _meant(read_pairs(pairs), status):
+        for pair in _meant(pairs, status):
             ends = [
                 (subjects.find(a) or "", objects.find(b) or "") for a, b in (pair[:2], pair[1::-1])
             ]
@@ -165,7 +179,7 @@ class MappingSet(ShownAsTable):
             yield mapping
 
     def _decide(
-        self, status: str, choose: Callable[["View"], Iterable[Mapping]], reviewer: str
+        self, status: str, choose: Callable[["View"], Iterable[Mapping]], curator: str | None
     ) -> int:
         view = self.graph.view()
         chosen = {mapping.pair: mapping for mapping in choose(view)}
@@ -180,21 +194,23 @@ class MappingSet(ShownAsTable):
         ]
         if changing:
             verb = {ACCEPTED: "accept", REJECTED: "reject", PROPOSED: "reopen"}[status]
+            signed = "" if status == PROPOSED else curator_name(curator)
             with self.graph.edit(f"{verb} {len(changing):,} of {self.name}") as change:
-                _record(change, changing, status, reviewer, self._metadata(view)["curie_map"])
+                _record(change, changing, status, signed, self._metadata(view)["curie_map"])
         return len(changing)
 
 
-def _meant(pairs: list[Mapping], status: str) -> list[Mapping]:
-    """A file that marks some pairs as rejected can be given to both accept and reject."""
-    meant = pairs
+def _meant(pairs: Pairs, status: str) -> list[Mapping]:
+    """A file that marks its rows can be given to both accept and reject: each takes its own."""
+    meant = given = read_pairs(pairs)
+    is_sheet = isinstance(pairs, str | os.PathLike) and any(m.status != PROPOSED for m in given)
     if status == ACCEPTED:
-        meant = [pair for pair in pairs if pair.says_same]
+        meant = [m for m in given if m.says_same and m.status != UNDECIDED]
     elif status == REJECTED:
-        meant = [pair for pair in pairs if pair.status == REJECTED] or pairs
-    if others := len(pairs) - len(meant):
-        why = "rejected, or no equivalence" if status == ACCEPTED else "not marked as rejected"
-        log.warning("Left out %s of %s pairs: %s.", f"{others:,}", f"{len(pairs):,}", why)
+        meant = [m for m in given if m.status == REJECTED] or ([] if is_sheet else given)
+    if others := len(given) - len(meant):
+        left = f"{others:,} of {counted(len(given), 'pair')}"
+        log.warning("Left out %s, whose status or predicate does not say %s.", left, status)
     return meant
 
 
@@ -202,7 +218,7 @@ def _record(
     change: "Change",
     mappings: Sequence[Mapping],
     status: str,
-    reviewer: str,
+    curator: str,
     prefixes: dict[str, str],
 ) -> None:
     """Write the decisions, and bring every set that holds one of the pairs up to date."""
@@ -216,7 +232,7 @@ def _record(
         slots = {key: cell for key, cell in mapping.slots.items() if key != "reviewer_label"}
         for side, entity in ("subject_type", mapping.subject), ("object_type", mapping.object):
             slots |= {side: types[entity]} if entity in types else {}
-        slots |= {"reviewer_label": reviewer} if reviewer else {}
+        slots |= {"reviewer_label": curator} if curator else {}
         mapping = mapping._replace(slots=slots).proposed()
         if status == ACCEPTED:
             is_property = "property" in slots.get("subject_type", "")

@@ -103,13 +103,18 @@ def _indexed(comparer: Comparer, settled: Collection[Pair]) -> NamePairs:
         for acronym in _ACRONYM.findall(wording.text)
     }
 
+    keys = {word: _key(word) for vocabulary in vocabularies for word in vocabulary}
+
     def features(wording: Wording) -> Features:
         found = {key: 0.7 for word in wording.words for key in variants.get(word, ())}
         initials = "".join([word[0] for word in wording.words])
         for length in 2, 3:
-            runs = (initials[start : start + length] for start in range(len(initials) - length + 1))
-            found |= {run: 1.0 for run in runs if run in acronyms}
-        return found | {_key(word): 1.0 for word in wording.words}
+            for start in range(len(initials) - length + 1):
+                if (run := initials[start : start + length]) in acronyms:
+                    found[run] = 1.0
+        for word in wording.words:
+            found[keys[word]] = 1.0
+        return found
 
     pairs: NamePairs = defaultdict(dict)
     rows = ([features(wording) for wording in side] for side in free)

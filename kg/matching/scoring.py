@@ -7,7 +7,7 @@ from kg.errors import InputError
 from kg.formats.mappings import Mapping
 from kg.formats.oaei import UNJUDGED
 from kg.matching.alignment import Alignment
-from kg.matching.pair_files import Identifiers, Pairs, read_pairs
+from kg.matching.pair_files import Identifiers, Pairs, read_decided, read_pairs
 from kg.matching.review import MappingSet
 
 
@@ -52,7 +52,7 @@ def _read(mappings: Mappings) -> tuple[Sequence[Mapping], dict[str, str]]:
 
 def score_mappings(mappings: Mappings, reference: Mappings, *, seeds: Pairs = ()) -> Measures:
     """Equivalences, in either direction. Seeds and pairs marked `?` count for nothing."""
-    (made, ours), (key, theirs), given = _read(mappings), _read(reference), read_pairs(seeds)
+    (made, ours), (key, theirs), given = _read(mappings), _read(reference), read_decided(seeds)
     prefixes = theirs | ours
     labels: dict[str, str] = {}
     for m in (*key, *given, *made):

@@ -129,9 +129,13 @@ def read_source(triples: Iterable[Triple]) -> Source:
 class _Reader:
     def __init__(self, triples: Iterable[Triple]) -> None:
         self.values: dict[str, dict[str, list[str]]] = {key: defaultdict(list) for key in _READ}
+        axiom = OWL.Axiom
         for subject, predicate, value in triples:
-            if (table := self.values.get(predicate)) is not None:
+            if (table := self.values.get(predicate)) is not None and value != axiom:
                 table[subject].append(value)
+        self._scopes = [
+            (n, *pair) for n, pair in enumerate(_SCOPES.items()) if self.values[pair[0]]
+        ]
         self.entities = [Entity(iri, kind) for iri, kind in sorted(self._declared().items())]
         self.index = {entity.iri: place for place, entity in enumerate(self.entities)}
 
@@ -150,7 +154,11 @@ class _Reader:
         return Source(self.entities, min(self._of_type(OWL.Ontology), default=""))
 
     def _get(self, subject: str, *predicates: str) -> list[str]:
-        return [value for key in predicates for value in self.values[key].get(subject, ())]
+        found: list[str] = []
+        for key in predicates:
+            if subject in (table := self.values[key]):
+                found += table[subject]
+        return found
 
     def _of_type(self, kind: str) -> list[str]:
         return [node for node, types in self.values[RDF.type].items() if kind in types]
@@ -184,12 +192,12 @@ class _Reader:
 
     def _describe(self, entity: Entity) -> None:
         found = [
-            (rank, literal.language[:2] not in ("", "en"), literal.text.strip(), scope)
-            for rank, (predicate, scope) in enumerate(_SCOPES.items())
+            (rank, language[:2] not in ("", "en"), text.strip(), scope)
+            for rank, predicate, scope in self._scopes
             if entity.iri in self.values[predicate]
-            for literal in map(parse_literal, self._literals(entity.iri, predicate))
+            for text, _, language in map(parse_literal, self._literals(entity.iri, predicate))
         ]
-        entity.names = [Name(text, scope) for *_, text, scope in sorted(found) if text]
+        entity.names = [Name(text, scope) for _, _, text, scope in sorted(found) if text]
         if not entity.names or entity.names[0].scope != "label":
             own = local_name(entity.iri)
             if not _OPAQUE.fullmatch(own):
@@ -201,8 +209,9 @@ class _Reader:
         entity.xrefs = sorted({value_of(xref) for xref in (*cited, *linked)})
 
     def _members(self, node: str, predicate: str) -> list[str]:
-        members, seen = [], set()
-        cells = self._get(node, predicate)
+        if node not in self.values[predicate]:
+            return []
+        members, seen, cells = [], set(), self._get(node, predicate)
         while cells and (cell := cells.pop()) not in seen:
             seen.add(cell)
             members += self._get(cell, RDF.first)

@@ -50,6 +50,7 @@ class Thesaurus:
             for edit in _edits(islice(bags, MOST_NAMES)):
                 self._note(edit, 1)
         self._against: dict[Edit, int] = {}
+        self._reliable: dict[tuple[Words, Words, float], float] = {}
 
     def counts(self, one: Words, other: Words) -> tuple[float, int]:
         """How many concepts have names that differ like this, and how many pairs of concepts."""
@@ -62,11 +63,13 @@ class Thesaurus:
 
     def reliability(self, one: Words, other: Words, prior: float = 0.0) -> float:
         """The chance that swapping two phrases, or leaving one out, keeps the meaning."""
-        kept, changed = self.counts(one, other)
-        # A few cases say little about a word that many names use.
-        uses = min(self._uses[word] for word in one + other)
-        doubt = DOUBT + DOUBT_PER_USE * uses
-        return (kept + doubt * prior) / (kept + changed + doubt)
+        if (chance := self._reliable.get((one, other, prior))) is None:
+            kept, changed = self.counts(one, other)
+            # A few cases say little about a word that many names use.
+            doubt = DOUBT + DOUBT_PER_USE * min(self._uses[word] for word in one + other)
+            chance = (kept + doubt * prior) / (kept + changed + doubt)
+            self._reliable[one, other, prior] = chance
+        return chance
 
     def observe(self, pairs: Iterable[Iterable[tuple[Words, Words]]]) -> None:
         """Learn from names that are only probably the same: a habit must recur to count.
@@ -74,6 +77,7 @@ class Thesaurus:
         Each pair of names may come in several forms, and counts once for an edit.
         """
         habits = Counter(edit for forms in pairs for edit in set().union(*map(_edits, forms)))
+        self._reliable.clear()
         for edit, count in habits.items():
             if count > 1:
                 self._note(edit, count - 1)
@@ -90,6 +94,8 @@ class Thesaurus:
         old, new = (one, other) if rarest in one else (other, one)
         names = containing.get(rarest, [])
         step = 1 + len(names) // MOST_CONTEXTS
+        if not all(word in containing for word in new):
+            return 0
         pairs = set()
         for name in names[::step]:
             if name.issuperset(old):

@@ -75,8 +75,11 @@ class Comparer:
         theirs = _phrases(right)
         for one in _phrases(left):
             known = self.thesaurus.alternatives.get(one, ())
+            start = one[0][:2] if len(one) == 1 else None
             for other in theirs:
-                if other in known or len(one) == len(other) == 1:
+                # Without WordNet, words that start differently are alike only if known to be.
+                is_near = start and len(other) == 1 and (self.senses or other[0][:2] == start)
+                if is_near or other in known:
                     yield self.swap(one, other), one, other
         yield from _contractions(left, right)
         yield from ((chance, ours, theirs) for chance, theirs, ours in _contractions(right, left))

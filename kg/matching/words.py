@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import islice
 
 from rapidfuzz.distance import DamerauLevenshtein
 
@@ -14,6 +15,9 @@ _CAMEL = re.compile(
 _POSSESSIVE = re.compile(r"['\u2019`]s\b")
 _TOKEN = re.compile(r"\d+(?:st|nd|rd|th)\b|\d+|[^\W\d_]+|\+|(?<=\w)-(?![\w-])")
 _QUALIFIER = re.compile(r" (?:of|for|in|to|with|from|by) |[,(]", re.IGNORECASE)
+# The "a" of "hepatitis A" or "type A cell" names a variant; that of "has a part" does not.
+_VARIANT_A = re.compile(r"(?<=.)(?<![a-z])A(?![a-z])|\da|[ _]a$|type a")
+_VARIANT_S = re.compile(r"(?<![A-Za-z'])S(?![A-Za-z])")
 _ARTICLES = {"a", "an"}
 _FILLERS = {"of", "the", "and", "or", "to", "in", "for", "s", "nos"}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
@@ -92,10 +96,10 @@ def _standard(token: str) -> str:
 def words(name: str) -> Words:
     """The words that carry a name's meaning: singular, in one spelling, with numbers as digits."""
     tokens = split(name)
-    # The "a" of "hepatitis A" or "type A cell" names a variant; that of "has a part" does not.
-    variant = re.search(r"(?<=.)(?<![a-z])A(?![a-z])|\da|[ _]a$|type a", name) is not None
-    kept = [t for t in tokens if t not in _FILLERS and (variant or t not in _ARTICLES)]
-    if len(tokens) > 1 and re.search(r"(?<![A-Za-z'])S(?![A-Za-z])", name):
+    kept = [token for token in tokens if token not in _FILLERS]
+    if not _ARTICLES.isdisjoint(kept) and not _VARIANT_A.search(name):
+        kept = [token for token in kept if token not in _ARTICLES]
+    if len(tokens) > 1 and "S" in name and _VARIANT_S.search(name):
         kept.append("s")
     return tuple(map(_standard, kept or tokens))
 
@@ -109,9 +113,9 @@ def head(name: str) -> str:
 
 def is_abbreviation(name: str) -> bool:
     """Whether a name is a short code such as ALS, CVPT2 or PCa, which many things may share."""
-    letters = [letter for letter in name if letter.isalpha()]
-    capitals = sum(map(str.isupper, letters))
-    return len(letters) <= 2 or (len(letters) <= 6 and 2 * capitals > len(letters))
+    letters = list(islice(filter(str.isalpha, name), 7))
+    count = len(letters)
+    return count <= 2 or (count <= 6 and 2 * sum(map(str.isupper, letters)) > count)
 
 
 def is_marker(word: str) -> bool:

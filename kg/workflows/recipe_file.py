@@ -20,7 +20,8 @@ _LEVELS, _SWITCH, _SHARE = "a whole number, 0 or more", "true or false", "a numb
 _BRANCHES = 'a list of terms, or a table of terms and depths, as { "GO:0010467" = 2 }'
 _SOURCES, _TABLE = "one or more [[source]] sections, in double brackets", "a [release] section"
 _ALL = "all"
-_TOP = {"backbone": _TEXT, "seeds": _TEXT, "mappings": _TEXT, "release": _TABLE, "source": _SOURCES}
+_TOP = {"backbone": _TEXT, "release": _TABLE, "source": _SOURCES}
+_TOP |= dict.fromkeys(("seeds", "mappings"), _TEXTS)
 _RELEASE = dict.fromkeys(("id", "iri", "title", "description", "license", "version"), _TEXT)
 _RELEASE["ignore"] = _TEXTS
 _SOURCE = {
@@ -32,6 +33,7 @@ _SOURCE = {
     "branches": _BRANCHES,
     "exclude": _TEXTS,
     "related": _SWITCH,
+    "relations": _TEXTS,
     "above": _SHARE,
 }
 
@@ -48,17 +50,17 @@ class Ingredient:
     branches: Mapping[str, int | None] | None = None
     exclude: list[str] | None = None
     related: bool = True
+    relations: list[str] | None = None
     above: float | None = None
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`release` holds options of `build_release`."""
+    """`pairs` are the files of seeds and mappings; `release` holds options of `build_release`."""
 
     path: Path
     backbone: Path
-    seeds: Path | None
-    mappings: Path | None
+    pairs: list[Path]
     sources: list[Ingredient]
     release: dict[str, Any]
 
@@ -83,8 +85,7 @@ def read_recipe(file: File | None = None) -> Recipe:
     return Recipe(
         path,
         _beside(path, "backbone", top["backbone"]),
-        _beside(path, "seeds", top["seeds"]) if "seeds" in top else None,
-        _beside(path, "mappings", top["mappings"]) if "mappings" in top else None,
+        [_beside(path, key, name) for key in ("seeds", "mappings") for name in top.get(key, ())],
         sources,
         _checked(top.get("release", {}), _RELEASE, (), f"{path}, [release]"),
     )

@@ -11,12 +11,15 @@ from kg.release.checksums import sha256
 from kg.workflows.recipe_file import Ingredient
 
 
-def find_files(sources: Sequence[Ingredient], folder: File) -> dict[str, Path]:
-    """Each source's file. One error names all that are missing, and where to get them."""
+def find_files(sources: Sequence[Ingredient], folder: File, home: Path) -> dict[str, Path]:
+    """Each source's file: under `folder`, or else at its path from `home`, the recipe's folder.
+
+    One error names all that are missing, and where to get them.
+    """
     if not Path(folder).is_dir():
         raise InputError(f"{folder} is not a folder. Give --sources the one with the source files.")
     files = list(_walk(Path(folder)))
-    found = {source.name: file for source in sources if (file := _choose(source, files))}
+    found = {source.name: file for source in sources if (file := _choose(source, files, home))}
     if missing := [source for source in sources if source.name not in found]:
         lines = [
             f"  {source.name}: {' or '.join(source.file)}"
@@ -41,7 +44,7 @@ def _plain(file: Path | str) -> Path:
     return Path(str(file).lower().removesuffix(".gz"))
 
 
-def _choose(source: Ingredient, files: Sequence[Path]) -> Path | None:
+def _choose(source: Ingredient, files: Sequence[Path], home: Path) -> Path | None:
     """Of several, the last by name, which for dated files is the newest; then the least nested."""
     for pattern in source.file:
         fitting = [file for file in files if _plain(file).match(str(_plain(pattern)))]
@@ -50,4 +53,4 @@ def _choose(source: Ingredient, files: Sequence[Path]) -> Path | None:
             if others := [f for f in fitting if f != chosen and sha256(f) != sha256(chosen)]:
                 log.warning("%s: using %s, and not %s.", source.name, chosen, others[0])
             return chosen
-    return None
+    return next(filter(Path.is_file, (home / name for name in source.file)), None)

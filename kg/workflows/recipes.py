@@ -9,23 +9,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError, KgError, NotFoundError, ShapeError
+from kg.formats import sssom
 from kg.formats.evidence import Choice, choices
 from kg.formats.files import File
-from kg.formats.identifiers import Prefixes
 from kg.formats.mappings import ACCEPTED, REJECTED, Mapping
 from kg.formats.rows import Rows
 from kg.formats.table_output import write_table
+from kg.formats.triples import without_collection
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.loading import default_name
 from kg.graph.proposal import ShownAsTable
 from kg.matching.aligning import align
 from kg.matching.alignment import write_mappings
 from kg.matching.augment_inputs import Side, Wishes, read_side
-from kg.matching.augmentation import COLUMNS, Augmentation
+from kg.matching.augmentation import COLUMNS, SKIPPED, Augmentation
 from kg.matching.augmenting import augment_side
 from kg.matching.document import Document
-from kg.matching.pair_files import read_pairs
-from kg.progress import log, track
+from kg.matching.pair_files import read_decided
+from kg.progress import counted, log, track
 from kg.release.building import Release, build_release, check_vacant
 from kg.release.checksums import sha256
 from kg.release.reasoning import require_java
@@ -35,6 +36,7 @@ from kg.workflows.recipe_sources import find_files
 if TYPE_CHECKING:
     import pandas as pd
 
+_SHEET = "unreviewed.sssom.tsv"
 _KINDS = "class", "data property", "object property", "instance"
 _SUMMARY = (
     "source", "file", "version", "mapped", "unreviewed",
@@ -61,7 +63,7 @@ def grow(
     recipe: File | None = None,
     *,
     sources: File = ".",
-    folder: File,
+    folder: File | None = None,
     version: str | datetime.date | None = None,
     previous: File | None = None,
     skip: Choice = None,
@@ -71,12 +73,14 @@ def grow(
     """Run a recipe, by default the shipped one for microRNAs, and release the result in `folder`.
 
     The source files are found by name under `sources`, and `skip` names sources to do without.
-    `previous`, `reason` and `replace` are as in `build_release`. No store is read or changed.
+    `folder`, `version`, `previous`, `reason` and `replace` are as in `build_release`. No store is
+    read or changed.
     """
     plan = read_recipe(recipe)
     wanted = _without(plan, choices(skip))
-    files = find_files(wanted, sources)
-    check_vacant(Path(folder), replace)
+    files = find_files(wanted, sources, plan.path.parent)
+    if folder is not None:
+        check_vacant(Path(folder), replace)
     if previous is not None and not Path(previous).is_file():
         raise NotFoundError(f"{previous} is not a file. Give the OWL file of the last release.")
     if reason:
@@ -97,6 +101,7 @@ def grow(
         "mapping_tool": "Ontoloom",
         "curie_map": work.grown.prefixes,
     }
+    sheet = sssom.for_review(work.unreviewed, metadata)
     name = work.result.apply(work.graph, default_name(plan.backbone)).name
     options: dict[str, Any] = plan.release | ({"version": version} if version else {})
     try:
@@ -111,12 +116,23 @@ def grow(
             extras={
                 "sources.tsv": partial(write_table, summary),
                 "imports.tsv": partial(write_table, changes),
-                "unreviewed.sssom.tsv": partial(write_mappings, work.unreviewed, metadata),
+                "skipped.tsv": partial(write_table, Rows(("source", *SKIPPED), work.skipped)),
+                _SHEET: partial(write_mappings, *sheet),
             },
         )
     except ShapeError as error:
-        advice = 'Mend the backbone, `exclude` the terms, or put ignore = ["RULE"] under [release].'
+        advice = (
+            "Mend the backbone, or `exclude` the terms. In a recipe, title, description, license "
+            'and ignore = ["RULE"] go under [release].'
+        )
         raise ShapeError("\n".join([*str(error).splitlines()[:-1], advice])) from error
+    if work.unreviewed:
+        log.warning(
+            "Unreviewed: %s. Copy %s beside the recipe, set each status to accepted or rejected, "
+            "and name the copy under `mappings`.",
+            counted(len(work.unreviewed), "mapping"),
+            release.folder / _SHEET,
+        )
     return Grown(release, summary, changes, work.unreviewed)
 
 
@@ -142,15 +158,17 @@ class _Work:
         self.backbone = self.grown = read_side(self.graph, recipe.backbone)
         self.known = [
             pair._replace(status=ACCEPTED) if pair.says_same else pair
-            for file in (recipe.seeds, recipe.mappings)
-            for pair in (read_pairs(file) if file else ())
+            for file in recipe.pairs
+            for pair in read_decided(file)
             if pair.says_same or pair.status == REJECTED
         ]
         self.used: set[int] = set()
         self.summary: list[Sequence[object]] = []
         self.changes: list[Sequence[object]] = []
+        self.skipped: list[Sequence[object]] = []
         self.unreviewed: list[Mapping] = []
 
+    @without_collection()
     def add(self, source: Ingredient, file: Path) -> None:
         side = read_side(self.graph, file)
         if not len(side.source):
@@ -166,14 +184,16 @@ class _Work:
             m for m in proposed if source.above is not None and (m.confidence or 0) >= source.above
         ]
         mappings = [*known, *(mapping._replace(status=ACCEPTED) for mapping in sure)]
-        branches = source.branches and {
-            t: source.branches[t] for t in _current(side, source.branches)
-        }
-        if source.branches and not branches:
+        asked = source.branches or {}
+        branches = {term: asked[term] for term in _current(side, asked)} or None
+        if asked and not branches:
             raise InputError(f"Every branch is obsolete in {file.name}. Name others.")
         exclude = list(_current(side, source.exclude or ()))
-        wishes = Wishes(source.depth, branches, exclude, source.related)
-        result = augment_side(self.graph, self.grown, side, mappings, None, wishes, reset=True)
+        wishes = Wishes(source.depth, branches, exclude, source.related, source.relations)
+        in_review = len(sure) < len(proposed)
+        result = augment_side(
+            self.graph, self.grown, side, mappings, None, wishes, reset=True, in_review=in_review
+        )
 
         self.result = result
         self.grown = replace(
@@ -181,6 +201,7 @@ class _Work:
         )
         self.unreviewed += proposed
         self.changes += [(source.name, *row) for row in result.rows]
+        self.skipped += [(source.name, *row) for row in result.skipped]
         added = Counter(kind for change, kind, *_ in result.rows if change == "add")
         counts = sum(m.says_same for m in mappings), len(proposed), *(added[k] for k in _KINDS)
         self.summary.append((source.name, file.name, side.version, *counts, sha256(file)))
@@ -196,18 +217,16 @@ class _Work:
                     break
 
     def tell_unused(self) -> None:
-        contract = Prefixes(self.grown.prefixes).contract
         for number, pair in enumerate(self.known):
             if number not in self.used and pair.says_same:
-                ends = map(contract, pair[:2])
+                ends = map(self.grown.ids.contract, pair[:2])
                 log.warning("%s and %s are not terms of the backbone and of a source.", *ends)
 
 
 def _current(side: Side, terms: Iterable[str]) -> Iterator[str]:
     """A recipe outlives its sources' releases: an obsolete term is passed over, a typo is not."""
-    expand = Prefixes(side.prefixes).expand
     for term in terms:
-        if not side.find(term) and side.document.is_obsolete(expand(term)):
+        if not side.find(term) and side.document.is_obsolete(side.ids.expand(term)):
             log.warning("%s is obsolete in %s, and is passed over.", term, side.name)
         else:
             yield term

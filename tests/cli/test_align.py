@@ -17,7 +17,7 @@ def test_a_pipe_gets_sssom_and_no_store_is_made(run_kg, tmp_path):
     assert not (tmp_path / "store").exists()
 
 
-@pytest.mark.parametrize("name", ["m.rdf", "m.sssom.tsv", "m.xlsx", "m.csv"])
+@pytest.mark.parametrize("name", ["m.rdf", "m.sssom.tsv", "m.xlsx", "m.csv", "m.owl", "m.ttl"])
 def test_what_is_written_can_be_scored(run_kg, name):
     run_kg("align", "plant.ttl", "crop.ttl", "-o", "all.tsv")
     assert run_kg("align", "plant.ttl", "crop.ttl", "-o", name).code == 0
@@ -56,6 +56,7 @@ def test_removed_mappings_come_with_reasons(run_kg, tmp_path):
         (["align", "plant.ttl", "missing.owl"], 1, "missing.owl"),
         (["align", "plant.ttl", "crop.ttl", "-o", "m.obo"], 1, "Cannot write mappings as .obo"),
         (["align", "plant.ttl", "crop.ttl", "--plot", "w.png"], 2, "omit"),
+        (["align", "plant.ttl", "crop.ttl", "--seeds", "crop.ttl"], 1, "holds no mappings"),
         (["mappings", "list"], 1, "holds no mappings"),
         (["mappings", "reject", "found", "P2"], 2, "subject"),
     ],

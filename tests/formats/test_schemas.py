@@ -137,3 +137,12 @@ def test_faults(tmp_path, name, format, content, message):
 
 def test_a_real_dump(data):
     assert len(read_ddl(data / "align/tables/imirna_raw_schema.sql", Report())) == 24
+
+
+def test_conditional_columns_and_unfinished_comments(tmp_path):
+    (tmp_path / "db.sql").write_text(
+        "CREATE TABLE gene (id INT); ALTER TABLE gene ADD COLUMN IF NOT EXISTS symbol TEXT;\n"
+        "COMMENT ON TABLE gene IS NULL; COMMENT ON"
+    )
+    [table] = read_ddl(tmp_path / "db.sql", Report())
+    assert ([column.name for column in table.columns], table.comment) == (["id", "symbol"], "")

@@ -68,8 +68,8 @@ def test_a_table_is_aligned_as_a_schema(files, tmp_path):
         ({"seeds": [("P2", "C99")]}, "P2 C99"),
         ({"seeds": ["P2"]}, "not a pair"),
         ({"background": "nowhere"}, "neither a file nor an ontology"),
-        ({"relation": "part_of"}, "omit"),
-        ({"method": "omit", "relation": "eats", "wordnet": False}, "relation eats"),
+        ({"relations": "part_of"}, "omit"),
+        ({"method": "omit", "relations": "eats", "wordnet": False}, "relation eats"),
         ({"wordnet": "."}, "not a WordNet folder"),
     ],
 )

@@ -98,6 +98,7 @@ def test_descendants_come_with_properties_relations_and_instances(graph):
         ({"branches": "gland"}, "23"),
         ({"branches": ["S:3"]}, "23"),
         ({"branches": "S:2,S:4", "depth": 0}, "245789"),
+        ({"branches": ["gland, heart", "S:2"], "depth": 0}, "245789"),
         ({"branches": {"body organ": 1}, "depth": 0, "exclude": "heart"}, "28"),
         ({"exclude": ["S:2", "S:5", "weight"]}, "49"),
     ],
@@ -196,6 +197,50 @@ def test_only_accepted_mappings_count_and_a_rejection_withdraws_them(graph):
     kg.augment(graph, "b", "s").apply(graph)
     kg.MappingSet(graph, "pairs").reject(PAIRS)
     assert len(changes(kg.augment(graph, "b", "s"), "remove")) == 7
+
+
+@pytest.mark.parametrize("name", ["m.csv", "m.xlsx", "m.sssom.tsv", "m.rdf", "m.owl"])
+def test_a_proposal_stays_one_in_every_format(graph, tmp_path, name):
+    kg.align(graph, "b", "s", seeds=PAIRS).write(tmp_path / name)
+    with pytest.raises(InputError, match="No term of b is matched"):
+        kg.augment(graph, "b", "s", mappings=tmp_path / name)
+    assert changes(kg.augment(graph, "b", "s", mappings=tmp_path / name, above=0.9), "add")
+
+
+def test_saved_proposals_are_pointed_out(graph, caplog):
+    graph.save(kg.align(graph, "b", "s", seeds=PAIRS), "pairs")
+    with pytest.raises(InputError):
+        kg.augment(graph, "b", "s")
+    assert "only proposed" in caplog.text and "body organ" in caplog.text
+
+
+def test_a_relation_can_lead_down(graph):
+    def added(**limits):
+        result = kg.augment(graph, "b", "s", mappings=[("B:2", "S:5")], related=False, **limits)
+        return result, sorted(changes(result, "add"))
+
+    assert added()[1] == []
+    assert added(relations="lies in", depth=0)[1] == []
+    result, terms = added(relations="is_a,lies in", branches="heart")
+    assert terms == ["S:4", "S:7", "S:8", "S:9"]
+    assert OBO.B_2 in {o for _, p, o in result.triples if p == OWL.someValuesFrom}
+    result.apply(graph)
+    assert not kg.augment(graph, "b", "s").changed
+    with pytest.raises(NotFoundError, match="no relation weight"):
+        added(relations="weight")
+
+
+def test_an_id_stands_in_for_a_label_until_a_source_has_one(graph, file):
+    bare = file("bare.ttl", SOURCE.replace("S_7", "R_007").replace('; rdfs:label "lies in"', ""))
+    first = kg.augment(graph, "b", bare, mappings=PAIRS)
+    assert said(first, "R_007", RDFS.label) == {'"R_007"'}
+    assert first.skipped.column("term") == ["R:007"]
+    first.apply(graph)
+    named = file("r.ttl", ':r.owl a owl:Ontology . :R_007 a owl:ObjectProperty ; rdfs:label "in" .')
+    kg.augment(graph, "b", named, branches="R:007").apply(graph)
+    again = kg.augment(graph, "b", bare)
+    assert said(again, "R_007", RDFS.label) == {'"in"'} and not len(again.rows)
+    assert not kg.augment(graph, "b", named).changed
 
 
 def test_crossed_matches_close_no_cycle(graph):

@@ -30,7 +30,7 @@ def statuses(graph, name="found"):
 
 def test_only_accepted_mappings_reach_the_default_graph(graph):
     assert seen(graph, "skos:closeMatch") == seen(graph, "owl:equivalentClass") == 0
-    assert kg.MappingSet(graph).accept(LEAF, reviewer="curator") == 1
+    assert kg.MappingSet(graph).accept(LEAF, curator="curator") == 1
     assert (seen(graph, "skos:closeMatch"), seen(graph, "owl:equivalentClass")) == (0, 1)
     [row] = graph.query("equivalences").itertuples()
     assert (row.subject_label, row.object_label) == ("leaf", "Leaf")
@@ -148,21 +148,56 @@ def test_a_malformed_set_is_not_saved(changes, extra, rule):
         change.put("bad", "mappings", triples, Provenance("test"))
 
 
-def test_a_listing_with_statuses_serves_as_seeds_and_as_decisions(graph, tmp_path):
+@pytest.mark.parametrize("name", ["sheet.csv", "sheet.sssom.tsv"])
+def test_only_the_marked_rows_of_a_sheet_are_decided(graph, tmp_path, name, caplog):
+    mappings, sheet = kg.MappingSet(graph), tmp_path / name
+    mappings.write(sheet)
+    assert (mappings.accept(sheet), mappings.reject(sheet)) == (0, 0)
+    answers = {"plant:P2": "No", "plant:P3": "Accepted", "plant:P4": "acepted"}
+    lines = sheet.read_text().splitlines()
+    sheet.write_text("\n".join(x.replace("proposed", answers.get(x[:8], "")) for x in lines))
+    seeded = set(kg.align(graph, "plant", "crop", seeds=sheet).table.subject_label)
+    assert "root" in seeded and seeded.isdisjoint({"leaf", "seed coat"})
+    assert (mappings.accept(sheet), mappings.reject(sheet)) == (1, 1)
+    decided = {term: status for term, status in statuses(graph).items() if status != "proposed"}
+    assert decided == {"leaf": "rejected", "root": "accepted"} and "acepted" in caplog.text
+
+
+def test_a_sheet_in_sssom_is_valid_and_loads_with_its_statuses(graph, tmp_path):
+    from sssom.parsers import parse_sssom_table
+
+    kg.MappingSet(graph).reject(LEAF)
+    kg.MappingSet(graph).write(sheet := tmp_path / "found.sssom.tsv")
+    assert len(parse_sssom_table(sheet).df) == 6
+    (elsewhere := kg.KnowledgeGraph()).load(sheet)
+    assert statuses(elsewhere) == statuses(graph)
+    kg.MappingSet(elsewhere).write(sheet)
+    assert sheet.read_text().count("slot_name: status") == 1
+    sheet.write_text(sheet.read_text().replace("rejected", "accepted"))
+    with pytest.raises(kg.InputError, match="line .*predicate_modifier is Not"):
+        kg.MappingSet(graph).accept(sheet)
+
+
+def test_a_row_without_a_partner_is_passed_over(graph, tmp_path, caplog):
+    (tmp_path / "pairs.csv").write_text("subject,object\nP2,C2\nP3,\n")
+    assert kg.MappingSet(graph).accept(tmp_path / "pairs.csv") == 1
+    assert "lacks a subject or an object (1), as in line 3" in caplog.text
+
+
+def test_rows_of_the_table_can_be_decided(graph, monkeypatch):
+    monkeypatch.setenv("KG_CURATOR", "desk")
     mappings = kg.MappingSet(graph)
-    table = mappings.table
-    table.loc[table.subject_label == "leaf", "status"] = "Rejected"
-    table.to_csv(sheet := tmp_path / "read.csv", index=False)
-    assert "leaf" not in set(kg.align(graph, "plant", "crop", seeds=sheet).table.subject_label)
-    assert (mappings.accept(sheet), mappings.reject(sheet)) == (len(table) - 1, 1)
-    assert [m.subject_label for m in mappings.mappings("rejected")] == ["leaf"]
+    assert mappings.accept(mappings.table.query("subject_label == 'leaf'")) == 1
+    assert mappings.mappings("Accepted")[0].slots["reviewer_label"] == "desk"
+    with pytest.raises(kg.InputError, match="needs the columns"):
+        mappings.accept(mappings.table[["subject_label"]])
 
 
 def test_review_on_every_back_end(any_graph, tmp_path):
     any_graph.load(*write_sides(tmp_path))
     any_graph.save(kg.align(any_graph, "plant", "crop"), "found")
     mappings = kg.MappingSet(any_graph)
-    assert mappings.accept([*LEAF, ("P3", "C3"), ("P4", "C4")], reviewer="me") == 3
+    assert mappings.accept([*LEAF, ("P3", "C3"), ("P4", "C4")], curator="me") == 3
     assert (mappings.reject([("P3", "C3")]), mappings.reopen([("P4", "C4")])) == (1, 1)
     held = statuses(any_graph)
     assert (held["leaf"], held["root"], held["lateral root"]) == (

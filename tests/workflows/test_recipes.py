@@ -103,13 +103,15 @@ def test_the_backbone_is_valid_and_coherent():
 
 def test_the_shipped_pairs_name_the_backbones_terms(backbone):
     shipped = read_recipe()
-    pairs = read_pairs(shipped.seeds) + read_pairs(shipped.mappings)
+    pairs = [pair for file in shipped.pairs for pair in read_pairs(file)]
     assert len({pair.pair for pair in pairs}) == len(pairs)
     assert all(backbone.document.label(pair.subject) == pair.subject_label for pair in pairs)
 
 
 def test_the_shipped_recipe_finds_its_files(data):
-    assert find_files(read_recipe().sources, data)["SO"] == data / "align/ontologies/so.obo.gz"
+    assert (
+        find_files(read_recipe().sources, data, data)["SO"] == data / "align/ontologies/so.obo.gz"
+    )
 
 
 def test_only_reviewed_mappings_grow_the_release(recipe, tmp_path, run_kg):
@@ -119,12 +121,28 @@ def test_only_reviewed_mappings_grow_the_release(recipe, tmp_path, run_kg):
     assert (row["file"], row["concepts"], row["unreviewed"]) == ("Zoo-2020.obo.gz", "1", "1")
     released = (tmp_path / "out/microrna.obo").read_text()
     assert "id: ZOO:2" in released and "wood mouse" not in released and "HeLa" not in released
-    assert {"microrna.owl", "imports.tsv", "sources.tsv"} < set(listed_files(tmp_path / "out"))
+    assert {"microrna.owl", "imports.tsv", "skipped.tsv", "sources.tsv"} < set(
+        listed_files(tmp_path / "out")
+    )
     assert read_pairs(tmp_path / "out/unreviewed.sssom.tsv")[0].object == OBO.ZOO_4
     assert run_kg("validate", "out/microrna.owl").code == 0
     assert not (tmp_path / "store").exists()
     with pytest.raises(ConflictError, match="holds a release"):
         kg.grow(file, sources="files", folder="out")
+
+
+def test_a_first_run_gives_the_sheet_that_the_second_grows_from(recipe, tmp_path, run_kg):
+    text = RECIPE.replace('"zoo*.obo"', '"files/deep/Zoo-2020.obo.gz"') + 'branches = "cell line"'
+    (tmp_path / "empty").mkdir()
+    first = run_kg("grow", recipe(text.replace('mappings = "pairs.csv"', "")), "--sources", "empty")
+    assert first.rows[0]["concepts"] == "0" and "Unreviewed: 2 mappings" in first.err
+    [sheet] = tmp_path.glob("releases/*/unreviewed.sssom.tsv")
+    lines = sheet.read_text().splitlines()
+    marked = (line.replace("proposed", "accepted") if "ZOO:4" in line else line for line in lines)
+    (tmp_path / "read.tsv").write_text("\n".join(marked))
+    second = kg.grow(recipe(text.replace('"pairs.csv"', '["read.tsv"]')), folder=tmp_path / "out")
+    assert [row[3] for row in second.changes if row[1] == "add"] == ["ZOO:5"]
+    assert [mapping.object for mapping in second.unreviewed] == [OBO.ZOO_1]
 
 
 def test_confident_mappings_and_obsolete_branches(recipe, tmp_path):
