@@ -27,6 +27,8 @@ from kg.formats.triples import parse_literal, value_of
 from kg.vocab import OWL, RDF, RDFS
 
 _MAX_PARTS = 100_000
+# As in "@english". The codes of languages have two or three letters, and Horned-OWL reads no other.
+_NO_LANGUAGE = re.compile(r'"@[a-z]{4}[a-z0-9-]*\Z')
 _WHOLE_NODES = {*GROUPS, OWL.NegativePropertyAssertion, SWRL.Imp}
 _PARTS_OF_OTHERS = {*ATOMS, SWRL.Variable}
 # What holds an atom's predicate, the sort of that, and the kind of each argument.
@@ -261,6 +263,9 @@ class FunctionalWriter:
             if term not in self._labels:
                 self._labels.update(stable_labels([term], self.graph.statements, self._pointing))
             return self._labels[term]
+        if term[-1] != '"' and (tag := _NO_LANGUAGE.search(term)):
+            self.report.warn("dropped language tags that name no language", tag[0][2:])
+            term = term[: tag.start() + 1]
         if "\\" not in term:
             return term
         escaped = parse_literal(term).text.replace("\\", "\\\\").replace('"', '\\"')

@@ -20,8 +20,8 @@ from kg.formats.owl_mapping import (
     QUANTIFIERS,
     SWRL,
 )
-from kg.formats.rdf_terms import repair_iri, valid_language
-from kg.formats.triples import literal, text
+from kg.formats.rdf_terms import valid_language
+from kg.formats.triples import iri, literal, text
 from kg.vocab import OWL, RDF, RDFS, XSD
 
 _KINDS = ("Object", "Data", "Annotation")
@@ -138,9 +138,9 @@ class TripleBuilder:
         """The RDF term of an entity, literal, list or expression."""
         name, axioms = type(value).__name__, self.axioms
         if name == "IRI":
-            return repair_iri(str(value))
+            return iri(str(value))
         if name in self._mentioned:
-            self._mentioned[name].add(entity := repair_iri(str(value.first)))
+            self._mentioned[name].add(entity := iri(str(value.first)))
             return entity
         if name.endswith("Literal"):
             language = valid_language(value.lang) if name == "LanguageLiteral" else ""

@@ -10,13 +10,18 @@ from kg.formats.files import File, open_bytes
 MAX_DEPTH = 100
 
 
+def _number(digits: str) -> int | str:
+    """Python refuses to convert thousands of digits, which takes quadratic time."""
+    return int(digits) if len(digits) < 100 else digits
+
+
 def read_json(path: File) -> Any:
     too_deep = f"{path} nests more than {MAX_DEPTH} deep, which no ontology needs."
     with open_bytes(path) as stream:
         try:
             data = stream.read()
             text = data.decode(json.detect_encoding(data))
-            document = json.loads(text)
+            document = json.loads(text, parse_int=_number)
             if re.search(r"\\u[dD][89a-fA-F]", text):
                 json.dumps(document, ensure_ascii=False).encode()
         except UnicodeEncodeError as error:

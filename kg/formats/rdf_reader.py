@@ -15,9 +15,9 @@ from pyoxigraph import RdfFormat
 from kg.errors import InputError
 from kg.formats.files import File, open_bytes
 from kg.formats.json_input import read_json
-from kg.formats.rdf_terms import own_prefixes, repair_iri, valid_language
+from kg.formats.rdf_terms import own_prefixes, valid_language
 from kg.formats.report import Report
-from kg.formats.triples import Triple, text, value_of
+from kg.formats.triples import Triple, iri, text, value_of
 from kg.formats.xml_input import plain_xml
 from kg.vocab import OWL, RDF, RDFS
 
@@ -106,7 +106,7 @@ class _Terms(dict[str, str]):
             checked = "" if term[2:] == RDF.langString else "^^" + self[term[2:]]
         elif term[0] == "@":
             checked = self._language(term[1:])
-        elif (checked := repair_iri(term[1:-1])) != term:
+        elif (checked := iri(term[1:-1])) != term:
             self.report.warn("percent-encoded an IRI that is not valid", term[1:-1])
         self[term] = checked
         return checked

@@ -10,11 +10,15 @@ EXAMPLES = 3
 
 @dataclass
 class Report:
-    """`prefixes` are those that the file declares or, for a writer, should declare."""
+    """`prefixes` are those that the file declares or, for a writer, should declare.
+
+    Without `needs_sources`, a reader may skip the xrefs of definitions and synonyms, to save time.
+    """
 
     file: str = ""
     version: str = ""
     prefixes: dict[str, str] = field(default_factory=dict)
+    needs_sources: bool = True
     read: Counter[str] = field(default_factory=Counter)
     problems: Counter[str] = field(default_factory=Counter)
     examples: dict[str, list[str]] = field(default_factory=dict)

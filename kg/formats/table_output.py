@@ -21,7 +21,7 @@ XLSX_ROWS = 1_048_575
 XLSX_CELL = 32_767
 WIDEST_COLUMN = 60
 
-_BREAK = re.compile(r"[\t\r\n]+")
+_BREAK = re.compile(r"[\t\r\n\0]+")
 _MARKUP = re.compile(r"[\\|<>\[\]*`&]")
 
 
@@ -36,6 +36,12 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def _tsv_text(value: Any) -> str:
+    """Only a cell that starts with a quote needs quotes of its own to be read back as it is."""
+    text = cell_text(value)
+    return '"' + text.replace('"', '""') + '"' if text.lstrip(" ")[:1] == '"' else text
+
+
 def _column_texts(column: "pd.Series") -> list[str]:
     """Each distinct value is formatted once: results repeat their genes, terms and labels."""
     import numpy as np
@@ -43,17 +49,17 @@ def _column_texts(column: "pd.Series") -> list[str]:
     try:
         codes, values = column.factorize()
     except TypeError:  # Lists cannot be hashed.
-        return list(map(cell_text, column))
-    return np.array([*map(cell_text, values.tolist()), ""], object)[codes].tolist()
+        return list(map(_tsv_text, column))
+    return np.array([*map(_tsv_text, values.tolist()), ""], object)[codes].tolist()
 
 
 def write_tsv(table: "Rows | pd.DataFrame", stream: IO[str]) -> None:
     lines: Iterable[Iterable[str]]
     if isinstance(table, Rows):
-        lines = (map(cell_text, row) for row in table)
+        lines = (map(_tsv_text, row) for row in table)
     else:
         lines = zip(*(_column_texts(column) for _, column in table.items()), strict=True)
-    stream.write("\t".join(map(cell_text, table.columns)) + "\n")
+    stream.write("\t".join(map(_tsv_text, table.columns)) + "\n")
     rest = map("\t".join, lines)
     while block := list(islice(rest, 10_000)):
         stream.write("\n".join(block) + "\n")

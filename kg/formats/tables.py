@@ -53,7 +53,7 @@ def read_cells(path: File, *, spaces: bool = False) -> list[Line]:
 
 
 def _trimmed(cell: str) -> str:
-    return cell.strip().strip("\ufeff\u200b").strip()
+    return cell.strip().strip("\ufeff\u200b").strip().replace("\xa0", " ")
 
 
 def _unguarded(cell: str) -> str:
@@ -67,6 +67,7 @@ def _text(data: bytes, path: File, spaces: bool) -> Iterable[Line]:
     if re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE):
         raise InputError(f"{path} is an HTML page, not a table. Did a download fail?")
     lines = io.StringIO(text, newline=None).readlines()
+    lines = ["\n" if line.startswith("```") else line for line in lines]
     if lines and re.fullmatch(r'sep=[^"\n]\s*', lines[0]):
         separator, lines[0] = lines[0][4], ""
     else:

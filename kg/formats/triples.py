@@ -15,6 +15,8 @@ Triple = tuple[str, str, str]
 
 AXIOM_PARTS = OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget
 
+_USUAL_IRI = re.compile(r"https?://[\w.-]+/[\w./:-]*(?:#[\w./:-]*)?", re.ASCII)
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(//)?(?=[^#?])")
 _NOT_IN_IRI = re.compile(r'[\x00-\x20\x7f<>"{}|^`\\\[\]]|%(?![0-9A-Fa-f]{2})')
 _ESCAPE = re.compile(r"\\(?:U([0-9A-Fa-f]{8})|u([0-9A-Fa-f]{4})|(.))")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
@@ -28,8 +30,33 @@ class Literal(NamedTuple):
 
 
 def iri(address: str) -> str:
-    """An IRI as a term, with the characters that IRIs forbid percent-encoded."""
-    return f"<{_NOT_IN_IRI.sub(lambda found: quote(found[0], safe=''), address)}>"
+    """Any address as an IRI term: unchanged if it is valid, else percent-encoded until it is."""
+    if is_iri(address):
+        return f"<{address}>"
+    spaced = _NOT_IN_IRI.sub(lambda found: quote(found[0], safe=""), address)
+    encoded = "#".join(_encoded(part, "%/:?@!$&'()*+,;=") for part in spaced.split("#", 1))
+    for candidate in (spaced, encoded):
+        if is_iri(candidate):
+            return f"<{candidate}>"
+    start = scheme[0] if (scheme := _SCHEME.match(address)) else "file:"
+    return f"<{start}{_encoded(address.removeprefix(start), '/') or '/'}>"
+
+
+def _encoded(part: str, safe: str) -> str:
+    return quote(part, safe, errors="replace")
+
+
+def is_iri(address: str) -> bool:
+    if _USUAL_IRI.fullmatch(address):
+        return True
+    from pyoxigraph import NamedNode
+
+    try:
+        NamedNode(address)
+    except ValueError:
+        return False
+    # Horned-OWL cannot read a scheme with nothing but a query or a fragment after it.
+    return _SCHEME.match(address) is not None
 
 
 # JSON's string syntax is a subset of N-Triples', and its encoder is in C.
@@ -84,12 +111,13 @@ def annotated(triple: Triple, node: str, annotations: Iterable[tuple[str, str]])
 @contextmanager
 def without_collection() -> Iterator[None]:
     """For work that holds millions of triples: they form no cycles, and searching them is slow."""
-    resume = gc.enable if gc.isenabled() else gc.disable
+    collecting = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        resume()
+        if collecting:
+            gc.enable()
 
 
 def ntriples(triples: Iterable[Triple]) -> Iterator[bytes]:

@@ -104,7 +104,7 @@ def diff(graph: KnowledgeGraph, old: File, new: File, *, all_changes: bool = Fal
 
     With `all_changes`, changes to synonyms, comments and cross-references are listed too.
     """
-    found = compare(read_ontology(graph, old), read_ontology(graph, new))
+    found = compare(*(read_ontology(graph, source, needs_sources=False) for source in (old, new)))
     if all_changes:
         return found
     if hidden := found.counts["annotated"]:

@@ -21,7 +21,9 @@ class OntologyInput(NamedTuple):
     report: Report
 
 
-def read_ontology(graph: KnowledgeGraph, source: File) -> OntologyInput:
+def read_ontology(
+    graph: KnowledgeGraph, source: File, *, needs_sources: bool = True
+) -> OntologyInput:
     """A dataset of the graph or, failing that, a file with its imports, or a release's folder."""
     is_dataset = isinstance(source, str) and source in graph.view().datasets
     if is_dataset or not Path(source).exists():
@@ -30,7 +32,7 @@ def read_ontology(graph: KnowledgeGraph, source: File) -> OntologyInput:
         report = Report(dataset.name, dataset.version, dict(dataset.prefixes))
         return OntologyInput(view.triples(dataset), report)
     file = released_owl(Path(source)) if Path(source).is_dir() else source
-    format, report = detect(file), Report(str(source))
+    format, report = detect(file), Report(str(source), needs_sources=needs_sources)
     if format.module != "ontologies":
         raise InputError(f"{source} is {format.title}, not an ontology.")
 

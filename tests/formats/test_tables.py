@@ -144,3 +144,16 @@ def test_a_damaged_workbook_is_named(tmp_path):
     file.write_bytes(data[:start] + b"\xff" * 8 + data[start + 8 :])
     with pytest.raises(kg.InputError, match="cannot be read as an xlsx"):
         read_list(file)
+
+
+@pytest.mark.parametrize("kind", [Rows.frame, Rows.of])
+def test_quotes_in_a_tsv_come_back(tmp_path, kind):
+    notes = ['"open', '"a" and "b"', '5" tall', "plain"]
+    write_table(kind(Rows(["n", "note"], list(enumerate(notes)))), file := tmp_path / "t.tsv")
+    assert read_table(file, {"note": ()}).column("note") == notes
+    assert list(pd.read_table(file).note) == notes
+
+
+def test_a_list_pasted_from_a_page(tmp_path):
+    (tmp_path / "words.txt").write_text("```text\nfatty\xa0acid\nlipid\n```\n")
+    assert read_list(tmp_path / "words.txt") == ["fatty acid", "lipid"]

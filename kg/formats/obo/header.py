@@ -7,9 +7,8 @@ from kg.formats.obo.document import STUB, Stanza
 from kg.formats.obo.ids import UNNAMED, Ids, ontology_iri, version_iri
 from kg.formats.obo.syntax import ClauseError
 from kg.formats.obo.to_owl import Translator
-from kg.formats.rdf_terms import repair_iri
 from kg.formats.report import Report
-from kg.formats.triples import text
+from kg.formats.triples import iri, text
 from kg.vocab import OIO, OWL, RDF, RDFS
 
 _DECLARATIONS = {
@@ -40,7 +39,7 @@ class Header:
             if len(words) < 2 or ":" not in words[1]:
                 self.report.warn("skipped an idspace that has no IRI", value.strip(), line=line)
                 continue
-            prefix, base = words[0], repair_iri(words[1])[1:-1]
+            prefix, base = words[0], iri(words[1])[1:-1]
             if words[2:] and words[2][0] != "!":
                 self.report.warn("kept only the prefix and base of an idspace", prefix, line=line)
             if idspaces.get(prefix, base) != base:
@@ -81,7 +80,7 @@ class Header:
                     relative = ":" not in body and body.endswith((".obo", ".owl", ".gz"))
                     axioms.add(ontology, OWL.imports, ontology_iri("file:" * relative + body))
                 else:
-                    predicate = tags.HEADER_PROPERTIES.get(tag) or repair_iri(OIO.base + tag)
+                    predicate = tags.HEADER_PROPERTIES.get(tag) or iri(OIO.base + tag)
                     axioms.add(ontology, predicate, text(body), self.ids.notes(qualifiers))
 
     def _declare(self, translator: Translator, tag: str, value: str) -> None:

@@ -8,8 +8,8 @@ from urllib.parse import quote, unquote
 from kg.formats.identifiers import is_absolute
 from kg.formats.obo import tags
 from kg.formats.obo.syntax import Pair
-from kg.formats.rdf_terms import BUILT_IN_PREFIXES, repair_iri
-from kg.formats.triples import text
+from kg.formats.rdf_terms import BUILT_IN_PREFIXES
+from kg.formats.triples import iri, text
 from kg.vocab import OBO, OIO
 
 # The OWLAPI's name for an ontology whose header gives none.
@@ -29,7 +29,7 @@ class Ids(dict[str, str]):
         self.idspaces = {**BUILT_IN_PREFIXES, **idspaces}
         # A variant such as `pato/pato-base` shares its bare ids with the ontology that it is of.
         base = ontology if is_absolute(ontology) else OBO.base + ontology.partition("/")[0]
-        self.local = repair_iri(base.rstrip("#") + "#")[1:-1]
+        self.local = iri(base.rstrip("#") + "#")[1:-1]
 
     def __missing__(self, identifier: str) -> str:
         term = self[identifier] = self.expand(identifier)
@@ -38,15 +38,15 @@ class Ids(dict[str, str]):
     def expand(self, identifier: str) -> str:
         prefix, colon, local = identifier.partition(":")
         if colon and prefix in self.idspaces and not local.startswith("//"):
-            return repair_iri(self.idspaces[prefix] + local)
+            return iri(self.idspaces[prefix] + local)
         if is_absolute(identifier):
-            term = repair_iri(identifier)
+            term = iri(identifier)
             self.invalid += [identifier] * (term[1:-1] != identifier)
             return term
         if _PLAIN.fullmatch(identifier):
             return f"<{OBO.base}{prefix}_{local}>"
         if not colon:
-            return repair_iri(self.local + identifier)
+            return iri(self.local + identifier)
         separator = "_#" if "_" in local else "_"
         return f"<{OBO.base}{quote(prefix, safe='')}{separator}{quote(local, safe='*')}>"
 
@@ -79,7 +79,7 @@ class Ids(dict[str, str]):
 
 @lru_cache
 def _tag_iri(tag: str) -> str:
-    return repair_iri(OIO.base + tag)
+    return iri(OIO.base + tag)
 
 
 def naming_xref(identifier: str, xrefs: list[str]) -> str | None:
@@ -97,8 +97,8 @@ def naming_xref(identifier: str, xrefs: list[str]) -> str | None:
 def ontology_iri(name: str) -> str:
     """The IRI term for the value of an `ontology` or `import` tag."""
     if is_absolute(name) or name.startswith("file:"):
-        return repair_iri(name)
-    return repair_iri(OBO.base + name + ("" if name.endswith((".owl", ".obo")) else ".owl"))
+        return iri(name)
+    return iri(OBO.base + name + ("" if name.endswith((".owl", ".obo")) else ".owl"))
 
 
 def ontology_name(term: str) -> str:
@@ -112,8 +112,8 @@ def version_iri(name: str, version: str) -> str:
     if is_absolute(version) or version.endswith(".owl"):
         return ontology_iri(version)
     if is_absolute(name):
-        return repair_iri(f"{name.rstrip('/#')}/{version}")
-    return repair_iri(f"{OBO.base}{name}/{version}/{name}.owl")
+        return iri(f"{name.rstrip('/#')}/{version}")
+    return iri(f"{OBO.base}{name}/{version}/{name}.owl")
 
 
 def data_version(name: str, term: str) -> str:

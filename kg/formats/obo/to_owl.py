@@ -46,7 +46,7 @@ class Translator:
         axioms, remembered = self.axioms, self._remembered[kind]
         add, usual = axioms.triples.append, _USUAL.fullmatch
         self._declare(stanza, subject, identifier)
-        start = len(axioms.triples)
+        start, sourced = len(axioms.triples), self.report.needs_sources
         for number, line in enumerate(body.split("\n"), stanza.line):
             if not line:
                 continue
@@ -60,9 +60,12 @@ class Translator:
                     notes = [(RDFS.label, text(description))] if description else []
                     axioms.add(subject, OIO.hasDbXref, text(xref), notes)
                 else:
-                    notes = axioms.xrefs(xrefs.rstrip(", ").split(", ")) if xrefs else []
                     predicate = tags.SCOPES[scope] if scope else DEFINITION
-                    axioms.add(subject, predicate, text(quoted), notes)
+                    if xrefs and sourced:
+                        notes = axioms.xrefs(xrefs.rstrip(", ").split(", "))
+                        axioms.add(subject, predicate, text(quoted), notes)
+                    else:
+                        add((subject, predicate, text(quoted)))
             else:
                 tag, value = split_tag(line)
                 if tag == "id" and value[1:] == identifier:
