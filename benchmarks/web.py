@@ -29,15 +29,15 @@ SECONDS, ROUNDS = 5, 2
 WARMING = 15
 PAGES = 40
 
-# `$term` and `$gene` are one gene and one of its terms, and `$label` is that term's label.
+# `$gene` and `$start` are one gene and one of its terms, and `$label` is that term's label.
 MIX = {
-    "ancestors": query_text("ancestors").replace("$start", "$term"),
-    "descendants": query_text("descendants").replace("$start", "$term"),
-    "genes of a term": "SELECT DISTINCT ?g { $term (^ol:is_a)*/^ol:annotatedWith ?g } LIMIT 500",
+    "ancestors": query_text("ancestors"),
+    "descendants": query_text("descendants"),
+    "genes of a term": "SELECT DISTINCT ?g { $start (^ol:is_a)*/^ol:annotatedWith ?g } LIMIT 500",
     "terms of a gene": "SELECT ?t ?label { $gene ol:annotatedWith ?t . ?t rdfs:label ?label }",
     "term by label": "SELECT ?t ?text { ?t rdfs:label $label ; IAO:0000115 ?text }",
-    "subsumption": "ASK { $term ol:is_a+ GO:0008152 }",
-    "parents": "CONSTRUCT { ?t rdfs:label ?name } { $term ol:is_a ?t . ?t rdfs:label ?name }",
+    "subsumption": "ASK { $start ol:is_a+ GO:0008152 }",
+    "parents": "CONSTRUCT { ?t rdfs:label ?name } { $start ol:is_a ?t . ?t rdfs:label ?name }",
 }
 READ_BY_MIX = (RDFS.label, DEFINITION, OL.is_a, PART_OF, OL.annotatedWith)
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f }"
@@ -100,7 +100,7 @@ def _annotations(view: View, count: int) -> list[tuple[str, str, str]]:
 def _mix(view: View, count: int) -> list[str]:
     templates, queries = [view.complete(query) for query in MIX.values()], []
     for number, (gene, term, label) in enumerate(_annotations(view, count)):
-        values = {"gene": gene_iri(gene), "term": view.prefixes.expand(term), "label": text(label)}
+        values = {"gene": gene_iri(gene), "start": view.prefixes.expand(term), "label": text(label)}
         template = templates[number % len(templates)]
         queries.append(bind(template, {n: v for n, v in values.items() if f"${n}" in template}))
     return queries
