@@ -3,20 +3,20 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import open_graph
+from kg.cli.options import chosen_options, open_graph
 from kg.progress import log
 from kg.web.limits import Limits
 
 
 def command(
     context: typer.Context,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    port: Annotated[int, typer.Option(metavar="N", help="0 takes any free port.")] = 8000,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
-    browse: Annotated[bool, typer.Option("--open", help="Open the pages in a browser.")] = False,
+    open: Annotated[bool, typer.Option("--open", help="Open the pages in a browser.")] = False,
     token: Annotated[
         str | None,
         typer.Option(
-            envvar="KG_SERVE_TOKEN", help="The token for writes, in place of a random one."
+            envvar="KG_SERVE_TOKEN", metavar="TEXT", help="For writes, in place of a random one."
         ),
     ] = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="Refuse every write.")] = False,
@@ -41,27 +41,10 @@ def command(
         float, typer.Option(metavar="MB", help="The largest update or uploaded graph.")
     ] = Limits.max_upload,
     memory: Annotated[float, typer.Option(metavar="MB", help="For each worker.")] = Limits.memory,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Queries at once.  [default: twice the cores, or 4]")
-    ] = None,
+    workers: Annotated[int, typer.Option(metavar="N", help="Queries at once.")] = Limits.workers,
 ) -> None:
     """Serve pages at /, SPARQL at /sparql and graphs at /store. Ctrl-C stops it."""
     from kg.web.server import serve
 
     log.setLevel(logging.WARNING)  # Pages would repeat each job's notes.
-    serve(
-        open_graph(context),
-        host=host,
-        port=port,
-        token=token,
-        read_only=read_only,
-        browse=browse,
-        allow_origins=allow_origins,
-        allow_hosts=allow_hosts,
-        timeout=timeout,
-        write_timeout=write_timeout,
-        max_result=max_result,
-        max_upload=max_upload,
-        memory=memory,
-        workers=workers or Limits().workers,
-    )
+    serve(open_graph(context), **chosen_options(locals(), ()))

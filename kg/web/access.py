@@ -21,7 +21,6 @@ from kg.errors import InputError
 from kg.web.limits import RefusalError
 
 MIN_TOKEN = 16
-PROTOCOL_PATHS = ("/sparql", "/store")
 
 _HOST = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_.-]+)(:\d{1,5})?")
 _POLICY = (
@@ -45,7 +44,7 @@ _PREFLIGHT = {
 
 
 @lru_cache(64)
-def is_address(host: str) -> bool:
+def _is_address(host: str) -> bool:
     try:
         ipaddress.ip_address(host.strip("[]"))
     except ValueError:
@@ -70,15 +69,14 @@ class Access:
         """Refuse what a page of another site sent. Returns its origin, if that is allowed."""
         host = _HOST.fullmatch(headers.get("host", "localhost").lower())
         # Another site can point its own name at this machine, but not a bare address.
-        if not host or not (host[1] in self._hosts or is_address(host[1])):
+        if not host or not (host[1] in self._hosts or _is_address(host[1])):
             raise RefusalError(
                 403, "This server does not answer to that host name. Add it with --allow-host."
             )
         if not _is_foreign(headers):
             return None
         origin = headers.get("origin", "").lower()
-        path = scope["path"].removeprefix(scope.get("root_path", ""))
-        if origin and path.startswith(PROTOCOL_PATHS) and self._origins & {origin, "*"}:
+        if origin and is_protocol(scope) and self._origins & {origin, "*"}:
             return origin
         if not origin and headers.get("sec-fetch-dest") == "document" and scope["method"] == "GET":
             return None  # A link that the user followed.
@@ -88,7 +86,7 @@ class Access:
 
     def require_token(self, request: Request) -> None:
         if self._token is None:
-            raise RefusalError(403, "This server was started with --read-only.")
+            raise RefusalError(403, "This server is read-only.")
         if _is_foreign(request.headers):
             raise RefusalError(403, "Pages of other sites cannot write.")
         if not self.has_token(request):
@@ -110,6 +108,11 @@ class Access:
             except binascii.Error:
                 return False
         return self._token is not None and hmac.compare_digest(offered, self._token.encode())
+
+
+def is_protocol(scope: Scope) -> bool:
+    """Whether a request is for the endpoint or the graph store, rather than for a page."""
+    return scope["path"].removeprefix(scope.get("root_path", "")).startswith(("/sparql", "/store"))
 
 
 def _is_foreign(headers: Headers) -> bool:

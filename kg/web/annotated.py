@@ -15,6 +15,10 @@ class Annotated(NamedTuple):
     matrix: AnnotationMatrix
 
 
+def current_ontologies(view: View) -> list[Ontology]:
+    return view.current_ontologies() if view.of_kind("ontology") else []
+
+
 def annotation_sets(view: View, name: str | None = None) -> list[AnnotationSet]:
     """The one that is named, or else all, newest first."""
     newest = sorted(view.of_kind("annotations"), key=lambda d: (d.date, d.size), reverse=True)
@@ -34,9 +38,9 @@ def matrix_of(annotations: AnnotationSet, ontology: Ontology) -> AnnotationMatri
     return annotations.view.remembered(key, build)
 
 
-def annotated(annotations: AnnotationSet, ontology: str | None = None) -> Annotated:
+def annotated(annotations: AnnotationSet) -> Annotated:
     """The annotations with the largest current ontology whose terms they use."""
-    for candidate in annotations.view.current_ontologies(ontology):
+    for candidate in annotations.view.current_ontologies():
         if matrix := matrix_of(annotations, candidate):
             return Annotated(annotations, candidate, matrix)
     raise NotFoundError(

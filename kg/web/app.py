@@ -3,6 +3,7 @@
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +30,7 @@ from kg.web import (
     terms,
     validating,
 )
-from kg.web.access import PROTOCOL_PATHS, Access, Guard
-from kg.web.background import StillWorkingError
+from kg.web.access import Access, Guard, is_protocol
 from kg.web.limits import Limits, RefusalError, status_of
 from kg.web.pool import Pool
 from kg.web.protocol import Protocol
@@ -55,14 +55,18 @@ def create_app(
     token: str | None = None,
     allow_origins: Choice = None,
     allow_hosts: Choice = None,
-    **limits: Any,
+    timeout: float = Limits.timeout,
+    write_timeout: float = Limits.write_timeout,
+    max_result: float = Limits.max_result,
+    max_upload: float = Limits.max_upload,
+    memory: float = Limits.memory,
+    workers: int = Limits.workers,
 ) -> Starlette:
     """The application that `kg.serve` runs, for an ASGI server of your own.
 
     Without a `token`, nobody can write. `allow_origins` are the sites whose pages may query, and
     `allow_hosts` the names by which the server is reached, other than localhost and addresses.
-    The limits are `timeout`, `write_timeout`, `max_query`, `max_upload`, `max_result`, `memory`
-    and `workers`.
+    Times are in seconds and sizes in megabytes; `memory` is for each of the `workers`.
     """
     if graph.location is None:
         raise InputError(
@@ -70,8 +74,9 @@ def create_app(
             "Give KnowledgeGraph a folder."
         )
     graph.view()  # A store that cannot be read is refused now.
-    access, bounds = Access(token, choices(allow_hosts), choices(allow_origins)), Limits(**limits)
-    site = Site(graph, access, pool := Pool(_store_of(graph), bounds), bounds)
+    access = Access(token, choices(allow_hosts), choices(allow_origins))
+    limits = Limits(timeout, write_timeout, max_result, max_upload, memory, workers)
+    site = Site(graph, access, pool := Pool(_store_of(graph), limits))
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
@@ -82,18 +87,15 @@ def create_app(
         finally:
             await pool.close()
 
-    def refused(request: Request, error: Exception) -> Response:
-        return _refusal(site, request, error)
-
     routes = [
-        *Protocol(graph, pool, access, bounds).routes,
+        *Protocol(graph, pool, access, limits).routes,
         Mount("/static", StaticFiles(packages=[("kg.web", "static")])),
         *(route for page in _PAGES for route in page.routes(site)),
     ]
     return Starlette(
         routes=routes,
         middleware=[Middleware(Guard, access=access)],
-        exception_handlers=dict.fromkeys([KgError, HTTPException, StillWorkingError], refused),
+        exception_handlers=dict.fromkeys([KgError, HTTPException], partial(_refusal, site)),
         lifespan=lifespan,
     )
 
@@ -111,15 +113,13 @@ def _prepare(site: Site) -> None:
 
 
 def _refusal(site: Site, request: Request, error: Exception) -> Response:
-    status, message, headers = 202, str(error), {}
     if isinstance(error, HTTPException):
         status, headers = error.status_code, dict(error.headers or {})
         message = "There is no such page." if status == 404 else f"{error.detail}."
-    elif isinstance(error, KgError):
-        status = status_of(error)
+    else:
+        status, message = status_of(error), str(error)
         headers = error.headers if isinstance(error, RefusalError) else {}
-    path = request.scope["path"].removeprefix(request.scope.get("root_path", ""))
-    if path.startswith(PROTOCOL_PATHS) or "text/html" not in request.headers.get("accept", ""):
+    if is_protocol(request.scope) or "text/html" not in request.headers.get("accept", ""):
         return PlainTextResponse(f"{message}\n", status, headers)
     page = site.html(request, "notice.html", status=status, message=message)
     return HTMLResponse(page, status, headers)

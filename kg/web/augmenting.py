@@ -16,7 +16,7 @@ from kg.web.site import Form, Site, download, number, page_of, url
 if TYPE_CHECKING:
     from kg.matching.augmentation import Augmentation
 
-FIELDS = ("backbone", "source", "mappings", "above", "depth", "branches", "exclude")
+FIELDS = ("backbone", "source", "mappings", "above", "depth", "branches", "exclude", "relations")
 SHOWN = 100
 
 
@@ -50,6 +50,7 @@ def _augment(site: Site, form: Form) -> "Augmentation":
         depth=depth,
         branches=given["branches"] or None,
         exclude=given["exclude"] or None,
+        relations=given["relations"] or None,
     )
 
 

@@ -15,17 +15,13 @@ MOST_RUNNING = 3
 PATIENCE = 1.0
 
 
-class StillWorkingError(Exception):
-    """Its text tells the reader what is going on."""
-
-
 class Background:
     def __init__(self) -> None:
         self._results: OrderedDict[Hashable, Future[Any]] = OrderedDict()
         self._lock = threading.Lock()
 
     def result(self, key: Hashable, build: Callable[[], T], notice: str) -> T:
-        """What `build` gives, or `StillWorkingError`. A failure is told once, and then retried."""
+        """What `build` gives, or `notice` with status 202. A failure is told once, then retried."""
         with self._lock:
             if (future := self._results.get(key)) is None:
                 future = self._start(key, build)
@@ -35,7 +31,7 @@ class Background:
                 with self._lock:
                     self._results.pop(key, None)
         except TimeoutError:
-            raise StillWorkingError(notice) from None
+            raise RefusalError(202, notice) from None
         return future.result()
 
     def _start(self, key: Hashable, build: Callable[[], T]) -> Future[T]:

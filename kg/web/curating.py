@@ -1,6 +1,5 @@
 """Curating a topic, one key a term."""
 
-import secrets
 import threading
 import time
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,7 +9,9 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from kg.errors import ConflictError, InputError
+from kg.progress import counted
 from kg.web import recall_curve
+from kg.web.annotated import current_ontologies
 from kg.web.site import CURATOR_COOKIE, Form, Site, curator, download, url
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ EXPORTS = ("tsv", "xlsx", "obo", "owl")
 HITS = 12
 SKIPS_KEPT = 50
 HELD_FOR = 600
-YEAR = 365 * 24 * 3600
 
 
 class _Seat(NamedTuple):
@@ -84,10 +84,10 @@ def routes(site: Site) -> list[Route]:
     ]
 
 
-def _topic(site: Site, request: Request, who: str = "") -> "Topic":
+def _topic(site: Site, request: Request) -> "Topic":
     from kg.curation.topic import Topic
 
-    return Topic(site.graph, request.path_params["name"], curator=who or curator(request))
+    return Topic(site.graph, request.path_params["name"], curator=curator(request))
 
 
 def topics(site: Site, request: Request) -> Response:
@@ -96,17 +96,13 @@ def topics(site: Site, request: Request) -> Response:
         request,
         "topics.html",
         topics=view.of_kind("topic"),
-        ontologies=[o.dataset.name for o in view.current_ontologies()]
-        if view.of_kind("ontology")
-        else [],
+        ontologies=[ontology.dataset.name for ontology in current_ontologies(view)],
         annotations=[dataset.name for dataset in view.of_kind("annotations")],
     )
 
 
 def _topic_page(site: Site, request: Request, seats: Seats) -> Response:
-    # Undo goes by the name, so no two browsers may share one by default.
-    who = curator(request) or f"guest-{secrets.token_hex(2)}"
-    topic, given = _topic(site, request, who), request.query_params
+    topic, given = _topic(site, request), request.query_params
     skipped, unsure = given.get("skip", "").split()[-SKIPS_KEPT:], given.get("queue") == "unsure"
     term, why, problem = given.get("term", ""), "", ""
     with seats.lock:
@@ -119,10 +115,11 @@ def _topic_page(site: Site, request: Request, seats: Seats) -> Response:
             except InputError as error:
                 problem = str(error)
         card = topic.card(term) if term else None
-        if card and (curator(request) or request.headers.get("sec-fetch-dest") == "document"):
+        # A script that keeps no cookie would take another seat with each request.
+        if card and (CURATOR_COOKIE in request.cookies or "sec-fetch-dest" in request.headers):
             seats.take(topic, card.term)
     text, status = given.get("find", "").strip(), topic.status()
-    response = site.render(
+    return site.render(
         request,
         "topic.html",
         topic=topic,
@@ -140,9 +137,6 @@ def _topic_page(site: Site, request: Request, seats: Seats) -> Response:
         curve=recall_curve.draw(status),
         exports=EXPORTS,
     )
-    if not curator(request):
-        response.set_cookie(CURATOR_COOKIE, who, max_age=YEAR)
-    return response
 
 
 def _lines(text: str) -> list[str]:
@@ -180,7 +174,7 @@ def _answer(site: Site, request: Request, form: Form) -> dict[str, Any]:
     except Contradiction as refusal:
         return {"dialog": site.html(request, "conflict.html", conflicts=refusal.conflicts, **shown)}
     others = len(outcome.changes) - 1
-    settled = f", with {others:,} other term{'s' * (others > 1)}" if others > 0 else ""
+    settled = f", with {counted(others, 'other term')}" if others > 0 else ""
     said = "Cleared" if given == "clear" else given.capitalize()
     return {"message": f"{said}: {card.label}{settled}.", "parameters": {"term": ""}}
 
@@ -188,10 +182,8 @@ def _answer(site: Site, request: Request, form: Form) -> dict[str, Any]:
 def undo(site: Site, request: Request, form: Form) -> dict[str, Any]:
     terms = _topic(site, request).undo()
     again = terms[0] if len(terms) == 1 else ""
-    return {
-        "message": f"Took back {again or f'{len(terms):,} answers'}.",
-        "parameters": {"term": again},
-    }
+    message = f"Took back {counted(len(terms), 'answer')}."
+    return {"message": message, "parameters": {"term": again}}
 
 
 def sample(site: Site, request: Request, form: Form) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from kg.formats.triples import parse_literal
 from kg.graph.view import View
 from kg.store.query_files import query_library, query_text
 from kg.store.sparql_text import inputs
-from kg.web.annotated import annotation_sets
+from kg.web.annotated import annotation_sets, current_ontologies
 from kg.web.relay import Relay
 from kg.web.site import Form, Site, read_form
 
@@ -25,7 +25,7 @@ FIRST_QUERY = "most_children"
 
 def routes(site: Site) -> list[Route]:
     async def run(request: Request) -> Response:
-        return await _run(site, request, await read_form(request, site.limits))
+        return await _run(site, request, await read_form(request))
 
     return [site.page("/query", query_editor), Route("/query/run", run, methods=["POST"])]
 
@@ -87,7 +87,7 @@ class _Cells(dict[str, tuple[str, str, str]]):
 
     def __init__(self, view: View) -> None:
         self._prefixes = view.prefixes
-        self._ontologies = view.current_ontologies() if view.of_kind("ontology") else []
+        self._ontologies = current_ontologies(view)
         self._genes = {g: s for held in annotation_sets(view) for g, s, _ in held.all_genes()}
 
     def __missing__(self, term: str) -> tuple[str, str, str]:

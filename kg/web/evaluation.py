@@ -1,13 +1,16 @@
 """A stranger's query, run inside a worker."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import pyoxigraph as ox
 
 from kg.errors import InputError, StoreError
 from kg.formats.triples import ntriples
-from kg.graph.confinement import confine, may_reach_out, not_sparql
+from kg.graph.cache import fingerprint
+from kg.graph.confinement import ForbiddenError, confine, may_reach_out, not_sparql
 from kg.graph.default_graph import visible
 from kg.graph.view import View
 from kg.store import sparql_text
@@ -15,7 +18,7 @@ from kg.store.backend import Solutions
 from kg.store.oxigraph import N_TRIPLES, Database, node
 from kg.web.answers import Answers
 from kg.web.hot_copy import HotCopy, Piece
-from kg.web.patterns import read_query
+from kg.web.patterns import Reading, read_query
 from kg.web.scope import Scope
 
 Result = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
@@ -26,24 +29,19 @@ Graphs = tuple[Sequence[str], Sequence[str]]
 class Evaluator:
     """Answers from one commit. `answers` keeps small ones for clients that ask again."""
 
-    def __init__(self, view: View, hot: HotCopy | None = None) -> None:
-        self.view, self.answers = view, Answers()
+    def __init__(self, view: View, hot: HotCopy) -> None:
+        self.view, self.answers, self._hot = view, Answers(), hot
         self._default, self._named = view.default_graphs, view.named_graphs
-        self._store = view.snapshot.oxigraph if isinstance(view.snapshot, Database) else None
-        self._scope = None if self._store is None else Scope(self._store, self._default)
-        self._versions = {
-            stand_in or graph: dataset.key + state * bool(stand_in)
-            for dataset in visible(view.datasets.values())
-            for graph in dataset.graphs
-            for state, stand_in in [dataset.unshared.get(graph, ("", ""))]
-        }
-        self.hot = hot if hot and hot.fits(self._versions) else HotCopy()
-        self._pieces = frozenset[Piece]()
+        self._pieces, self._commit = frozenset[Piece](), object()
+        snapshot = view.snapshot
+        self._scope = (
+            Scope(snapshot.oxigraph, _versions(view)) if isinstance(snapshot, Database) else None
+        )
 
     def charge(self, seconds: float) -> None:
         """Note what the last query cost, once all of its result has been read."""
-        if self._store is not None:
-            self.hot.charge(self._pieces, seconds, self._store, self._versions)
+        if self._scope:
+            self._hot.charge(self._pieces, seconds, self._scope.store, self._commit)
 
     def run(self, text: str, base: str, graphs: Graphs | None = None) -> Result:
         """Without `graphs`, the query's FROM clauses or else the default graph."""
@@ -52,7 +50,7 @@ class Evaluator:
         # A query that can be read has declared its prefixes, and has no FROM.
         if (reading := read_query(text)) is None:
             reading = read_query(text := self.view.complete(text))
-        if self._store is None or may_reach_out(text):
+        if self._scope is None or may_reach_out(text):
             confine(text, base)
         if graphs is None and reading is None and any(listed := sparql_text.from_clauses(text)):
             graphs = listed
@@ -61,17 +59,12 @@ class Evaluator:
             default, named = (
                 [g for g in dict.fromkeys(side) if g in self._named] for side in graphs
             )
-        if self._store is None or self._scope is None:
-            return self._from_server(f"BASE <{base}> {text}", default, named)
-        store, self._pieces = self._store, frozenset()
-        dataset: dict[str, Any] | None = None
+        if self._scope is None:
+            return self._from_server(text, base, default, named)
+        store, dataset, self._pieces = self._scope.store, None, frozenset()
         if reading and graphs is None:
-            # The copy has another order, and pages of one result must follow on.
-            self._pieces = frozenset() if reading.sliced else self._scope.pieces(reading)
-            if self._pieces and self.hot.answers(reading, self._pieces):
-                store, dataset = self.hot.store, {"use_default_graph_as_union": True}
-            else:
-                dataset = self._scope.narrowed(reading)
+            with suppress(ValueError):  # Not an IRI, which the query's own parse will say.
+                store, dataset = self._shortcut(self._scope, reading)
         dataset = dataset or {
             "default_graph": [*map(node, default)],
             "named_graphs": [*map(node, named)],
@@ -85,9 +78,24 @@ class Evaluator:
         except OSError as error:
             raise StoreError(f"The query failed: {error}") from error
 
-    def _from_server(self, text: str, default: Sequence[str], named: Sequence[str]) -> Result:
+    def _shortcut(self, scope: Scope, reading: Reading) -> tuple[ox.Store, dict[str, Any] | None]:
+        # The copy has another order, and pages of one result must follow on.
+        if not reading.sliced:
+            self._pieces = scope.pieces(frozenset(pattern[1] for pattern in reading.patterns))
+        return self._hot.place(self._pieces, reading.ends) or (scope.store, scope.narrowed(reading))
+
+    def _from_server(
+        self, text: str, base: str, default: Sequence[str], named: Sequence[str]
+    ) -> Result:
         """A remote store's whole answer, in the objects that Oxigraph can serialise."""
-        answer, scratch = self.view.snapshot.query(text, default, named), ox.Store()
+        scratch = ox.Store()
+        try:  # A server's own functions can do anything, as Virtuoso's fetch addresses.
+            scratch.query(text, base_iri=base)
+        except RuntimeError as error:
+            raise ForbiddenError(f"{error}: only SPARQL's own functions are passed on.") from error
+        if not any(token[0].upper() == "BASE" for _, token in sparql_text.tokens(text)):
+            text = f"BASE <{base}> {text}"  # Virtuoso allows only one.
+        answer = self.view.snapshot.query(text, default, named)
         if isinstance(answer, bool):
             return scratch.query("ASK {}" if answer else "ASK { FILTER (false) }")
         if isinstance(answer, Solutions):
@@ -98,11 +106,19 @@ class Evaluator:
         return scratch.query("CONSTRUCT WHERE { ?s ?p ?o }")
 
 
-_latest: list[Evaluator] = []
+def _versions(view: View) -> dict[str, str]:
+    return {
+        stand_in or graph: fingerprint(graph, dataset.key, stand_in and state)
+        for dataset in visible(view.datasets.values())
+        for graph in dataset.graphs
+        for state, stand_in in [dataset.unshared.get(graph, ("", ""))]
+    }
 
 
+_HOT = HotCopy()
+
+
+@lru_cache(1)
 def evaluator(view: View) -> Evaluator:
-    """This worker's, which takes over what still holds from the last commit's."""
-    if not _latest or _latest[0].view is not view:
-        _latest[:] = [Evaluator(view, _latest[0].hot if _latest else None)]
-    return _latest[0]
+    """This worker's, for the latest commit."""
+    return Evaluator(view, _HOT)

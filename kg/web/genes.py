@@ -1,6 +1,7 @@
 """A gene's page. Similar genes and fresh predictions are parts that the page asks for."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,7 +18,7 @@ from kg.graph.view import View
 from kg.vocab import ASPECTS, OL
 from kg.web.annotated import Annotated, annotated, annotation_sets
 from kg.web.lookup import HITS, find
-from kg.web.site import Site
+from kg.web.site import Site, records
 
 NEIGHBOURS = 10
 # By itself ITSS lists only what all neighbours have, which leaves most genes with nothing.
@@ -44,15 +45,22 @@ def routes(site: Site) -> list[Route]:
     ]
 
 
+def _holders(view: View, name: str, annotations: str | None = None) -> dict[str, str]:
+    """The annotations that have a gene of this name, newest first, each with the gene's CURIE."""
+    found = {}
+    for held in annotation_sets(view, annotations):
+        with suppress(NotFoundError):
+            found[held.dataset.name] = held.gene(name)
+    return found
+
+
 def locate(view: View, name: str, annotations: str | None = None) -> tuple[str, Annotated]:
     """A gene's CURIE, and the newest annotations that have it."""
-    for held in annotation_sets(view, annotations):
-        try:
-            gene = held.gene(name)
-        except NotFoundError:
-            continue
-        return gene, annotated(held)
-    raise NotFoundError(f"No loaded annotations have a gene {name}.")
+    if not (found := _holders(view, name, annotations)):
+        raise NotFoundError(f"No loaded annotations have a gene {name}.")
+    if len(genes := sorted(set(found.values()))) > 1:
+        raise AmbiguousError(f"{name} names {len(genes)} genes. Use one of {', '.join(genes)}.")
+    return genes[0], annotated(view.annotations(next(iter(found))))
 
 
 def facts_of(gene: str, source: Annotated) -> dict[str, str]:
@@ -89,7 +97,7 @@ def gene_page(site: Site, request: Request) -> Response:
         iri=gene_iri(gene)[1:-1],
         facts=facts_of(gene, source),
         source=source.annotations.dataset.name,
-        sources=[dataset.name for dataset in view.of_kind("annotations")],
+        sources=sorted(_holders(view, gene)),
         claims={
             ASPECT_NAMES.get(aspect, "Other terms"): sorted(
                 held.values(), key=lambda c: c.label.lower()
@@ -104,7 +112,7 @@ def _saved(site: Site, view: View, gene: str) -> list[dict[str, object]]:
     found = []
     for dataset in view.of_kind("predictions"):
         rows = PredictionSet(site.graph, dataset.name).rows()
-        own = (dict(zip(rows.columns, row, strict=True)) for row in rows if row[0] == gene)
+        own = records(rows, (row for row in rows if row[0] == gene))
         found += [call | {"set": dataset.name, "at": at} for at, call in enumerate(own)]
     return found
 
@@ -152,5 +160,5 @@ def predicted_terms(site: Site, request: Request) -> Response:
         gene=gene,
         source=source.annotations.dataset.name,
         method=method,
-        calls=[dict(zip(calls.table.columns, row, strict=True)) for row in Rows.of(calls.table)],
+        calls=records(Rows.of(calls.table)),
     )

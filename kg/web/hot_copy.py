@@ -1,93 +1,117 @@
 """A worker's copy in memory of the properties that its queries keep reading.
 
-Paths and joins run about five times as fast there as on disk. A property is copied only after
-queries have spent on it half of what copying costs, so that a few queries never pay for it.
+Paths and joins run about five times as fast there as on disk. Properties are copied only after
+queries have spent on them twice what copying costs, so that a new worker is never much slower than
+one without a copy.
 """
 
 import threading
 from collections import defaultdict
-from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import pyoxigraph as ox
 
 from kg.store.oxigraph import N_TRIPLES, node
-from kg.web.patterns import Reading
-
-# A graph's IRI term, and a property's IRI.
-Piece = tuple[str, str]
 
 MOST_TRIPLES = 500_000  # About 250 MB.
-SECONDS_PER_TRIPLE = 8e-6
-WORTH_COUNTING = 0.1
+PRICE_PER_TRIPLE = 16e-6  # In seconds of queries.
+GUESSED_SIZE = 5_000
+
+
+class Piece(NamedTuple):
+    """One property of one graph. `version` changes when the graph does, and only then."""
+
+    graph: str
+    version: str
+    predicate: str
+
+    @property
+    def home(self) -> ox.NamedNode:
+        return ox.NamedNode(f"urn:version:{self.version}")
+
+
+class Contents(NamedTuple):
+    """`blanks_of` is the commit whose blank nodes it holds: another may call them otherwise."""
+
+    store: ox.Store
+    pieces: frozenset[Piece] = frozenset()
+    blanks_of: object = None
 
 
 class HotCopy:
-    """`versions` has, for each graph of the default graph, a text that changes when it does."""
+    """It outlasts commits. What is out of date is never asked for, and goes when room is needed."""
 
     def __init__(self) -> None:
-        self.store = ox.Store()
-        self._versions: dict[str, str] = {}
-        self._held: set[Piece] = set()
+        self._held = Contents(ox.Store())
         self._sizes: dict[Piece, int] = {}
         self._spent = defaultdict[frozenset[Piece], float](float)
-        self._copying: threading.Thread | None = None
+        self.copying: threading.Thread | None = None
 
-    def fits(self, versions: Mapping[str, str]) -> bool:
-        """Whether what it knows is still true of another commit."""
-        return all(versions.get(graph) == version for graph, version in self._versions.items())
-
-    def answers(self, reading: Reading, pieces: frozenset[Piece]) -> bool:
-        # A path of length zero needs its end to be somewhere in the copy.
-        return pieces <= self._held and all(map(self._mentions, reading.ends))
-
-    def _mentions(self, address: str) -> bool:
-        try:
-            end = ox.NamedNode(address)
-        except ValueError:
-            return False
-        sides = (end, None, None), (None, None, end)
-        return any(next(self.store.quads_for_pattern(*side), None) is not None for side in sides)
+    def place(self, pieces: frozenset[Piece], ends: set[str]) -> tuple[ox.Store, Any] | None:
+        """The store and the graphs that hold the pieces, and the `ends` of zero-length paths."""
+        store, held, _ = self._held
+        if not pieces or not pieces <= held:
+            return None
+        graphs = list({piece.home for piece in pieces})
+        if all(any(_mentions(store, graph, end) for graph in graphs) for end in ends):
+            return store, {"default_graph": graphs}
+        return None
 
     def charge(
-        self, pieces: frozenset[Piece], seconds: float, disk: ox.Store, versions: Mapping[str, str]
+        self, pieces: frozenset[Piece], seconds: float, disk: ox.Store, commit: object
     ) -> None:
-        """Note that a query spent this long on disk, and start copying if it is time to."""
-        if not (missing := pieces - self._held) or (self._copying and self._copying.is_alive()):
+        """Note what a query spent on these pieces, and start copying if that has paid for it."""
+        if pieces <= self._held.pieces or (self.copying and self.copying.is_alive()):
             return
-        self._spent[missing] += seconds
-        if self._spent[missing] < WORTH_COUNTING:
+        self._spent[pieces] += seconds
+        if self._is_paid(pieces):
+            work = pieces, disk, commit
+            self.copying = threading.Thread(target=self._copy, args=work, daemon=True)
+            self.copying.start()
+
+    def _size(self, pieces: frozenset[Piece]) -> int:
+        return sum(self._sizes.get(piece, GUESSED_SIZE) for piece in pieces)
+
+    def _is_paid(self, pieces: frozenset[Piece]) -> bool:
+        price = self._size(pieces - self._held.pieces) * PRICE_PER_TRIPLE
+        return self._spent[pieces] >= price and self._size(pieces) <= MOST_TRIPLES
+
+    def _copy(self, pieces: frozenset[Piece], disk: ox.Store, commit: object) -> None:
+        self._sizes |= {piece: _count(disk, piece) for piece in pieces - self._sizes.keys()}
+        if not self._is_paid(pieces):
             return
-        self._versions |= {graph: versions[graph] for graph, _ in missing}
-        if uncounted := [piece for piece in missing if piece not in self._sizes]:
-            work, pending = self._count, uncounted
-        else:
-            more, held = (
-                sum(self._sizes[piece] for piece in some) for some in (missing, self._held)
-            )
-            if held + more > MOST_TRIPLES or self._spent[missing] < more * SECONDS_PER_TRIPLE / 2:
-                return
-            work, pending = self._copy, list(missing)
-        self._copying = threading.Thread(target=work, args=(disk, pending), daemon=True)
-        self._copying.start()
+        del self._spent[pieces]
+        if self._size(pieces | self._held.pieces) > MOST_TRIPLES:
+            self._held = Contents(ox.Store())
+        while missing := pieces - self._held.pieces:
+            store, held, blanks_of = self._held
+            # Through text, which leaves the interpreter free for the queries meanwhile.
+            triples = _ntriples(disk, piece := min(missing))
+            if b"_:" not in triples:
+                store.bulk_load(triples, N_TRIPLES, to_graph=piece.home, lenient=True)
+                self._held = Contents(store, held | {piece}, blanks_of)
+            elif blanks_of in (None, commit):
+                # A load would rename blank nodes, which other properties share.
+                home, quads = piece.home, ox.parse(triples, N_TRIPLES, lenient=True)
+                store.bulk_extend(ox.Quad(s, p, o, home) for s, p, o, _ in quads)
+                self._held = Contents(store, held | {piece}, commit)
+            else:
+                self._held = Contents(ox.Store())
 
-    def _count(self, disk: ox.Store, pieces: list[Piece]) -> None:
-        for graph, predicate in pieces:
-            some = f"SELECT ?s {{ ?s <{predicate}> ?o }} LIMIT {MOST_TRIPLES + 1}"
-            [[count]] = disk.query(
-                f"SELECT (COUNT(*) AS ?n) {{ {some} }}", default_graph=node(graph)
-            )  # type: ignore[misc]
-            self._sizes[graph, predicate] = int(count.value)
 
-    def _copy(self, disk: ox.Store, pieces: list[Piece]) -> None:
-        # Through text, which leaves the interpreter free for the queries meanwhile.
-        for graph, predicate in pieces:
-            found = disk.query(
-                f"CONSTRUCT WHERE {{ ?s <{predicate}> ?o }}", default_graph=node(graph)
-            )
-            lines = (found.serialize(format=N_TRIPLES) or b"").splitlines(True)  # type: ignore[arg-type]
-            named = b"".join(line for line in lines if b"_:" not in line)
-            self.store.bulk_load(named, N_TRIPLES, to_graph=node(graph), lenient=True)
-            # A load would rename blank nodes, which other properties share.
-            others = ox.parse(b"".join(line for line in lines if b"_:" in line), N_TRIPLES)
-            self.store.bulk_extend(ox.Quad(s, p, o, node(graph)) for s, p, o, _ in others)
-            self._held = self._held | {(graph, predicate)}
+def _mentions(store: ox.Store, graph: ox.NamedNode, address: str) -> bool:
+    end = ox.NamedNode(address)
+    sides = (end, None, None), (None, None, end)
+    return any(next(store.quads_for_pattern(*side, graph), None) is not None for side in sides)
+
+
+def _count(disk: ox.Store, piece: Piece) -> int:
+    some = f"SELECT ?s {{ ?s <{piece.predicate}> ?o }} LIMIT {MOST_TRIPLES + 1}"
+    [[count]] = disk.query(f"SELECT (COUNT(*) AS ?n) {{ {some} }}", default_graph=node(piece.graph))  # type: ignore[misc]
+    return int(count.value)
+
+
+def _ntriples(disk: ox.Store, piece: Piece) -> bytes:
+    query = f"CONSTRUCT WHERE {{ ?s <{piece.predicate}> ?o }}"
+    found = disk.query(query, default_graph=node(piece.graph))
+    return found.serialize(format=N_TRIPLES) or b""  # type: ignore[arg-type]

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyoxigraph as ox
 
@@ -22,14 +22,12 @@ from kg.store.oxigraph import N_TRIPLES, Database, node
 from kg.vocab import OL
 from kg.web.evaluation import Graphs, Result, evaluator
 from kg.web.negotiation import choose, media_type, syntax_of
-
-if TYPE_CHECKING:
-    from kg.web.worker import Reply
+from kg.web.reply import Reply
 
 
 def query(
     graph: KnowledgeGraph,
-    reply: "Reply",
+    reply: Reply,
     body: bytes,
     *,
     base: str,
@@ -55,7 +53,7 @@ def query(
         commit.answers.keep(body, wishes, content_type, reply.unsent)
 
 
-def update(graph: KnowledgeGraph, reply: "Reply", body: bytes, **options: Any) -> None:
+def update(graph: KnowledgeGraph, reply: Reply, body: bytes, **options: Any) -> None:
     from kg.graph import updating
 
     updating.update(graph, body.decode(), timed=reply.as_a_query, **options)
@@ -64,7 +62,7 @@ def update(graph: KnowledgeGraph, reply: "Reply", body: bytes, **options: Any) -
 
 def get_graph(
     graph: KnowledgeGraph,
-    reply: "Reply",
+    reply: Reply,
     body: bytes,
     *,
     name: str,
@@ -94,7 +92,7 @@ def get_graph(
 
 
 def write_graph(
-    graph: KnowledgeGraph, reply: "Reply", body: bytes, *, name: str, method: str, content_type: str
+    graph: KnowledgeGraph, reply: Reply, body: bytes, *, name: str, method: str, content_type: str
 ) -> None:
     from kg.graph.graph_edits import DEFAULT, editing
 
@@ -165,7 +163,7 @@ def _solutions(result: Result, limit: int | None = None) -> Solutions:
     return Solutions(variables, [["" if t is None else str(t) for t in row] for row in rows])
 
 
-def preview(graph: KnowledgeGraph, reply: "Reply", body: bytes, *, limit: int, **form: Any) -> None:
+def preview(graph: KnowledgeGraph, reply: Reply, body: bytes, *, limit: int, **form: Any) -> None:
     result = _edited(graph, body.decode(), **form)
     reply.begin(200, {})
     reply.write(
@@ -173,7 +171,7 @@ def preview(graph: KnowledgeGraph, reply: "Reply", body: bytes, *, limit: int, *
     )
 
 
-def download(graph: KnowledgeGraph, reply: "Reply", body: bytes, *, kind: str, **form: Any) -> None:
+def download(graph: KnowledgeGraph, reply: Reply, body: bytes, *, kind: str, **form: Any) -> None:
     """A table as `kg query -o` writes it, with CURIEs and without formulas; or Turtle."""
     from kg.formats.table_output import write_table
 
@@ -194,6 +192,5 @@ def download(graph: KnowledgeGraph, reply: "Reply", body: bytes, *, kind: str, *
             shutil.copyfileobj(stream, reply)
 
 
-JOBS: dict[str, Callable[..., None]] = {
-    job.__name__: job for job in (query, update, get_graph, write_graph, preview, download)
-}
+QUERIES: list[Callable[..., None]] = [query, preview, download]
+JOBS = {job.__name__: job for job in (*QUERIES, update, get_graph, write_graph)}

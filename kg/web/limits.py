@@ -1,10 +1,9 @@
 """What one request may cost, and how a refusal is worded."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from kg.errors import (
-    AmbiguousError,
     ConflictError,
     InputError,
     KgError,
@@ -16,6 +15,9 @@ from kg.errors import (
 from kg.graph.confinement import ForbiddenError
 
 MEGABYTE = 1 << 20
+MAX_QUERY = 1  # In megabytes, and also for a form.
+# A query that runs for so many seconds gives up its turn, and most of its share of the processor.
+SLOW_AFTER = 1
 
 
 @dataclass(frozen=True)
@@ -24,16 +26,16 @@ class Limits:
 
     timeout: float = 30
     write_timeout: float = 900
-    max_query: float = 1
-    max_upload: float = 256
     max_result: float = 512
+    max_upload: float = 256
     memory: float = 4096
-    workers: int = field(default_factory=lambda: max(4, 2 * (os.cpu_count() or 1)))
+    # Each worker warms up on its own, so more than keep the cores busy only cost time and memory.
+    workers: int = max(3, (os.cpu_count() or 1) + 1)
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if not 0 < value < float("inf"):
-                raise InputError(f"The limit {name} must be above 0, not {value}.")
+                raise InputError(f"--{name.replace('_', '-')} must be above 0, not {value:g}.")
 
 
 class RefusalError(KgError):
@@ -47,7 +49,6 @@ class RefusalError(KgError):
 
 _STATUSES = {
     ForbiddenError: 403,
-    AmbiguousError: 400,
     InputError: 400,
     NotFoundError: 404,
     ConflictError: 409,
@@ -57,7 +58,7 @@ _STATUSES = {
 }
 
 
-def status_of(error: KgError) -> int:
+def status_of(error: Exception) -> int:
     if isinstance(error, RefusalError):
         return error.status
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)

@@ -14,8 +14,9 @@ from kg.graph.dataset import Dataset
 from kg.graph.term_card import TermCard
 from kg.graph.view import View
 from kg.matching.review import MappingSet
+from kg.progress import counted
 from kg.web import review_queue
-from kg.web.site import Form, Site, curator, download
+from kg.web.site import Form, Site, curator, download, records
 
 _WORD = re.compile(r"([^\W_]{3,})")
 _COMMON = {"and", "the", "for", "with", "from", "that"}
@@ -53,7 +54,7 @@ def mappings_page(site: Site, request: Request) -> Response:
             namespaces.get(p, f"{p}:") + local for p, _, local in (e.partition(":") for e in ends)
         ]
         cards = [_card(view, dataset, iri, side) for side, iri in enumerate(iris)]
-        rivals = _rivals(rows, queue.place)
+        rivals = _rivals(rows, *ends)
     return site.render(
         request,
         "mappings.html",
@@ -78,14 +79,9 @@ def _card(view: View, dataset: Dataset, iri: str, side: int) -> TermCard | None:
     return None
 
 
-def _rivals(rows: Rows, place: int) -> list[dict[str, Any]]:
+def _rivals(rows: Rows, subject: str, object: str) -> list[dict[str, Any]]:
     """The set's other mappings of either term."""
-    own = rows.values[place]
-    return [
-        dict(zip(rows.columns, row, strict=True))
-        for row in rows
-        if row is not own and (row[0] == own[0] or row[2] == own[2])
-    ]
+    return records(rows, (row for row in rows if (row[0] == subject) != (row[2] == object)))
 
 
 def _marker(
@@ -107,10 +103,10 @@ def decide(site: Site, request: Request, form: Form) -> dict[str, Any]:
     held = MappingSet(site.graph, request.path_params["name"])
 
     def record(verdict: str, pair: tuple[str, str]) -> None:
-        signed = {} if verdict == "reopen" else {"reviewer": curator(request)}
+        signed = {} if verdict == "reopen" else {"curator": curator(request)}
         getattr(held, verdict)([pair], **signed)
 
-    return review_queue.decide(form, _rows(site.graph.view(), held), record)
+    return review_queue.decide(request, form, lambda: _rows(site.graph.view(), held), record)
 
 
 def accept_above(site: Site, request: Request, form: Form) -> dict[str, Any]:
@@ -119,8 +115,9 @@ def accept_above(site: Site, request: Request, form: Form) -> dict[str, Any]:
     except ValueError as error:
         raise InputError("Give a confidence from 0 to 1.") from error
     held = MappingSet(site.graph, request.path_params["name"])
-    count = held.accept_above(confidence, reviewer=curator(request))
-    return {"message": f"Accepted {count:,} more.", "parameters": {"at": "", "undo": ""}}
+    count = held.accept_above(confidence, curator=curator(request))
+    message = f"Accepted {counted(count, 'more mapping')}."
+    return {"message": message, "parameters": {"at": "", "undo": ""}}
 
 
 def export(site: Site, request: Request) -> Response:

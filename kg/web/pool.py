@@ -10,12 +10,16 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from kg.web import frames
-from kg.web.limits import Limits, RefusalError
+from kg.web.limits import SLOW_AFTER, Limits, RefusalError
 
-WARM_WORKERS = 2
-# A query that runs this long gives up its turn, so that slow ones cannot keep quick ones waiting.
-SLOW_AFTER = 1
+WARM_WORKERS = 3
 SLOW_PER_WORKER = 4
+
+_WRITE_ADVICE = "Raise the limit with `kg serve --write-timeout`."
+_QUERY_ADVICE = (
+    "Add a LIMIT, or raise the limit with `kg serve --timeout`. A path in brackets with a + starts "
+    "at its known end: `?gene (ol:annotatedWith/ol:is_a*)+ GO:0006281`."
+)
 
 
 class Answer:
@@ -62,7 +66,7 @@ class Pool:
         self._loop: asyncio.AbstractEventLoop | None = None
 
     def _join_loop(self) -> None:
-        """Pipes belong to one event loop, and a test client makes one for each request."""
+        """Pipes belong to one event loop, and the application may outlive it, as in a test."""
         if self._loop is not (loop := asyncio.get_running_loop()):
             self._kill_all()
             self._loop, self._idle, self._all, self._slow = loop, [], set(), 0
@@ -153,8 +157,8 @@ class Pool:
                 raise RefusalError(503, message, retry_after="10") from error
             raise RefusalError(
                 503,
-                f"The request was stopped at the time limit of {answer.limit:g} s. Start paths "
-                "from a known term, add a LIMIT, or raise the limit with `kg serve --timeout`.",
+                f"The request was stopped at the time limit of {answer.limit:g} s. "
+                + (_QUERY_ADVICE if answer.limit == self._limits.timeout else _WRITE_ADVICE),
             ) from error
         except (asyncio.IncompleteReadError, ConnectionError) as error:
             raise RefusalError(

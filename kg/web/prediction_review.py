@@ -27,12 +27,8 @@ def routes(site: Site) -> list[Route]:
 
 def predictions_page(site: Site, request: Request) -> Response:
     view, held = site.graph.view(), PredictionSet(site.graph, request.path_params["name"])
-    queue, card, facts, known = (
-        review_queue.queue_of(request, held.rows()),
-        None,
-        None,
-        list[tuple[str, str]](),
-    )
+    queue = review_queue.queue_of(request, held.rows())
+    card, facts, known = None, None, list[tuple[str, str]]()
     if call := queue.current:
         # A protein from a FASTA file has no annotations, and an ontology may have been dropped.
         with suppress(NotFoundError):
@@ -68,14 +64,10 @@ def decide(site: Site, request: Request, form: Form) -> dict[str, Any]:
     held = PredictionSet(site.graph, request.path_params["name"])
 
     def record(verdict: str, pair: tuple[str, str]) -> None:
-        signed = (
-            {}
-            if verdict == "reopen"
-            else {"reviewer": curator(request), "note": form.get("note", "")}
-        )
-        getattr(held, verdict)([pair], **signed)
+        signed = {"curator": curator(request), "note": form.get("note", "")}
+        getattr(held, verdict)([pair], **({} if verdict == "reopen" else signed))
 
-    return review_queue.decide(form, held.rows(), record)
+    return review_queue.decide(request, form, held.rows, record)
 
 
 def export(site: Site, request: Request) -> Response:

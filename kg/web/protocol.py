@@ -16,7 +16,7 @@ from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.updating import RDFLIB_DEFAULT
 from kg.web.access import Access
 from kg.web.description import describe_service
-from kg.web.limits import MEGABYTE, Limits, RefusalError
+from kg.web.limits import MAX_QUERY, MEGABYTE, Limits, RefusalError
 from kg.web.negotiation import choose, media_type
 from kg.web.pool import Pool
 from kg.web.relay import Relay, read_body
@@ -25,7 +25,7 @@ Parameters = dict[str, list[str]]
 
 _FORM = "application/x-www-form-urlencoded"
 _DIRECT = {"application/sparql-query": "query", "application/sparql-update": "update"}
-_CHARSET = re.compile(r'charset\s*=\s*"?([\w-]+)', re.IGNORECASE)
+_OTHER_CHARSET = re.compile(r'charset\s*=\s*+"?+(?!utf-?8)', re.IGNORECASE)
 _FORMAT_PARAMETERS = ("format", "output", "results")
 
 
@@ -35,16 +35,11 @@ class Protocol:
 
     @property
     def routes(self) -> list[Route]:
-        methods = ["GET", "PUT", "POST", "DELETE"]
         return [
-            *(
-                Route(path, self.sparql, methods=["GET", "POST"])
-                for path in ("/sparql", "/sparql/")
-            ),
-            *(
-                Route(path, self.store, methods=methods)
-                for path in ("/store", "/store/{name:path}")
-            ),
+            Route("/sparql", self.sparql, methods=["GET", "POST"]),
+            Route("/sparql/", self.sparql, methods=["GET", "POST"]),
+            Route("/store", self.store, methods=["GET", "PUT", "POST", "DELETE"]),
+            Route("/store/{name:path}", self.store, methods=["GET", "PUT", "POST", "DELETE"]),
         ]
 
     async def sparql(self, request: Request) -> Response:
@@ -57,14 +52,14 @@ class Protocol:
         elif not given["query"]:
             return await self._description(request, given)
         if len(given["query"]) + len(given["update"]) != 1:
-            raise RefusalError(400, "Send exactly one query or one update.")
+            raise RefusalError(400, "Send exactly one query=TEXT or one update=TEXT.")
         if given["update"]:
             self._access.require_token(request)
             using, named = _graphs(given, "using-graph-uri", "using-named-graph-uri")
             job = {"do": "update", "base": _base(request), "using": using, "using_named": named}
             return Relay(self._pool, job, given["update"][0].encode(), writes=True)
-        if len(text := given["query"][0].encode()) > self._limits.max_query * MEGABYTE:
-            raise RefusalError(413, f"The query is larger than {self._limits.max_query:g} MB.")
+        if len(text := given["query"][0].encode()) > MAX_QUERY * MEGABYTE:
+            raise RefusalError(413, f"The query is larger than {MAX_QUERY} MB.")
         graphs = _graphs(given, "default-graph-uri", "named-graph-uri")
         job = {"do": "query", "base": _base(request), **_wishes(request, given)}
         return Relay(self._pool, job | {"graphs": graphs if any(graphs) else None}, text)
@@ -73,17 +68,14 @@ class Protocol:
         content_type = request.headers.get("content-type", "")
         if (type := media_type(content_type)) not in (_FORM, *_DIRECT):
             raise RefusalError(415, f"Send a Content-Type of {', '.join((_FORM, *_DIRECT))}.")
-        if (charset := _CHARSET.search(content_type)) and charset[1].lower() not in (
-            "utf-8",
-            "utf8",
-        ):
+        if _OTHER_CHARSET.search(content_type):
             raise RefusalError(415, "SPARQL is sent as UTF-8.")
         if _DIRECT.get(type) == "update":
             self._access.require_token(request)
         if _DIRECT.get(type) != "query" and self._access.has_token(request):
             body = await read_body(request, self._limits.max_upload, "--max-upload")
         else:  # Percent-encoding makes up to three bytes of one.
-            body = await read_body(request, self._limits.max_query * (3 if type == _FORM else 1))
+            body = await read_body(request, MAX_QUERY * (3 if type == _FORM else 1))
         return _parameters(body) if type == _FORM else {_DIRECT[type]: [_decoded(body)]}
 
     async def _description(self, request: Request, given: Parameters) -> Response:

@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
+import os
 import secrets
 import socket
 import webbrowser
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
 
 import uvicorn
 
@@ -15,33 +15,52 @@ from kg.errors import InputError, ServiceError
 from kg.formats.evidence import Choice, choices
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.progress import log
+from kg.store.folder import FolderStore
 from kg.web.app import create_app
-
-PORT = 8000
+from kg.web.limits import Limits
 
 
 def serve(
     graph: KnowledgeGraph,
     *,
+    port: int = 8000,
     host: str = "127.0.0.1",
-    port: int = PORT,
+    open: bool = False,
     token: str | None = None,
     read_only: bool = False,
-    browse: bool = False,
     allow_origins: Choice = None,
     allow_hosts: Choice = None,
-    **limits: Any,
+    timeout: float = Limits.timeout,
+    write_timeout: float = Limits.write_timeout,
+    max_result: float = Limits.max_result,
+    max_upload: float = Limits.max_upload,
+    memory: float = Limits.memory,
+    workers: int = Limits.workers,
 ) -> None:
     """Serve the pages at / and the endpoint at /sparql until interrupted.
 
-    It prints a link that holds the token for writes, which is random unless one is given. Port 0
-    takes any free port. `browse` opens the link; the other options are `kg.create_app`'s.
+    It prints a link that holds the token for writes, which is random unless one is given, and
+    `open` opens it in a browser. Port 0 takes any free port. The rest is as for `kg.create_app`.
     """
+    if not read_only and _is_unwritable(graph):
+        log.warning("%s cannot be written to, so it is served read-only.", graph.location)
+        read_only = True
     token = None if read_only else token or secrets.token_urlsafe(24)
-    names = [host, *choices(allow_hosts)]
     everywhere = host in ("0.0.0.0", "::")
-    names += [socket.gethostname()] * everywhere
-    app = create_app(graph, token=token, allow_origins=allow_origins, allow_hosts=names, **limits)
+    app = create_app(
+        graph,
+        token=token,
+        allow_origins=allow_origins,
+        allow_hosts=[socket.gethostname() if everywhere else host, *choices(allow_hosts)],
+        timeout=timeout,
+        write_timeout=write_timeout,
+        max_result=max_result,
+        max_upload=max_upload,
+        memory=memory,
+        workers=workers,
+    )
+    if not graph.view().datasets:
+        log.warning("%s holds no datasets yet. Add some with `kg load FILE`.", graph.location)
     with _listen(host, port) as listener:
         shown = socket.gethostname() if everywhere else f"[{host}]" if ":" in host else host
         address = f"http://{shown}:{listener.getsockname()[1]}"
@@ -49,7 +68,7 @@ def serve(
         print(f"Pages:   {link}\nSPARQL:  {address}/sparql\nGraphs:  {address}/store", flush=True)
         if not listener.getsockname()[0].startswith(("127.", "::1")):
             log.warning("Whoever reaches this port can read the store, and nothing is encrypted.")
-        if browse:
+        if open:
             webbrowser.open(link)
         # No access log: it would hold tokens and queries.
         config = uvicorn.Config(
@@ -57,6 +76,15 @@ def serve(
         )
         logging.getLogger("uvicorn.error").addFilter(_is_news)
         _run(uvicorn.Server(config), listener)
+
+
+def _is_unwritable(graph: KnowledgeGraph) -> bool:
+    store = graph.store
+    return (
+        isinstance(store, FolderStore)
+        and store.folder.is_dir()
+        and not os.access(store.folder, os.W_OK)
+    )
 
 
 def _run(server: uvicorn.Server, listener: socket.socket) -> None:

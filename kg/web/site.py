@@ -3,8 +3,9 @@
 import asyncio
 import json
 import re
+import secrets
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,16 +19,19 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from kg.errors import InputError
+from kg.formats.rows import Rows
 from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.progress import counted
 from kg.web.access import Access
 from kg.web.background import Background
-from kg.web.limits import Limits
+from kg.web.limits import MAX_QUERY
 from kg.web.pool import Pool
 from kg.web.relay import read_body
 
 Form = Mapping[str, str]
 
 CURATOR_COOKIE = "ontoloom-curator"
+YEAR = 365 * 24 * 3600
 _TERM_ID = re.compile(r"\b([A-Z]{2,}:\d{7})\b")
 
 
@@ -51,9 +55,10 @@ def page_of(items: Sequence[Any], start: int, size: int) -> Page:
 
 
 def curator(request: Request) -> str:
-    """Who signs this browser's answers."""
+    """Who signs this browser's decisions. Undo goes by the name, so each starts with its own."""
     name = unquote(request.cookies.get(CURATOR_COOKIE, ""))
-    return " ".join("".join(filter(str.isprintable, name)).split())[:60]
+    name = " ".join("".join(filter(str.isprintable, name)).split())[:60]
+    return name or request.scope.setdefault("guest", f"guest-{secrets.token_hex(2)}")
 
 
 def download(name: str, write: Callable[[Path], object]) -> Response:
@@ -63,6 +68,13 @@ def download(name: str, write: Callable[[Path], object]) -> Response:
         write(file := Path(folder, name))
         headers = {"content-disposition": f'attachment; filename="{name}"'}
         return Response(file.read_bytes(), headers=headers, media_type="application/octet-stream")
+
+
+def records(rows: Rows, values: Iterable[Sequence[Any]] | None = None) -> list[dict[str, Any]]:
+    """The rows, or some of them, with their cells by name."""
+    return [
+        dict(zip(rows.columns, row, strict=True)) for row in (rows if values is None else values)
+    ]
 
 
 def url(request: Request, /, *parts: str, **parameters: Any) -> str:
@@ -89,7 +101,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"thousands": "{:,}".format, "with_ids": _with_ids}
+    templates.filters |= {"thousands": "{:,}".format, "counted": counted, "with_ids": _with_ids}
     return templates
 
 
@@ -98,7 +110,6 @@ class Site:
     graph: KnowledgeGraph
     access: Access
     pool: Pool
-    limits: Limits
     background: Background = field(default_factory=Background)
     templates: jinja2.Environment = field(default_factory=_templates)
     _acting: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -106,10 +117,14 @@ class Site:
     def html(self, request: Request, template: str, /, **values: Any) -> str:
         shared = {"request": request, "writable": self.access.allows_writes}
         shared |= {"url": partial(url, request), "here": partial(_here, request)}
+        shared |= {"curator": partial(curator, request)}
         return self.templates.get_template(template).render(shared | values)
 
     def render(self, request: Request, template: str, /, **values: Any) -> Response:
-        return HTMLResponse(self.html(request, template, **values))
+        response = HTMLResponse(self.html(request, template, **values))
+        if guest := request.scope.get("guest"):
+            response.set_cookie(CURATOR_COOKIE, guest, max_age=YEAR)
+        return response
 
     def page(self, path: str, show: Callable[["Site", Request], Response]) -> Route:
         return Route(path, lambda request: show(self, request), name=show.__name__)
@@ -120,7 +135,7 @@ class Site:
 
         async def endpoint(request: Request) -> Response:
             self.access.require_token(request)
-            form = await read_form(request, self.limits)
+            form = await read_form(request)
             # One at a time, so that what an action has checked still holds when it writes.
             async with self._acting:
                 outcome = await run_in_threadpool(act, self, request, form)
@@ -129,9 +144,9 @@ class Site:
         return Route(path, endpoint, methods=["POST"])
 
 
-async def read_form(request: Request, limits: Limits) -> Form:
+async def read_form(request: Request) -> Form:
     try:
-        form = json.loads(await read_body(request, limits.max_query))
+        form = json.loads(await read_body(request, MAX_QUERY))
         # Also refuses half of a surrogate pair, which no store can hold.
         "".join([*form, *form.values()]).encode()
     except (ValueError, TypeError, AttributeError, RecursionError) as error:

@@ -84,21 +84,18 @@ def _mappings(site: Site, view: View, ontology: Ontology, term: str) -> list[dic
     own, found = ontology.prefixes.expand(term), dict[str, dict[str, Any]]()
     for dataset in sorted(view.of_kind("mappings"), key=lambda dataset: dataset.reviewed):
         for mapping in MappingSet(site.graph, dataset.name).mappings():
-            if own in mapping[:2]:
-                sides = (
-                    (mapping.object, mapping.object_label),
-                    (mapping.subject, mapping.subject_label),
-                )
-                other, label = sides[own != mapping.subject]
-                other = view.prefixes.contract(other)
-                entry: dict[str, Any] = {
+            if own not in mapping[:2]:
+                continue
+            other, label = mapping.object, mapping.object_label
+            if own != mapping.subject:
+                other, label = mapping.subject, mapping.subject_label
+            if (other := view.prefixes.contract(other)) not in found:
+                found[other] = {
                     "term": other,
                     "label": label,
-                    "mapping": mapping,
+                    "known": other in view.ontology_with(other),
+                    "predicate": view.prefixes.contract(mapping.predicate),
+                    "status": mapping.status,
                     "set": dataset.name,
                 }
-                entry["known"] = other in view.ontology_with(other)
-                found.setdefault(
-                    other, entry | {"predicate": view.prefixes.contract(mapping.predicate)}
-                )
     return list(found.values())

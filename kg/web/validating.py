@@ -9,7 +9,7 @@ from starlette.routing import Route
 from kg.errors import InputError
 from kg.graph.validation import ValidationReport, validate
 from kg.web.annotated import annotated
-from kg.web.site import Site, download, number, page_of
+from kg.web.site import Site, download, number, page_of, records
 
 SHOWN = 100
 EXPORTS = ("tsv", "xlsx", "ttl")
@@ -52,6 +52,6 @@ def validation(site: Site, request: Request) -> Response:
             (*key, count, *examples[key]) for key, count in Counter(r[:2] for r in rows).items()
         ],
         rule=rule,
-        page=page._replace(items=[dict(zip(rows.columns, r, strict=True)) for r in page.items]),
+        page=page._replace(items=records(rows, page.items)),
         exports=EXPORTS,
     )

@@ -3,7 +3,6 @@ import shutil
 import pytest
 
 import kg
-from kg.graph.prediction_review import PredictionSet
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -62,10 +61,14 @@ def test_curating_by_keyboard(page, workplace):
     press(page, "z", "Took back")
     expect(page.locator("#count-unsure")).to_have_text("0")
 
+    page.keyboard.press("s")
+    page.wait_for_url("**skip=GO*")
     page.keyboard.press("f")
     page.keyboard.type("metabolism")
     page.keyboard.press("Enter")
     expect(page.locator(".hit", has_text="fatty acid")).to_contain_text(workplace.hostile)
+    expect(page.locator("#find")).to_be_focused()
+    assert "skip=GO" in page.url
     page.goto("/topics/lipid?term=GO:0000003")
     press(page, "y", "Yes: sterol")
     page.goto("/topics/lipid?term=GO:0000001")
@@ -90,8 +93,28 @@ def test_reviewing_predictions(page, workplace):
     page.goto("/predictions/calls")
     press(page, "y", "Accepted")
     press(page, "n", "Rejected")
-    statuses = PredictionSet(workplace.graph).rows().column("status")
-    assert statuses[:2] == ["accepted", "rejected"]
+    calls = kg.PredictionSet(workplace.graph)
+    assert calls.rows().column("status")[:2] == ["accepted", "rejected"]
+    assert set(calls.rows().column("curator")[:2]) == {page.input_value("#curator")} != {""}
+
+
+def test_a_verdict_moves_on_and_undo_comes_back_with_the_note(page, workplace):
+    calls = kg.PredictionSet(workplace.graph)
+    gene, _, term, *_ = calls.rows().values[0]
+    calls.reopen([(gene, term)])
+    calls.accept([(gene, term)], note="a & b")
+    page.goto("/predictions/calls?status=all")
+    page.fill("[name=note]", "changed")
+    page.keyboard.press("Enter")
+    press(page, "n", "Rejected")
+    expect(page.locator(".queue li").nth(1)).to_have_attribute("aria-current", "true")
+    press(page, "z", "Accepted")
+    expect(page.locator(".queue li").first).to_have_attribute("aria-current", "true")
+    assert list(calls.table.loc[0, ["status", "note"]]) == ["accepted", "a & b"]
+
+    press(page, "n", "Rejected")
+    calls.reopen([(gene, term)])
+    press(page, "z", "another curator has just made this proposed")
 
 
 def test_running_a_query(page, workplace):

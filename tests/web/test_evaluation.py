@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 import kg
 from kg.graph.updating import update
+from kg.web import hot_copy
 from kg.web.evaluation import Evaluator
+from kg.web.hot_copy import HotCopy
 from kg.web.patterns import read_query
 
 PREFIX = "PREFIX : <urn:> "
@@ -24,7 +26,7 @@ def evaluator():
     )
     with graph.edit("hide") as change:
         change.relabel("hidden", reviewed=False)
-    return Evaluator(graph.view())
+    return Evaluator(graph.view(), HotCopy())
 
 
 def test_patterns_are_read_through_groups_filters_and_paths():
@@ -76,13 +78,19 @@ def test_the_shortcut_changes_no_answer(evaluator, group):
     assert answer(None) == answer((evaluator.view.default_graphs, []))
 
 
-def _heat(evaluator, query):
-    """Count, and then copy, what the query reads."""
-    for _ in range(2):
-        evaluator.run(query, "urn:")
-        evaluator.charge(1)
-        if evaluator.hot._copying:
-            evaluator.hot._copying.join()
+def _heated(view, hot, query):
+    """An evaluator, once a slow query has paid for a copy of what it reads."""
+    (evaluator := Evaluator(view, hot)).run(query, "urn:")
+    evaluator.charge(1)
+    if hot.copying:
+        hot.copying.join()
+    return evaluator
+
+
+def _from_copy(evaluator, query):
+    """A query's rows, which must not come from the store."""
+    assert evaluator._shortcut(evaluator._scope, read_query(query))[0] is not evaluator._scope.store
+    return [[term.value for term in row] for row in evaluator.run(query, "urn:")]
 
 
 @settings(max_examples=200)
@@ -92,19 +100,39 @@ def test_the_copy_in_memory_changes_no_answer(evaluator, group):
         result = asked.run(query, "urn:")
         return sorted(result.serialize(format=ox.QueryResultsFormat.TSV).splitlines())
 
-    _heat(hot := Evaluator(evaluator.view), query := f"{PREFIX} SELECT * {{ {group} }}")
-    assert answer(hot) == answer(evaluator)
+    query = f"{PREFIX} SELECT * {{ {group} }}"
+    assert answer(_heated(evaluator.view, HotCopy(), query)) == answer(evaluator)
 
 
-def test_the_copy_follows_commits_and_keeps_blank_nodes_joined():
-    graph, query = kg.KnowledgeGraph(), PREFIX + "SELECT * { ?s :p ?o }"
-    update(graph, PREFIX + "INSERT DATA { GRAPH :g { :a :p 1 ; :q [ :r 2 ] } }")
-    _heat(first := Evaluator(graph.view()), query)
-    _heat(first, joined := PREFIX + "ASK { :a :q/:r 2 }")
-    assert len(first.hot.store) == 3 and first.run(joined, "urn:")
+def test_a_commit_costs_the_copy_only_the_graphs_that_it_changed():
+    graph, hot = kg.KnowledgeGraph(), HotCopy()
+    update(graph, PREFIX + "INSERT DATA { GRAPH :g { :a :p 1 } GRAPH :h { :a :q 2 } }")
+    steady, changing = (f"{PREFIX} SELECT ?o {{ :a {p} ?o }}" for p in (":p", ":q"))
+    for query in steady, changing:
+        _heated(graph.view(), hot, query)
+    update(graph, PREFIX + "DELETE DATA { :a :q 2 } ; INSERT DATA { GRAPH :h { :a :q 3 } }")
+    later = Evaluator(graph.view(), hot)
+    assert _from_copy(later, steady) == [["1"]]
+    assert [row[0].value for row in later.run(changing, "urn:")] == ["3"]
+    assert _from_copy(_heated(graph.view(), hot, changing), changing) == [["3"]]
 
-    update(graph, PREFIX + "INSERT DATA { GRAPH :h { :b :p 2 } }")
-    second = Evaluator(graph.view(), first.hot)
-    assert second.hot is first.hot and len(list(second.run(query, "urn:"))) == 2
-    update(graph, PREFIX + "DELETE DATA { :a :p 1 }")
-    assert len(list(Evaluator(graph.view(), second.hot).run(query, "urn:"))) == 1
+
+def test_blank_nodes_stay_joined_when_a_store_renames_them(tmp_path):
+    (file := tmp_path / "a.ttl").write_text(
+        "<urn:o> a <http://www.w3.org/2002/07/owl#Ontology> . <urn:a> <urn:q> [ <urn:r> 2 ] ."
+    )
+    graph, hot = kg.KnowledgeGraph(), HotCopy()
+    for query in "SELECT ?o { :a :q ?o }", "SELECT ?o { :a :q/:r ?o }":
+        graph.load(file)
+        evaluator = _heated(graph.view(), hot, PREFIX + query)
+    assert _from_copy(evaluator, PREFIX + query) == [["2"]]
+
+
+def test_a_full_copy_makes_room_for_what_is_read_now(evaluator, monkeypatch):
+    monkeypatch.setattr(hot_copy, "MOST_TRIPLES", 2)
+    monkeypatch.setattr(hot_copy, "GUESSED_SIZE", 1)
+    hot = HotCopy()
+    for predicate, expected in (":p", "urn:b"), (":q", "urn:c"):
+        query = f"{PREFIX} SELECT ?o {{ :a {predicate} ?o }}"
+        assert _from_copy(_heated(evaluator.view, hot, query), query) == [[expected]]
+    assert len(hot._held.store) == 1

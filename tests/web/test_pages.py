@@ -7,6 +7,7 @@ import pytest
 
 import kg
 from kg.web import ancestor_graph
+from tests.web.conftest import GAF, toy_graph
 
 HTML = {"accept": "text/html"}
 
@@ -143,6 +144,18 @@ def test_two_curators_get_different_terms_and_lose_no_answer(workplace):
     assert sorted(kg.Topic(workplace.graph, "shared").history().term) == terms[1:]
     late = act(workplace, "/topics/shared/answer", "late", term=terms[1], answer="no", seen="")
     assert (late.status_code, "another curator" in late.json()["dialog"]) == (409, True)
+
+
+def test_a_symbol_of_two_species_is_not_taken_for_one_of_them(serving, tmp_path):
+    graph = toy_graph(tmp_path, tmp_path / "store")
+    mouse = GAF.replace("P0000", "Q0000").replace("FAT", "Fat").replace(":9606", ":10090")
+    (file := tmp_path / "mouse.gaf").write_text(mouse)
+    graph.load(file, name="mouse")
+    with serving(graph.location) as own:
+        both = page(own, "/gene/FAT1").text
+        assert "/gene/UniProtKB:P00001" in both and "/gene/UniProtKB:Q00001" in both
+        assert "<h1>Fat1" in page(own, "/gene/FAT1?annotations=mouse").text
+        assert "annotations=mouse" not in page(own, "/gene/P00001").text
 
 
 def test_an_empty_store_has_pages(serving, tmp_path):

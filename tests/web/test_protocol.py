@@ -11,7 +11,8 @@ from rdflib.plugins.stores.sparqlstore import SPARQLStore, SPARQLUpdateStore
 
 from tests.web import w3c_cases
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
+# rdflib warns of its own use of what it has deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:(ConjunctiveGraph|Dataset).* is deprecated")
 
 SD = rdflib.Namespace("http://www.w3.org/ns/sparql-service-description#")
 OBO = "http://purl.obolibrary.org/obo/"
@@ -194,4 +195,4 @@ def test_the_application_can_be_mounted_in_another(server):
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert printed.count('"boolean":true') == 2
     assert 'href="/kg/term/GO:0008150"' in printed
-    assert "--read-only" in printed
+    assert "is read-only" in printed

@@ -1,19 +1,21 @@
-import sys
-from pathlib import Path
-
 import pytest
 
-from benchmarks.web_clients import server as running
+from tests.servers import Server, program
 from tests.web.conftest import toy_graph
 
-OXIGRAPH = Path(sys.executable).with_name("oxigraph")
 
-
-@pytest.mark.skipif(not OXIGRAPH.exists(), reason="the oxigraph server is not installed")
-def test_a_store_on_another_server(serving, listener, tmp_path):
-    with running(OXIGRAPH, "serve", "--bind", "127.0.0.1:PORT") as port:
-        toy_graph(tmp_path, url := f"http://127.0.0.1:{port}/query")
-        with serving(url) as own:
+@pytest.mark.parametrize("kind", ["oxigraph", "virtuoso"])
+def test_a_store_on_another_server(kind, serving, listener, tmp_path, monkeypatch):
+    if not program(kind):
+        pytest.skip(f"{kind} is not installed")
+    monkeypatch.setenv("KG_USER", "dba")
+    monkeypatch.setenv("KG_PASSWORD", "dba")
+    with Server(kind, tmp_path / kind) as remote:
+        toy_graph(tmp_path, remote.url)
+        with serving(remote.url) as own:
+            based = "BASE <http://purl.obolibrary.org/obo/> ASK { <GO_0000004> a ?class }"
+            assert own.values(based) is True
+            assert own.query('SELECT (<bif:length>("abc") AS ?n) {}').status_code == 403
             assert own.values("SELECT ?l { GO:0000004 rdfs:label ?l }") == ["transport"]
             assert own.values("ASK { GRAPH graph:go { GO:0000004 a owl:Class } }") is True
             assert "transport" in own.query("DESCRIBE GO:0000004").text

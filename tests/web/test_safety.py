@@ -1,12 +1,18 @@
+import inspect
+import os
 import socket
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import httpx
 import psutil
 import pytest
 
 import kg
+from kg.cli import serve
+from kg.web.worker import SLOW_NICENESS
 
 INSERT = "INSERT DATA { <urn:intruder> <urn:was> <urn:here> }"
 PATTERNS = "?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?n ?o"
@@ -197,6 +203,23 @@ def test_a_query_ends_when_its_client_leaves(server):
     _eventually(lambda: not _busy_workers(server))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="threads have no priority of their own")
+def test_a_slow_query_yields_the_processor_and_its_worker_gets_it_back(server, serving):
+    def niceness(worker):
+        with suppress(OSError):  # A thread has just ended.
+            return max(os.getpriority(os.PRIO_PROCESS, thread.id) for thread in worker.threads())
+
+    with serving(server.store, "--workers", "1") as own:
+        own.values("ASK {}")
+        [worker] = psutil.Process(own.process.pid).children()
+        large = "SELECT * { ?a ?b ?c . ?d ?e ?f . ?g ol:symbol ?h }"
+        with own.http.stream("GET", "/sparql", params={"query": large}) as unread:
+            _eventually(lambda: niceness(worker) == SLOW_NICENESS)
+            unread.read()
+        _eventually(lambda: niceness(worker) == os.nice(0))
+        assert own.values("ASK {}") is True
+
+
 def test_workers_do_not_outlive_a_killed_server(server, serving):
     with serving(server.store) as own, ThreadPoolExecutor() as threads:
         own.values("ASK {}")
@@ -210,10 +233,27 @@ def test_workers_do_not_outlive_a_killed_server(server, serving):
 def test_what_cannot_be_served_is_refused_clearly(run_kg):
     with pytest.raises(kg.InputError, match="memory cannot be served"):
         kg.create_app(kg.KnowledgeGraph())
+    assert "--max-result must be above 0" in run_kg("serve", "--max-result", "0").err
     assert "at least 16" in run_kg("serve", "--token", "short").err
     assert "An origin looks like" in run_kg("serve", "--allow-origin", "example.org").err
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Choose another" in run_kg("serve", "--port", taken.getsockname()[1]).err
+
+
+def test_a_store_that_cannot_be_written_is_served_read_only(server, monkeypatch, capsys, caplog):
+    monkeypatch.setattr("kg.web.server.os.access", lambda path, mode: False)
+    monkeypatch.setattr("kg.web.server._run", lambda *arguments: None)
+    kg.serve(server.graph, port=0)
+    assert "served read-only" in caplog.text
+    assert "token" not in capsys.readouterr().out
+
+
+def test_the_command_and_the_function_have_the_same_options():
+    def defaults(function):
+        return [(p.name, p.default) for p in inspect.signature(function).parameters.values()][1:]
+
+    assert defaults(serve.command) == defaults(kg.serve)
+    assert set(defaults(kg.create_app)) < set(defaults(kg.serve))
 
 
 def test_slow_queries_make_room_for_a_quick_one(server, serving):

@@ -1,12 +1,12 @@
 // What the pages' attributes mean:
 //   data-action  a form that writes, after which the page is drawn again
-//   data-swap    a link or a form that changes the page without a reload
+//   data-swap    a link or a form that changes the page without a reload, and what to focus then
 //   data-load    a part that is fetched once the page is shown; data-reload fetches another
 //   data-again   a page that asks again until its work is done
 //   data-key     the key that presses or focuses it
 // HTML only ever comes from the server's templates, which escape all text.
 
-import { curator, forgetToken, line, post, say, signAs, token } from "./session.js";
+import { forgetToken, line, post, say, signAs, token } from "./session.js";
 
 const main = document.querySelector("main");
 const dialog = document.querySelector("#dialog");
@@ -84,7 +84,6 @@ function prepare() {
   if (main.querySelector("[data-again]")) setTimeout(() => location.reload(), 700);
   for (const part of main.querySelectorAll("[data-load]")) load(part, part.dataset.load);
   for (const note of main.querySelectorAll(".locked")) note.hidden = Boolean(token());
-  for (const field of main.querySelectorAll("#curator")) field.value = curator();
   for (const own of main.querySelectorAll(".drawing [aria-current]")) {
     const frame = own.closest(".drawing");
     const offset = own.getBoundingClientRect().left - frame.getBoundingClientRect().left;
@@ -99,7 +98,10 @@ document.addEventListener("submit", (event) => {
     alone(() => act(form, event.submitter));
   } else if ("swap" in form.dataset) {
     event.preventDefault();
-    alone(() => draw(`?${new URLSearchParams(new FormData(form))}`));
+    alone(async () => {
+      await draw(`?${new URLSearchParams(new FormData(form))}`);
+      if (form.dataset.swap) main.querySelector(form.dataset.swap)?.focus();
+    });
   }
 });
 

@@ -14,11 +14,6 @@ if (address.searchParams.has("token")) {
 export const token = () => localStorage.getItem(TOKEN);
 export const forgetToken = () => localStorage.removeItem(TOKEN);
 
-export function curator() {
-  const cookie = document.cookie.split("; ").find((entry) => entry.startsWith(`${CURATOR}=`));
-  return cookie ? decodeURIComponent(cookie.slice(CURATOR.length + 1)) : "";
-}
-
 export function signAs(name) {
   document.cookie = `${CURATOR}=${encodeURIComponent(name)}; path=/; max-age=31536000; samesite=lax`;
 }
