@@ -58,7 +58,7 @@ def test_simulations(run, cluster, sample_store):
     kg.Topic.create(kg.KnowledgeGraph(sample_store), "fats", keywords=["lipid"]).label(
         yes=["GO:0006644", "GO:0016125"], no=["GO:0006412", "GO:0006915", "GO:0006281"]
     )
-    assert_same(run, cluster, "curate simulate fats --method default,svm --start 2/5 --seeds 2")
+    assert_same(run, cluster, "curate simulate fats --method default,svm --start 2/5 --runs 2")
 
 
 def test_protein_batches(run, run_kg, cluster, monkeypatch):

@@ -120,8 +120,11 @@ def names_given(names: list[str] | None, file: Path | None, kind: str) -> list[s
     """The genes or terms typed as arguments, or the file that lists them."""
     if names and file:
         raise typer.BadParameter(f"Name {kind}s or give --{kind}s, not both.")
-    if names and len(names) == 1 and Path(names[0]).suffix and Path(names[0]).is_file():
-        return Path(names[0])
+    if names and len(names) == 1 and (path := Path(names[0])).suffix:
+        from kg.similarity.names import LIST_EXTENSIONS
+
+        if path.is_file() or path.suffix.lower() in LIST_EXTENSIONS:
+            return path
     return names or file
 
 

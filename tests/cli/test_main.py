@@ -15,3 +15,7 @@ def test_an_output_that_cannot_be_written_is_refused_before_the_work(run_kg, out
     outcome = run_kg("predict", "-o", output)
     assert outcome.code == 1
     assert cause in outcome.err
+
+
+def test_a_mistyped_list_is_a_missing_file_and_not_a_gene(run_kg, sample_store):
+    assert "Cannot read typo.txt" in run_kg("enrich", "typo.txt").err
