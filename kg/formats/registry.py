@@ -85,7 +85,7 @@ FORMATS = {format.name: format for format in [
     Format("sssom", "an SSSOM mapping set", "mappings", "sssom", ".tsv .csv",
            r"^#\s*(?:curie_map|mapping_set_id):|\bsubject_id\b.*\bpredicate_id\b", "mappings"),
     Format("interproscan", "InterProScan TSV", "xrefs", "xrefs", _TABLE,
-           rf"^{_CELL}[0-9a-fA-F]{{32}}\t\d+\t"),
+           r'^[^\t\n]{0,200}?[\t,;]"?[0-9a-fA-F]{32}"?[\t,;]"?\d'),
     Format("table", "a gene-term table", "annotations", "annotations", _TABLE,
            r"(?i:\bGO[:_] ?\d{7}|(?:^|[\t,;| ])\"?(?:term|term.?id)\"?\s*(?:$|[\t,;|]))",
            "annotations"),

@@ -35,7 +35,8 @@ def decode(data: bytes) -> str:
     """Text as spreadsheets save it: with a byte-order mark, or as UTF-8 or Windows-1252."""
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    # Latin-1 has the five bytes that Windows-1252 lacks, so the library never has to guess.
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
 
 
 def read_cells(path: File, *, spaces: bool = False) -> list[Line]:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import kg
+from kg.formats.registry import detect
 from kg.formats.rows import Rows
 from kg.formats.table_output import write_table
 from kg.formats.tables import read_list, read_table, read_terms
@@ -157,3 +158,9 @@ def test_quotes_in_a_tsv_come_back(tmp_path, kind):
 def test_a_list_pasted_from_a_page(tmp_path):
     (tmp_path / "words.txt").write_text("```text\nfatty\xa0acid\nlipid\n```\n")
     assert read_list(tmp_path / "words.txt") == ["fatty acid", "lipid"]
+
+
+def test_interproscan_results_saved_as_csv_are_no_gene_table(tmp_path):
+    row = f'"P1";"{"0a" * 16}";"120";"Pfam";"PF00001";"GO:0004930"\n'
+    (tmp_path / "scan.csv").write_text(row)
+    assert detect(tmp_path / "scan.csv").name == "interproscan"
