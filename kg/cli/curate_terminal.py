@@ -15,7 +15,7 @@ from kg.errors import KgError
 from kg.progress import counted
 
 ANSWERS = {"y": "yes", "n": "no", "u": "unsure"}
-KEYS = "y yes  n no  u unsure  z undo  s skip  d descendants  r rule  c note  / search  q quit"
+KEYS = "y yes  n no  u unsure  z undo  s skip  d below  r rule  c note  / search  q quit"
 COVERS_SHOWN = 8
 HITS = 9
 

@@ -20,7 +20,9 @@ class TopicFile:
 
     def __init__(self, path: File) -> None:
         self._path, format = path, detect(path)
-        self._triples = list(format.read(path, Report(str(path))))
+        self._triples = (
+            list(format.read(path, Report(str(path)))) if format.kind == "ontology" else []
+        )
         facts: dict[str, dict[str, str]] = defaultdict(dict)
         for subject, predicate, term in self._triples:
             facts[subject][predicate] = term

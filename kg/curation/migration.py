@@ -43,10 +43,8 @@ def migrate(
             note(decision, "obsolete", None, "dropped")
         for place in places:
             if decision.term not in new.index:
-                change, reason = (
-                    "merged",
-                    f'it takes the place of {decision.term} "{decision.name}"',
-                )
+                change = "merged"
+                reason = f'it takes the place of {decision.term} "{decision.name}"'
             elif wording(new.labels[place], definitions[place]) == decision.wording:
                 continue
             elif wording(new.labels[place], "") == wording(decision.name, ""):
@@ -78,7 +76,7 @@ def migrate(
     for term, former, reason in orphans(moved, list(disputed)):
         asked.setdefault(term, (former, reason))
     if old is not None:
-        rows += _inherited(State(ledger, old), new, yes)
+        rows += _inherited(State(ledger, old), moved, yes)
     queued = [(term, *entry) for term, entry in asked.items()]
     return ledger.after(step, withdraw=withdrawn, review=queued), Rows(COLUMNS, rows)
 
@@ -87,12 +85,16 @@ def _is_open(ledger: Ledger, term: str, step: int) -> bool:
     return not any(d.term == term and d.step > step for d in ledger.decisions)
 
 
-def _inherited(before: State, new: Hierarchy, yes: np.ndarray) -> list[tuple[str, ...]]:
-    """Terms that moved or were added below a yes, and those that moved out."""
-    was = {before.hierarchy.terms[term] for term in np.flatnonzero(before.labels == YES).tolist()}
-    below = {new.terms[term] for term in np.unique(new.descendants[yes].indices)}
+def _inherited(before: State, after: State, carried: np.ndarray) -> list[tuple[str, ...]]:
+    """Terms that moved or were added below a standing yes, and those that left every yes."""
+    new = after.hierarchy
+    was, now = (
+        {state.hierarchy.terms[term] for term in np.flatnonzero(state.labels == YES).tolist()}
+        for state in (before, after)
+    )
+    below = {new.terms[term] for term in np.unique(new.descendants[carried].indices)}
     changes = [
-        (below - was, "", "now below a yes", "inherits it"),
+        (now - was, "", "now below a yes", "inherits it"),
         ((was & new.index.keys()) - below, "yes", "no longer below a yes", "loses it"),
     ]
     return [

@@ -56,9 +56,11 @@ def successors(
         annotations = False if held is None else held if held in view.datasets else None
     inputs = choose_inputs(view, ontology, annotations)
     if topic.is_current and inputs[0] == own and not named:
+        others = ", ".join(d.name for d in view.of_kind("ontology") if d != own)
         raise InputError(
-            f"{topic.name} is on {inputs[0].release} already. "
-            "Load a newer release, or name another with --ontology."
+            f"{topic.name} is on {inputs[0].release} already, and no other ontology says that it "
+            "is a newer release. "
+            + (f"Name one with --ontology: {others}." if others else "Load one first.")
         )
     return inputs
 

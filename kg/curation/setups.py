@@ -46,7 +46,7 @@ def read_rules(rules: Names) -> list[str]:
     if not isinstance(rules, str | os.PathLike):
         return list(filter(None, map(str.strip, rules)))
     with open_bytes(rules) as stream:
-        lines = [line.strip() for line in decode(stream.read()).splitlines()]
+        lines = [" ".join(line.split()) for line in decode(stream.read()).splitlines()]
     if any("\0" in line for line in lines):
         raise InputError(f"{rules} is not plain text. Save it as text, with one rule a line.")
     if found := [_NUMBERED.sub("", line) for line in lines if line and line[0] != "#"]:

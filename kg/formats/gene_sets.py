@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from kg.errors import InputError
-from kg.formats.files import File, extension, open_text
-from kg.formats.tables import read_list
+from kg.formats.files import File, extension, open_bytes
+from kg.formats.tables import decode, read_list
 
 
 def read_sets(
@@ -23,14 +23,16 @@ def read_sets(
 
 
 def _gmt(path: File) -> Iterator[tuple[str, list[str]]]:
-    with open_text(path) as stream:
-        for number, line in enumerate(stream, 1):
-            if not line.strip() or line.startswith("#"):
-                continue
-            name, *rest = (cell.strip() for cell in line.split("\t"))
-            if not (members := [cell for cell in rest[1:] if cell]):
-                raise InputError(
-                    f"{path}, line {number}: a GMT line is a name, a description and the members, "
-                    "separated by tabs."
-                )
-            yield name, members
+    with open_bytes(path) as stream:
+        lines = enumerate(decode(stream.read()).splitlines(), 1)
+    if not (sets := [(n, line) for n, line in lines if line.strip() and line[0] != "#"]):
+        raise InputError(f"{path} has no gene set.")
+    for number, line in sets:
+        # A spreadsheet puts quotes around a cell with a comma.
+        name, *rest = (cell.strip().strip('"') for cell in line.split("\t"))
+        if not (members := [cell for cell in rest[1:] if cell]):
+            raise InputError(
+                f"{path}, line {number}: a GMT line is a name, a description and the members, "
+                "separated by tabs."
+            )
+        yield name, members

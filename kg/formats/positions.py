@@ -27,6 +27,7 @@ _COLUMNS = {
 _NAME_ATTRIBUTES = (
     "Dbxref", "db_xref", "protein_id", "gene_id", "locus_tag", "ID", "gene_name", "gene", "Name",
 )  # fmt: skip
+_MISSING = ("", "-", ".", "NA", "N/A", "NAN")
 _GTF_ATTRIBUTE = re.compile(r'(\w+) +"([^"]*)"')
 _GFF_ATTRIBUTE = re.compile(r"(?:^|;) *(\w+)=([^;]*)")
 _DECIMAL = re.compile(r"\d+\.00?|\d(?:\.\d+)?[eE]\+?\d\d?")
@@ -145,6 +146,7 @@ def _attributes(text: str) -> dict[str, list[str]]:
 def _table(path: File) -> Iterator[Locus]:
     rows = read_table(path, _COLUMNS, required=["gene", "chromosome"])
     for gene, chromosome, start, end, line in rows:
-        if gene and chromosome.upper() not in ("", "-", ".", "NA", "N/A"):
-            span = _span(path, line, start, end or start) if start else (0, 0)
+        if gene and chromosome.upper() not in _MISSING:
+            end = start if end.upper() in _MISSING else end
+            span = (0, 0) if start.upper() in _MISSING else _span(path, line, start, end)
             yield Locus((gene,), _chromosome(chromosome), *span)

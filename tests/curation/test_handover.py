@@ -52,8 +52,10 @@ def test_the_command_overwrites_only_if_told(sent, toy_store, run_kg):
 
 def test_a_subset_is_no_topic(topic, sent, theirs):
     topic.export(path := sent.with_suffix(".owl"))
-    with pytest.raises(kg.InputError, match="kg export TOPIC"):
-        kg.Topic.load(theirs, path)
+    topic.export(table := sent.with_suffix(".tsv"))
+    for file in path, table:
+        with pytest.raises(kg.InputError, match="kg export TOPIC"):
+            kg.Topic.load(theirs, file)
 
 
 @pytest.mark.parametrize(

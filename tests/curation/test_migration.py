@@ -37,6 +37,7 @@ def test_each_kind_of_change_is_listed_and_acted_on(topic, toy, release):
         ("tallow binding", "now below a yes", ""),
         ("oleate binding", "no longer below a yes", ""),
     }
+    assert changes.label[changes.action == "inherits it"].tolist() == ["tallow binding"]
     kept = {"lipid binding", "iron binding", "zinc transport", "xylose breakdown"}
     assert set(topic.terms("answered").label) == kept
     # The merged yes would have covered every breakdown.
@@ -75,5 +76,7 @@ def test_another_ontology_is_refused(topic, toy, tmp_path):
     topic.label(yes=toy["lipid binding"])
     (path := tmp_path / "x.obo").write_text("ontology: x\n\n[Term]\nid: X:1\nname: thing\n")
     topic.graph.load(path)
+    with pytest.raises(kg.InputError, match="Name one with --ontology: x"):
+        topic.migrate()
     with pytest.raises(kg.InputError, match="none of the topic's terms"):
         topic.migrate("x", annotations=False)

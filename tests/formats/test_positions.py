@@ -44,3 +44,8 @@ def test_faults_are_named(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=message):
         read_positions(tmp_path / name)
+
+
+def test_a_position_that_r_left_missing_is_unknown(tmp_path):
+    (path := tmp_path / "a.csv").write_text("gene,chromosome,start,end\nA,1,NA,NA\nB,2,5,NA\n")
+    assert [locus[1:] for locus in read_positions(path)] == [("1", 0, 0), ("2", 5, 5)]
