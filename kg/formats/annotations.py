@@ -9,7 +9,7 @@ from kg.formats.annotation_triples import AnnotationEncoder, decode
 from kg.formats.files import File
 from kg.formats.gaf import COMPLEX, read_gaf, write_gaf
 from kg.formats.gene_tables import read_gene2go, read_gene_terms
-from kg.formats.gpad import Genes, read_gpad
+from kg.formats.gpad import read_gpad
 from kg.formats.report import Report
 from kg.formats.rows import Rows
 from kg.formats.table_output import write_table
@@ -18,13 +18,13 @@ from kg.vocab import OL
 
 
 def read_annotations(
-    path: File, format: str, report: Report, comments: list[str], genes: Genes | None = None
+    path: File, format: str, report: Report, comments: list[str]
 ) -> Iterator[Annotation]:
     match format:
         case "gaf":
             return read_gaf(path, report, comments)
         case "gpad":
-            return read_gpad(path, report, genes or {}, comments)
+            return read_gpad(path, report, {}, comments)
         case "gene2go":
             return read_gene2go(path, report)
         case "table":

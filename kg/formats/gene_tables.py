@@ -11,8 +11,14 @@ from kg.formats.gaf import COLUMNS, LETTERS
 from kg.formats.identifiers import UNIPROT_ACCESSION, is_absolute, normalise_term
 from kg.formats.report import Report
 from kg.formats.tables import GENE_COLUMN, TERM_COLUMN, read_table
+from kg.vocab import ASPECTS
 
 _CATEGORIES = {"Process": "P", "Function": "F", "Component": "C"}
+_ASPECT_LETTERS = {
+    **{name: LETTERS[aspect] for name, aspect in ASPECTS.items()},
+    **{name.lower(): letter for name, letter in (LETTERS | _CATEGORIES).items()},
+    **{letter.lower(): letter for letter in LETTERS.values()},
+}
 # The longer headings are those of QuickGO's, BioMart's and UniProt's downloads.
 _COLUMNS: dict[str, tuple[str, ...]] = {
     "gene": ("gene product id", "gene stable id", *GENE_COLUMN),
@@ -22,7 +28,7 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     "evidence": ("evidence code", "go evidence code", "go term evidence code"),
     "references": ("reference", "db reference"),
     "with_from": (),
-    "aspect": ("go aspect",),
+    "aspect": ("go aspect", "go domain"),
     "taxon": ("taxon id", "tax id"),
     "date": (),
     "assigned_by": (),
@@ -81,7 +87,7 @@ def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
         if row.pop("negated").lower() in _YES and not is_negated(row["qualifier"]):
             row["qualifier"] = f"NOT|{row['qualifier']}".rstrip("|")
         del row["score"]
-        row["aspect"] = LETTERS.get(row["aspect"].upper(), row["aspect"])
+        row["aspect"] = _ASPECT_LETTERS.get(row["aspect"].lower().replace(" ", "_"), row["aspect"])
         row["taxon"] = "|".join(f"taxon:{taxon_number(t)}" for t in row["taxon"].split("|") if t)
         if day := iso_date(row["date"].replace("/", "-")):
             row["date"] = day.replace("-", "")

@@ -26,6 +26,7 @@ RELATIONS = {
     "BFO:0000050": ("part_of", "C"),
 }
 _ASPECTS = dict(RELATIONS.values())
+_NO_CODE = "kept rows without an evidence code; for rare ECO classes, `kg fetch eco` and load again"
 _STATED_CODE = re.compile(r"(?:^|\|)go_evidence=(\w+)")
 
 _GPI_1 = ("symbol", "name", "synonyms", "type", "taxon", "parent", "xrefs", "gene_properties")
@@ -52,8 +53,13 @@ def read_gpi(path: File, report: Report) -> Genes:
 
 
 def read_gpad(
-    path: File, report: Report, genes: Genes, comments: list[str] | None = None
+    path: File,
+    report: Report,
+    genes: Genes,
+    comments: list[str] | None = None,
+    codes: Mapping[str, str] = CODE_OF_ECO,
 ) -> Iterator[Annotation]:
+    """`codes` gives the GO evidence code of each ECO class."""
     for number, cells in tabbed_lines(path, report, least=10, comments=comments):
         first, second, relation, term, references, eco, with_from, partner = cells[:8]
         date, assigned_by, extensions, properties = [*cells[8:], "", ""][:4]
@@ -66,8 +72,8 @@ def read_gpad(
             report.warn("skipped rows without a gene or a term id", " ".join(cells), line=number)
             continue
         stated = _STATED_CODE.search(properties)
-        if not (code := stated[1] if stated else CODE_OF_ECO.get(eco, "")):
-            report.warn("kept rows whose ECO class has no GO evidence code", eco, line=number)
+        if not (code := stated[1] if stated else codes.get(eco, "")):
+            report.warn(_NO_CODE, eco, line=number)
         if not iso_date(date[:10]):
             report.warn("kept rows with a broken date", date, line=number)
         gene = dict(genes.get((database, accession), {}))

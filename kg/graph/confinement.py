@@ -17,6 +17,10 @@ from kg.store import sparql_text
 _INSIDE_KEYWORD = re.compile(r"(?<=serv)(?=ice)|(?<=lo)(?=ad)", re.IGNORECASE)
 _KEYWORD = re.compile(r"[\d.]*(?:true|false)?(service|load)", re.IGNORECASE)
 _CHARACTER_CLASS = re.compile(r"\[(?:'(?:\\u\{\w+\}|\\?.)'|[\s|.=_])+\],?")
+WRONG_KIND = {
+    "query": "That is a query, not an update. Send it as `query=`.",
+    "update": "That is an update, and a query only reads. Send it to `kg serve` as `update=`.",
+}
 
 
 class ForbiddenError(InputError):
@@ -48,10 +52,14 @@ def confine(text: str, base: str, *, update: bool = False) -> None:
 
 
 def not_sparql(text: str, error: SyntaxError, *, update: bool = False) -> InputError:
+    what = "update" if update else "query"
+    if next(sparql_text.tokens(text), None) is None:
+        return InputError(f"The {what} is empty.")
+    if (found := sparql_text.request_kind(text)) not in ("", what):
+        return InputError(WRONG_KIND[found])
     # Columns are left out, because the declared prefixes shift them.
     cause = re.sub(r"^error at (\d+):\d+", r"line \1", error.msg)
     cause = _CHARACTER_CLASS.sub("", cause).rstrip(", \n")
     if unknown := sparql_text.undeclared_prefixes(text):
         cause = f"{cause.partition(':')[0]}: the prefix {unknown[0]}: is not declared."
-    what = "update" if update else "query"
     return InputError(f"The {what} is not valid SPARQL: {' '.join(cause.split())[:300]}")

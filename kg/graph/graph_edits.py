@@ -10,7 +10,7 @@ import secrets
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pyoxigraph as ox
 
@@ -22,7 +22,7 @@ from kg.graph.confinement import ForbiddenError
 from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import visible
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.outline import Outline
+from kg.graph.outline import WATCHED, WATCHED_TYPES, Outline
 from kg.progress import counted
 from kg.store.oxigraph import N_TRIPLES, Database, node
 from kg.vocab import OL, RDF
@@ -222,7 +222,10 @@ class GraphEdits:
 
     def _derive_edges(self, dataset: Dataset, whole: bool) -> None:
         change, outline = self.change, Outline()
-        deque(outline.watch(change.triples(dataset)), maxlen=0)
+        own = [replace(dataset, derived="")]
+        rows = change.solve("statements_about", own, property=WATCHED).rows
+        rows += change.solve("statements_about", own, property=[RDF.type], value=WATCHED_TYPES).rows
+        deque(outline.watch((s, p, o) for s, p, o in rows), maxlen=0)
         identity = outline.identity()
         if (
             whole

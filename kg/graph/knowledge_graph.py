@@ -138,7 +138,8 @@ class KnowledgeGraph:
         from kg.graph import querying
 
         view, names = self.view(), [graphs] if isinstance(graphs, str) else graphs
-        return querying.as_rows(querying.run(view, query, names, values), view).frame()
+        result = querying.interruptibly(lambda: querying.run(view, query, names, values))
+        return querying.as_rows(result, view).frame()
 
     def term(self, term: str, *, ontology: str | None = None) -> "TermCard":
         """All about a term, given here and in the other lookups by id or by its whole name."""

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -13,17 +13,20 @@ from kg.errors import ConflictError, InputError
 from kg.formats.annotation import Annotation, filtered, is_negated
 from kg.formats.annotation_triples import AnnotationEncoder
 from kg.formats.annotations import header_triples, read_annotations
-from kg.formats.evidence import Choice, choices
+from kg.formats.evidence import CODE_OF_ECO, Choice, choices
 from kg.formats.files import File
-from kg.formats.gpad import read_gpi
+from kg.formats.gpad import read_gpad, read_gpi
 from kg.formats.registry import Format, detect
 from kg.formats.report import Report
 from kg.formats.triples import Triple, ntriples, split_lines
 from kg.graph.catalogue import dataset_iri
 from kg.graph.change import UNREVIEWED_KINDS, Change
 from kg.graph.dataset import Dataset, check_name
+from kg.graph.default_graph import visible
+from kg.graph.view import View
 from kg.progress import counted, log, working
 from kg.store.opening import is_url
+from kg.vocab import OL
 
 SPOOL_AT = 50_000
 
@@ -63,9 +66,7 @@ def plan(files: Sequence[File], name: str | None, format: str | None) -> dict[st
         if len(kinds := sorted({source.format.kind for source in sources})) > 1:
             raise InputError(f"One dataset cannot hold {' and '.join(kinds)}. Load them apart.")
         return {name: sources}
-    genes = [source for source in sources if source.format.name == "gpi"]
-    if not any(source.format.name == "gpad" for source in sources):
-        genes = []
+    genes = _gene_files(sources)
     datasets: dict[str, list[Source]] = {}
     for source in sources:
         if source not in genes:
@@ -73,6 +74,14 @@ def plan(files: Sequence[File], name: str | None, format: str | None) -> dict[st
                 raise InputError(f"Two files would both be named {name}. Load each with --name.")
             datasets[name] = [source, *(genes if source.format.name == "gpad" else [])]
     return datasets
+
+
+def _has_gpad(sources: Sequence[Source]) -> bool:
+    return any(source.format.name == "gpad" for source in sources)
+
+
+def _gene_files(sources: Sequence[Source]) -> list[Source]:
+    return [s for s in sources if s.format.name == "gpi"] if _has_gpad(sources) else []
 
 
 def make_room_for_load(change: Change, name: str, kind: str, replace: bool) -> None:
@@ -157,17 +166,31 @@ def _apart(triples: Iterable[Triple], place: int) -> Iterator[Triple]:
         yield f"{s}f{place}" if s[0] == "_" else s, p, f"{o}f{place}" if o[0] == "_" else o
 
 
+def _evidence_codes(view: View) -> dict[str, str]:
+    """If ECO is loaded, any class has the code of the narrowest class above it that has one."""
+    ontologies, expand = visible(view.of_kind("ontology")), view.prefixes.expand
+    below = {
+        eco: view.select("descendants", ontologies, relations=[OL.is_a], start=expand(eco))
+        for eco in (CODE_OF_ECO if ontologies else ())
+    }
+    broadest_first = sorted(below, key=lambda eco: -len(below[eco]))
+    return {
+        rare: CODE_OF_ECO[eco] for eco in broadest_first for rare, _ in below[eco]
+    } | CODE_OF_ECO
+
+
 def _records(
-    sources: Sequence[Source], options: LoadOptions, comments: list[str]
+    sources: Sequence[Source], options: LoadOptions, comments: list[str], codes: Mapping[str, str]
 ) -> Iterator[Annotation]:
-    described = [s for s in sources if s.format.name == "gpi"]
-    if not any(source.format.name == "gpad" for source in sources):
-        described = []
+    described = _gene_files(sources)
     genes = {key: gene for s in described for key, gene in read_gpi(s.path, s.report).items()}
     for source in sources:
         if source in described:
             continue
-        rows = read_annotations(source.path, source.format.name, source.report, comments, genes)
+        if source.format.name == "gpad":
+            rows = read_gpad(source.path, source.report, genes, comments, codes)
+        else:
+            rows = read_annotations(source.path, source.format.name, source.report, comments)
         if options.evidence or options.taxon:
             rows = filtered(rows, source.report, options.evidence, options.taxon)
         if options.lean:
@@ -228,9 +251,10 @@ def _load_annotations(
     origin: dict[str, Any],
 ) -> None:
     comments: list[str] = []
-    encoder = _write_annotations(
-        change, name, _records(sources, options, comments), comments, **origin
+    rows = _records(
+        sources, options, comments, _evidence_codes(change) if _has_gpad(sources) else {}
     )
+    encoder = _write_annotations(change, name, rows, comments, **origin)
     files = ", ".join(str(source.path) for source in sources)
     if not encoder.rows:
         reasons = [_counts(sources), *(w for source in sources for w in source.report.warnings())]

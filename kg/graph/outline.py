@@ -14,7 +14,8 @@ from kg.store.backend import select
 from kg.store.memory import MemoryStore
 from kg.vocab import ASPECTS, OBO, OIO, OL, OWL, RDF, RDFS, REPLACED_BY, XSD
 
-_WATCHED = (
+WATCHED_TYPES = (OWL.Class, RDFS.Class, OWL.Ontology)
+WATCHED = (
     RDFS.subClassOf,
     OWL.onProperty,
     OWL.someValuesFrom,
@@ -37,7 +38,7 @@ class Outline:
     """`pairs` holds the subjects and values of the properties that it needs, and of `also`."""
 
     def __init__(self, also: Iterable[str] = ()) -> None:
-        self.pairs: dict[str, list[tuple[str, str]]] = {p: [] for p in (*_WATCHED, *also)}
+        self.pairs: dict[str, list[tuple[str, str]]] = {p: [] for p in (*WATCHED, *also)}
         self._classes: dict[str, None] = {}
         self._headers: list[str] = []
         self._typed_literals: set[tuple[str, str]] = set()

@@ -1,30 +1,33 @@
 """A user's own SPARQL."""
 
 import re
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from pathlib import Path
+from typing import TypeVar
 
 from kg.errors import InputError
 from kg.formats.files import File, open_text
 from kg.formats.identifiers import Prefixes, is_absolute
 from kg.formats.rows import Rows
 from kg.formats.triples import Triple, literal, parse_literal
-from kg.graph.confinement import not_sparql
+from kg.graph.confinement import WRONG_KIND, not_sparql
 from kg.graph.view import View, python_rows
 from kg.store import sparql_text
 from kg.store.backend import Solutions
 from kg.store.query_files import query_text
 
+T = TypeVar("T")
 Value = str | bool | int | float
 
 _CURIE = re.compile(r"([A-Za-z][\w.-]*):[^\s\"]+")
-_UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "COPY", "MOVE", "ADD", "WITH"}
 
 
 def text_of(query: File) -> str:
     """A query given as text, as a file or by its name in the library."""
     if isinstance(query, str):
-        if "{" in query or re.match(r"\s*\w+\s+[<?*\w]+[:/ ]", query):
+        if "{" in query or not query.strip() or re.match(r"\s*\w+\s+[<?*\w]+[:/ ]", query):
             return query
         if re.fullmatch(r"\w{1,100}", query) and not Path(query).is_file():
             return query_text(query)
@@ -50,9 +53,8 @@ def run(
 ) -> Solutions | list[Triple] | bool:
     text = text_of(query)
     sparql_text.check_nesting(text)
-    words = {token[0].upper() for kind, token in sparql_text.tokens(text) if kind == "word"}
-    if words & _UPDATES:
-        raise InputError("That is an update, and a query only reads. Send it to `kg serve`.")
+    if sparql_text.request_kind(text) == "update":
+        raise InputError(WRONG_KIND["update"])
     bindings = {
         name.lstrip("?$"): term_of(value, view.prefixes)
         if isinstance(value, Value)
@@ -66,9 +68,7 @@ def run(
     if graphs:
         chosen = [graph for name in dict.fromkeys(graphs) for graph in view.dataset(name).graphs]
         scope = chosen, view.named_graphs
-    elif "FROM" in words:
-        scope = sparql_text.from_clauses(text)
-    else:
+    elif not any(scope := sparql_text.from_clauses(text)):
         scope = view.default_graphs, view.named_graphs
     try:
         return view.snapshot.query(text, *scope)
@@ -76,6 +76,20 @@ def run(
         if isinstance(error.__cause__, SyntaxError):
             raise not_sparql(text, error.__cause__) from error
         raise
+
+
+def interruptibly(work: Callable[[], T]) -> T:
+    """Python cannot stop Oxigraph, but Ctrl-C can stop the wait. The work then runs on unheard."""
+    outcome = Future[T]()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    return outcome.result()
 
 
 def as_rows(result: Solutions | list[Triple] | bool, view: View) -> Rows:

@@ -53,11 +53,12 @@ class RowCoder:
             yield from batch
 
     def parts(self) -> dict[str, Any]:
-        """The sorted, distinct rows, for `RowColumns`. Empty if there were too many."""
+        """The sorted, distinct rows, for `RowColumns`. Empty if there were too many; only once."""
         if not self._columns:
             return {}
         codes, parts = {}, {}
-        for name, (cells, written) in self._columns.items():
+        for name in list(self._columns):
+            cells, written = self._columns.pop(name)
             spelled = list(map(_SPELLINGS.get(name, str), written))
             parts |= coded(name, spelled)
             codes[name] = parts[name][np.asarray(cells, np.int32)]

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 REPORT_EXTENSIONS = (".ttl", ".nt", ".jsonld", ".rdf")
+# Only an edit can break these, and it clears the checksum. They would read every row twice.
+_MET_BY_EVERY_LOAD = {"annotation_gene", "annotation_term"}
 _SEVERITIES = {level: severity for severity, level in LEVELS.items()}
 
 
@@ -174,11 +176,15 @@ def validate(
     # An ontology's derived edges are ours, not the maintainer's.
     graphs = [dataset.graph] if dataset.kind == "ontology" else dataset.graphs
     beside = [graph for other in context for graph in other.graphs]
-    findings = check(view.snapshot.exact([*graphs, *beside]), files, graphs, context=beside)
-    if ignored := set(choices(ignore)):
-        if unknown := ignored - read_shapes(files).rules() - {found.rule for found in findings}:
-            raise InputError(f"No rule for {dataset.kind} is named {', '.join(sorted(unknown))}.")
-        findings = [finding for finding in findings if finding.rule not in ignored]
+    ignored = set(choices(ignore))
+    # A shape without a name goes by its constraint's.
+    unnamed = {rule for rule in ignored if rule.endswith("ConstraintComponent")}
+    if unknown := ignored - unnamed - read_shapes(files).rules():
+        raise InputError(f"No rule for {dataset.kind} is named {', '.join(sorted(unknown))}.")
+    if dataset.checksum:
+        ignored |= _MET_BY_EVERY_LOAD
+    snapshot = view.snapshot.exact([*graphs, *beside])
+    findings = check(snapshot, files, graphs, context=beside, ignore=ignored)
     return ValidationReport(view, dataset, context, findings)
 
 

@@ -123,6 +123,8 @@ class View:
         if dataset.kind == "ontology":
             return []
         names = {used.name for used in dataset.inputs if used.kind == "ontology"}
+        if dataset.kind == "predictions" and not names:
+            return visible(self.of_kind("ontology"))
         return [ontology for ontology in self.of_kind("ontology") if ontology.name in names]
 
     def ontology(self, name: str | None = None) -> "Ontology":
@@ -213,13 +215,17 @@ class View:
     ) -> Solutions:
         """A named SELECT over the datasets' graphs. Values go in and out as N-Triples terms."""
         text = query_text(query)
-        if relations:
-            text = sparql_text.follow(text, relations)
-        text = sparql_text.bind(self.complete(text), bindings)
+        text = self.complete(sparql_text.follow(text, relations) if relations else text)
         graphs = list(dict.fromkeys(graph for dataset in datasets for graph in dataset.graphs))
-        solutions = self.snapshot.query(text, graphs, graphs)
-        assert isinstance(solutions, Solutions)
-        return solutions
+        parts = []
+        for batch in sparql_text.batches(bindings, self.snapshot.most_values):
+            solutions = self.snapshot.query(sparql_text.bind(text, batch), graphs, graphs)
+            assert isinstance(solutions, Solutions)
+            parts.append(solutions)
+        if len(parts) == 1:
+            return solutions
+        rows = {tuple(row): row for part in parts for row in part.rows}
+        return Solutions(solutions.variables, list(rows.values()))
 
     def select(
         self,

@@ -63,6 +63,10 @@ class Queryable(Protocol):
 class Snapshot(Queryable, Protocol):
     """The store as it was at one moment."""
 
+    @property
+    def most_values(self) -> int | None:
+        """How long a VALUES block may be, if there is a limit."""
+
     def triples(self, graph: str) -> Iterator[Triple]: ...
 
     def address(self, graph: str) -> str:

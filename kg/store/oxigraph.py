@@ -88,6 +88,8 @@ class _Stream(io.RawIOBase):
 class Database:
     """A `Snapshot` of an Oxigraph store, which whoever holds it may also write."""
 
+    most_values = None
+
     def __init__(self, oxigraph: ox.Store) -> None:
         self.oxigraph = oxigraph
 

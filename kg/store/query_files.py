@@ -12,6 +12,13 @@ from kg.store.sparql_text import inputs
 if TYPE_CHECKING:
     import pandas as pd
 
+# Steps of Ontoloom's own work. They run by name like the others, and are not listed.
+INTERNAL = (
+    "annotation_subjects", "anonymous_owners", "entity_types", "equivalences_below", "gene_rows",
+    "module_axiom_notes", "module_genera", "module_statements", "row_genes", "shared_triples",
+    "spellings", "statements_about", "symbols", "term_links", "union_members",
+)  # fmt: skip
+
 
 @cache
 def query_names() -> list[str]:
@@ -26,10 +33,9 @@ def query_text(name: str) -> str:
 
 
 def query_library() -> Rows:
-    return Rows(
-        ("name", "inputs", "purpose"),
-        [(name, " ".join(inputs(query_text(name))), _purpose(name)) for name in query_names()],
-    )
+    names = (name for name in query_names() if name not in INTERNAL)
+    rows = [(name, " ".join(inputs(query_text(name))), _purpose(name)) for name in names]
+    return Rows(("name", "inputs", "purpose"), rows)
 
 
 def named_queries() -> "pd.DataFrame":

@@ -34,6 +34,9 @@ from kg.store.upload_chunks import chunks
 from kg.store.whole_answers import WholeAnswers
 from kg.vocab import OL, XSD
 
+# Virtuoso's compiler refuses a VALUES block of some four thousand.
+VIRTUOSO_VALUES = 2_000
+
 _REMOVALS_AN_UPDATE = 200
 
 
@@ -52,6 +55,10 @@ class RemoteSnapshot(Renamed):
     def __init__(self, server: WholeAnswers, copies: FolderStore, commit: Commit) -> None:
         super().__init__(server, commit["graphs"])
         self._server, self._copies, self.commit = server, copies, commit["id"]
+
+    @property
+    def most_values(self) -> int | None:
+        return VIRTUOSO_VALUES if self._server.endpoint.is_virtuoso else None
 
     def query(
         self, text: str, default: Sequence[str], named: Sequence[str] = ()

@@ -15,6 +15,10 @@ class Renamed:
     def __init__(self, engine: Queryable, graphs: Mapping[str, str]) -> None:
         self._engine, self.graphs = engine, dict(graphs)
 
+    @property
+    def most_values(self) -> int | None:
+        return None
+
     def address(self, graph: str) -> str:
         return self.graphs.get(graph, NOTHING)
 

@@ -14,6 +14,7 @@ MAX_NESTING = 100
 DEFAULT_PATH = "(ol:is_a|BFO:0000050)"
 
 _FORMS = ("SELECT", "CONSTRUCT", "ASK", "DESCRIBE")
+_UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "COPY", "MOVE", "ADD", "WITH")
 _IRI = r'<[^\x00-\x20<>"{}|^`]*>'
 _TOKEN = re.compile(
     rf"""(?P<skip>\#[^\n\r]*|{_IRI}
@@ -99,6 +100,13 @@ def split_form(text: str) -> tuple[str, str, str]:
     raise InputError(f"A query is one of {', '.join(_FORMS)}.")
 
 
+def request_kind(text: str) -> str:
+    """`query` or `update`, by the first keyword that tells; empty if none does."""
+    words = (token[0].upper() for kind, token in tokens(text) if kind == "word")
+    first = next((word for word in words if word in _FORMS + _UPDATES), "")
+    return first and ("query" if first in _FORMS else "update")
+
+
 def split_construct(body: str) -> tuple[str, str]:
     """The template of a CONSTRUCT, and the pattern with its modifiers."""
     start, end = _pattern(body)
@@ -138,6 +146,16 @@ def bind(text: str, bindings: Mapping[str, Binding]) -> str:
             values = " ".join(map(_checked, [value] if isinstance(value, str) else value))
             text = f"{text[:start]} VALUES ?{name} {{ {values} }} {text[start:]}"
     return text
+
+
+def batches(bindings: Mapping[str, Binding], most: int | None) -> Iterator[Mapping[str, Binding]]:
+    """The bindings in parts, none of which has a list of more than `most` values."""
+    for name, values in bindings.items():
+        if most and not isinstance(values, str) and len(values) > most:
+            for start in range(0, len(values), most):
+                yield from batches({**bindings, name: values[start : start + most]}, most)
+            return
+    yield bindings
 
 
 def _checked(term: str) -> str:

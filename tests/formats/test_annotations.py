@@ -212,3 +212,23 @@ def test_a_column_of_nots_negates(tmp_path):
 def test_columns_that_no_header_names_are_not_dropped_in_silence(tmp_path, caplog):
     loaded(tmp_path, a_tsv="A\tGO:0000001\nB\tGO:0000001\tNOT\n")
     assert "no header, so only gene and term were read" in caplog.text
+
+
+def test_a_rare_eco_class_takes_the_code_of_the_narrowest_above_it(tmp_path, caplog):
+    parents = {"0000314": "0000269", "0001234": "0000314"}
+    eco = "".join(f"[Term]\nid: ECO:{n}\nis_a: ECO:{up}\n\n" for n, up in parents.items())
+    row = "DB\t1\tenables\tGO:0000006\tPMID:1\tECO:0001234\t\t\t20200102\tDB\n"
+    graph = loaded(tmp_path, a_gpad=f"!gpa-version: 1.1\n{row}")
+    assert list(graph.annotations().evidence) == [""]
+    assert "kg fetch eco" in caplog.text
+    (tmp_path / "eco.obo").write_text(f"ontology: eco\n\n{eco}")
+    graph.load(tmp_path / "eco.obo")
+    graph.load(tmp_path / "a.gpad", name="x")
+    assert list(graph.annotations().evidence) == ["IDA"]
+
+
+def test_an_aspect_by_any_name_and_a_qualifier_with_a_comma_export_as_gaf(tmp_path):
+    table = "gene;term;GO domain;qualifier\nDB:1;GO:0000006;molecular_function;NOT, enables\n"
+    loaded(tmp_path, a_csv=table).export("x", tmp_path / "b.gaf")
+    [row] = records(tmp_path / "b.gaf")
+    assert (row.aspect, row.qualifier) == ("F", "NOT|enables")

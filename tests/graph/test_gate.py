@@ -76,3 +76,8 @@ def test_exported_predictions_open_elsewhere_and_name_their_making(tiny_graph, c
     ]
     values = set(map(str, rdflib.Graph().parse(file, format="xml").objects()))
     assert {"2020-01-01", '{"k": 4}', "0.5", "because"} <= values
+
+
+def test_predictions_that_name_no_input_are_read_beside_the_current_ontologies(tiny_graph, calls):
+    saved = tiny_graph.save(kg.Predictions(calls.table, kg.Provenance("mine")), "mine")
+    assert saved.summary == "1 prediction"

@@ -1,12 +1,12 @@
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
 import kg
-from kg.store.query_files import query_names, query_text
+from kg.graph.updating import update
+from kg.store.query_files import INTERNAL, query_names, query_text
 from kg.store.sparql_text import inputs
 
 
@@ -17,6 +17,15 @@ def test_a_named_query_says_what_it_gives(tiny_graph, name):
     heading = " ".join(line for line in text.splitlines() if line.startswith("#"))
     assert "Columns:" in heading
     assert all(column in heading.partition("Columns:")[2] for column in table)
+
+
+def test_the_library_lists_all_but_the_internal_queries():
+    assert sorted([*kg.named_queries().name, *INTERNAL]) == query_names()
+
+
+def test_a_query_sent_as_an_update_is_told_so(tiny_graph):
+    with pytest.raises(kg.InputError, match="a query, not an update"):
+        update(tiny_graph, "SELECT * { ?s ?p ?o }")
 
 
 def test_annotations_are_queryable_by_evidence_reference_and_date(tiny_graph):
@@ -50,28 +59,49 @@ def test_literals_come_back_as_python_values(tiny_graph):
         ("SELECT ?x { ?x ", "not valid SPARQL"),
         ("SELECT * " + "{" * 9000, "nests brackets"),
         ("DELETE WHERE { ?s ?p ?o }", "update"),
+        (" ", "The query is empty"),
         ("ancestors", r"\$start"),
         ("no_such_query", "kg queries"),
         ("missing.rq", "Cannot read"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_mistakes_are_named(tiny_graph, query, message):
     with pytest.raises(kg.KgError, match=message):
         tiny_graph.query(query)
 
 
-def test_ctrl_c_ends_a_query_that_never_would(sample_store):
-    endless = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
-    command = [sys.executable, "-m", "kg", "--store", sample_store, "query", endless]
-    with subprocess.Popen(command) as process:
-        try:
-            time.sleep(1.5)
-            assert process.poll() is None
-            process.send_signal(signal.SIGINT)
-            assert process.wait(20) != 0
-        finally:
-            process.kill()
+ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
+SESSION = """
+import os, signal, sys, threading
+import kg
+from kg.cli.main import main
+from kg.store.oxigraph import Database
+
+def query(self, *question, query=Database.query):
+    if "COUNT" in question[0]:
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    return query(self, *question)
+
+Database.query, (store, endless) = query, sys.argv[1:]
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    (graph := kg.KnowledgeGraph(store)).query(endless)
+except KeyboardInterrupt:
+    print(graph.term("GO:0006915").label, flush=True)
+"""
+
+
+def interrupted(program, store):
+    command = [sys.executable, "-c", program, store, ENDLESS]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+def test_ctrl_c_gives_a_session_back_and_ends_the_command(sample_store):
+    session = interrupted(SESSION, sample_store)
+    assert (session.returncode, session.stdout, session.stderr) == (0, "apoptotic process\n", "")
+    command = interrupted(SESSION + "main(['--store', store, 'query', endless])", sample_store)
+    assert (command.returncode, command.stderr) == (-signal.SIGINT, "")
 
 
 def test_a_syntax_error_names_the_line_or_the_prefix(tiny_graph):

@@ -39,6 +39,13 @@ def test_results_past_the_row_limit_come_whole(server_url, kind):
     assert select(store.snapshot(), "SELECT ?p { ?s ?p ?o }", [OL.g]) == [["<a:p>"]] * 2000
 
 
+def test_virtuoso_lists_more_genes_than_one_query_may_name(server_url, tmp_path):
+    obo, gaf = tiny.write(tmp_path)
+    gaf.write_text("".join(tiny.row(f"P{n:05}", f"S{n}", "GO:0000002") for n in range(4200)))
+    (graph := kg.KnowledgeGraph(server_url("virtuoso"))).load(obo, gaf)
+    assert list(graph.genes("GO:0000001").symbol) == [f"S{n}" for n in range(4200)]
+
+
 @KINDS
 def test_import_of_a_construct_past_the_row_limit(server_url, run_kg, tmp_path, kind):
     url = server_url(kind)

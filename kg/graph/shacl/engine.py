@@ -1,6 +1,6 @@
 """SHACL validation inside the store: a few SPARQL queries a shape, whatever the data's size."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -37,16 +37,19 @@ def check(
     *,
     context: Sequence[str] = (),
     focus: Sequence[str] | None = None,
+    ignore: Container[str] = (),
 ) -> list[Finding]:
     """What the shapes find, errors first.
 
     Targets come from `graphs`, and constraints read `context` as well. `focus` narrows the targets
-    to those nodes; a query cannot name a blank node, so one of those stands for all.
+    to those nodes; a query cannot name a blank node, so one of those stands for all. `ignore` names
+    rules to leave out.
     """
     validator = _Validator(snapshot, shape_files, graphs, context, focus)
     findings: list[Finding] = []
     left_over: dict[str, list[str]] = {}
-    roots = validator.shapes.roots
+    shapes = validator.shapes
+    roots = {r: file for r, file in shapes.roots.items() if local_name(r) not in ignore}
     for root in roots if focus is not None else track(roots, "Checking shapes"):
         try:
             findings += list(validator.findings(root))
@@ -57,10 +60,9 @@ def check(
     if left_over:
         from kg.graph.shacl.fallback import check_with_pyshacl
 
-        findings += check_with_pyshacl(
-            snapshot, validator.shapes, left_over, graphs, context, focus
-        )
-    return sorted(set(findings), key=lambda finding: (_ORDER[finding.level], finding))
+        findings += check_with_pyshacl(snapshot, shapes, left_over, graphs, context, focus)
+    kept = {finding for finding in findings if finding.rule not in ignore}
+    return sorted(kept, key=lambda finding: (_ORDER[finding.level], finding))
 
 
 class _Validator:
