@@ -75,8 +75,8 @@ def command(
         mappings=mappings,
         above=above,
         depth=depth,
-        branches=branch or None,
-        exclude=exclude or None,
+        branches=_terms(branch),
+        exclude=_terms(exclude),
         relations=relations,
         related=related,
         reset=reset,
@@ -91,3 +91,7 @@ def command(
     show(result.skipped if skipped else result.rows, None if grown_file else output)
     if result.changed and not (apply or save or grown_file):
         log.info("This is a preview. Keep it with --apply, --save NAME or -o FILE.owl.")
+
+
+def _terms(given: list[str] | None) -> list[str | Path] | None:
+    return [Path(t) if Path(t).suffix and Path(t).is_file() else t for t in given or ()] or None

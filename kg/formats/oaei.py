@@ -1,6 +1,5 @@
 """The Alignment Format of the Ontology Alignment Evaluation Initiative, level 0."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,10 +11,11 @@ from xml.sax.saxutils import escape, quoteattr
 
 from kg.errors import InputError
 from kg.formats import mappings as model
-from kg.formats.files import File, open_bytes, write_text
+from kg.formats.files import File, write_text
 from kg.formats.mappings import REJECTED, SAMENESS, Mapping
 from kg.formats.report import Report
 from kg.formats.triples import Triple, iri
+from kg.formats.xml_input import plain_xml
 from kg.vocab import OL, OWL, RDF, RDFS, SKOS, XSD
 
 NAMESPACE = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment"
@@ -47,16 +47,14 @@ def write(triples: Iterable[Triple], path: File, format: str, report: Report) ->
 
 def _nodes(path: File) -> list[dict[str, Any]]:
     """Each node's values by the local name of the property. The namespace may lack its `#`."""
-    # Oxigraph refuses many published alignments, for their encodings and entity declarations.
     from rdflib import Graph
     from rdflib.exceptions import ParserError
 
-    with open_bytes(path) as stream:
-        content = io.BytesIO(stream.read().lstrip())
-    try:
-        graph = Graph("SimpleMemory").parse(content, Path(path).resolve().as_uri(), format="xml")
-    except (SAXException, ParserError, ValueError) as error:
-        raise InputError(f"{path} is not an alignment in RDF/XML: {error}.") from error
+    with plain_xml(path) as stream:
+        try:
+            graph = Graph("SimpleMemory").parse(stream, Path(path).resolve().as_uri(), format="xml")
+        except (SAXException, ParserError, TypeError, ValueError) as error:
+            raise InputError(f"{path} is not an alignment in RDF/XML: {error}.") from error
     nodes: dict[object, dict[str, Any]] = defaultdict(dict)
     for subject, predicate, value in graph:
         if str(predicate).startswith(NAMESPACE):
@@ -78,7 +76,7 @@ def read_mappings(path: File, report: Report) -> tuple[list[Mapping], dict[str, 
             continue
         ends = node.get("entity1", BNode()), node.get("entity2", BNode())
         relation = str(node.get("relation", "=")).strip()
-        if any(isinstance(end, BNode) for end in ends):
+        if any(isinstance(end, BNode) or ":" not in end for end in ends):
             report.warn("skipped, a side is not a named entity")
         elif relation not in _PREDICATES:
             report.warn("skipped, unknown relation", f"{ends[0]} {relation}")

@@ -1,14 +1,12 @@
-"""What an augmentation starts from: two ontologies, their matches, and the limits."""
+"""What an augmentation starts from: two ontologies and their matches."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
-from kg.errors import InputError, NotFoundError
-from kg.formats.evidence import Choice, choices
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
 from kg.formats.mappings import ACCEPTED, REJECTED, UNDECIDED
@@ -19,29 +17,16 @@ from kg.graph.dataset import Dataset
 from kg.graph.outline import Outline
 from kg.matching.alignment import Alignment
 from kg.matching.document import Document
-from kg.matching.growth import Limits
 from kg.matching.import_ledger import Ledger
-from kg.matching.inputs import Input, find_relations, open_source
+from kg.matching.inputs import Input, open_source
 from kg.matching.pair_files import Identifiers, Pairs, is_about_sameness, read_pairs
 from kg.matching.review import MappingSet, decisions
-from kg.matching.source import OBJECT_PROPERTY, Source, local_name, read_source
-from kg.progress import log, working
+from kg.matching.source import Source, local_name, read_source
+from kg.progress import working
 from kg.vocab import OBO, OL, SKOS
 
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
-
-Terms = str | Sequence[str]
-
-
-class Wishes(NamedTuple):
-    """The limits as the user gave them."""
-
-    depth: int | None = None
-    branches: Terms | Mapping[str, int | None] | None = None
-    exclude: Terms | None = None
-    related: bool | None = None
-    relations: Choice = None
 
 
 @dataclass(eq=False)
@@ -189,57 +174,3 @@ def _given(graph: "KnowledgeGraph", mappings: Pairs | Alignment | MappingSet | N
     if isinstance(mappings, Alignment):
         return list(mappings.mappings)
     return [] if mappings is None else read_pairs(mappings)
-
-
-def find_limits(
-    earlier: Mapping[str, Any],
-    source: Side,
-    find: Callable[[str], str | None],
-    wishes: Wishes,
-) -> Limits:
-    """What is not given is as in the last import, without the terms that have gone since."""
-    depth, branches, exclude, related, relations = wishes
-
-    def terms(given: Terms | Mapping[str, int | None] | None, key: str) -> dict[str, int | None]:
-        listed = (earlier.get(key) or ()) if given is None else given
-        if not isinstance(listed, Mapping):
-            texts = [listed] if isinstance(listed, str) else listed
-            listed = [name for text in texts for name in _names(text, find)]
-        found = {}
-        for name in listed:
-            if term := find(name):
-                found[term] = listed[name] if isinstance(listed, Mapping) else None
-            elif given is None:
-                log.warning("%s limited the last import, and is not in %s.", name, source.name)
-            else:
-                raise NotFoundError(f"{source.name} has no live term {name}. Give its id.")
-        return found
-
-    def relation(name: str) -> list[str]:
-        entities, term = source.source.entities, find(name)
-        places = [source.source.index[term]] if term else find_relations(source.source, [name])
-        found = [entities[p].iri for p in places if entities[p].kind == OBJECT_PROPERTY]
-        if not found:
-            raise NotFoundError(f"{source.name} has no relation {name}. Name others to follow.")
-        return found
-
-    followed = choices(earlier.get("relations") if relations is None else relations)
-    has_branches = bool(branches) if branches is not None else earlier.get("branches") is not None
-    limits = Limits(
-        earlier.get("depth") if depth is None else depth,
-        terms(branches, "branches") if has_branches else None,
-        sorted(terms(exclude, "exclude")),
-        earlier.get("related", True) if related is None else related,
-        sorted({term for name in followed if name != "is_a" for term in relation(name)}),
-    )
-    for level in limits.depth, *(limits.branches or {}).values():
-        if level is not None and (not isinstance(level, int) or level < 0):
-            raise InputError(f"A depth is a number of levels, 0 or more, and {level!r} is not.")
-    return limits
-
-
-def _names(text: str, find: Callable[[str], str | None]) -> list[str]:
-    """A text with commas is several ids, or one label, or else several labels."""
-    parts = choices(text)
-    are_ids = all(":" in part and " " not in part for part in parts)
-    return parts if are_ids or not find(text) else [text]

@@ -16,11 +16,12 @@ from kg.formats.rows import Rows
 from kg.formats.triples import Triple, without_collection
 from kg.graph.proposal import Provenance
 from kg.matching.alignment import Alignment
-from kg.matching.augment_inputs import Side, Terms, Wishes, find_limits, find_matches, read_side
+from kg.matching.augment_inputs import Side, find_matches, read_side
+from kg.matching.augment_limits import Terms, Wishes, find_limits, recorded
 from kg.matching.augmentation import CHANGES, COLUMNS, SKIPPED, Augmentation
 from kg.matching.document import Statement
 from kg.matching.grafting import Graft
-from kg.matching.growth import Limits, choose, hierarchy
+from kg.matching.growth import choose, hierarchy
 from kg.matching.import_ledger import Ledger, kind_in
 from kg.matching.lineage import parent_in
 from kg.matching.pair_files import Pairs
@@ -53,6 +54,7 @@ def augment(
     Both ontologies are datasets or files. Matches are the ids in both, the mappings accepted in
     `graph` or in `mappings`, and the proposed ones with a confidence of `above` or more. `depth`
     counts levels below a match, or below each of `branches`, which may have depths of their own.
+    These and `exclude` are ids, labels, or the `Path` of a list of ids.
     `relations`, such as part_of, lead down as is_a does. `related=False` drops a relation rather
     than bring the term that it points to. Limits and matches of an earlier import from this source
     hold until they are given anew, or `reset`.
@@ -122,7 +124,7 @@ def augment_side(
         successors = theirs.successors if ledger.imported.keys() - graft.reasons.keys() else {}
         successors = {old: matches.get(new, new) for old, new in successors.items()} | mapped
         again = Reimport(ours.document, ledger, graft, successors, show)
-        settings = _settings(theirs, limits, contract)
+        settings = {"version": theirs.version, **recorded(limits, contract)}
         triples, changed = _grown(ours, theirs, ledger, graft, again, settings)
 
     for term, said in ledger.own.items():
@@ -160,18 +162,6 @@ def augment_side(
     notes = f"{len(matches):,} matched in {release}. {result.summary}"
     log.info("%s", notes + (f" Skipped: {len(skipped):,}." if skipped else ""))
     return result
-
-
-def _settings(source: Side, limits: Limits, contract: Callable[[str], str]) -> dict[str, Any]:
-    branches = {contract(term): depth for term, depth in sorted((limits.branches or {}).items())}
-    return {
-        "version": source.version,
-        "depth": limits.depth,
-        "branches": None if limits.branches is None else branches,
-        "exclude": list(map(contract, limits.exclude)),
-        "related": limits.related,
-        **({"relations": list(map(contract, limits.relations))} if limits.relations else {}),
-    }
 
 
 def _grown(

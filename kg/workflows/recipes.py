@@ -21,7 +21,8 @@ from kg.graph.loading import default_name
 from kg.graph.proposal import ShownAsTable
 from kg.matching.aligning import align
 from kg.matching.alignment import write_mappings
-from kg.matching.augment_inputs import Side, Wishes, read_side
+from kg.matching.augment_inputs import Side, read_side
+from kg.matching.augment_limits import Wishes
 from kg.matching.augmentation import COLUMNS, SKIPPED, Augmentation
 from kg.matching.augmenting import augment_side
 from kg.matching.document import Document

@@ -91,6 +91,7 @@ def test_the_old_match_type(tmp_path):
         ("0.7", "70", "line 12: confidence is 70"),
         ("PO:4", "", "line 13: subject_id is empty"),
         ("Not", "Maybe", "may only be Not"),
+        ("\tauthor_id", '\t"author_id', "unexpected end of data"),
         ("object_id", "thing", "lacks object_id"),
         ("#license:", "#[license:", "not YAML"),
     ],
@@ -145,9 +146,33 @@ def test_the_sssom_package_reads_our_oaei(tmp_path, caplog):
     assert {"PO:1", "PO:4"} <= set(theirs.subject_id)
 
 
+BOMB = "".join(f"<!ENTITY e{n} '{f'&e{n + 1};' * 10}'>" for n in range(9)) + "<!ENTITY e9 'x'>"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("iso-8859-1", "utf-9", "cannot be decoded"),
+        ("</Cell></map>\n<map>", "</Cell><Cell xmlns=''/>", "not an alignment"),
+        ("<rdf:RDF ", f"<!DOCTYPE r [{BOMB}]><rdf:RDF xml:lang='&e0;' ", "amplification"),
+    ],
+)
+def test_a_damaged_alignment_is_refused(tmp_path, old, new, message):
+    (tmp_path / "a.rdf").write_text(OAEI.format("#").replace(old, new), "latin-1")
+    with pytest.raises(InputError, match=message):
+        oaei.read_mappings(tmp_path / "a.rdf", Report())
+
+
+def test_an_entity_that_is_no_iri_is_skipped(tmp_path):
+    text = OAEI.format("#").replace(" rdf:resource='http://a#Oak'/>", ">oak</entity1>")
+    (tmp_path / "a.rdf").write_text(text, "latin-1")
+    assert len(oaei.read_mappings(tmp_path / "a.rdf", report := Report())[0]) == 1
+    assert "not a named entity" in report.warnings()[0]
+
+
 def test_a_cut_off_alignment_is_refused(tmp_path):
     (tmp_path / "a.rdf").write_text(OAEI.format("#")[:-40], "latin-1")
-    with pytest.raises(InputError, match="not an alignment"):
+    with pytest.raises(InputError, match="cut off"):
         oaei.read_mappings(tmp_path / "a.rdf", Report())
 
 

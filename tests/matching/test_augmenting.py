@@ -307,7 +307,8 @@ def test_any_two_releases_leave_a_sound_and_settled_ontology(tmp_path_factory, r
 def test_the_command_previews_until_told_to_apply(run_kg, file, tmp_path):
     run_kg("load", file("b.ttl", BACKBONE), file("s.ttl", SOURCE))
     (tmp_path / "pairs.csv").write_text("subject,object\nbody organ,organ\n")
-    command = "augment", "b", "s", "--mappings", "pairs.csv", "--branch", "S:2"
+    (tmp_path / "branches.txt").write_text("S:2 # gland\n")
+    command = "augment", "b", "s", "--mappings", "pairs.csv", "--branch", "branches.txt"
     assert "This is a preview" in run_kg(*command).err
     assert run_kg(*command, "-o", "grown.obo").code == 0
     assert "name: liver" in (tmp_path / "grown.obo").read_text()
