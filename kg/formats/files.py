@@ -23,14 +23,20 @@ def extension(path: File) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
-class _BoundedGzip(gzip.GzipFile):
-    def __init__(self, path: Path, packed: IO[bytes]) -> None:
-        super().__init__(fileobj=packed)
+class _BoundedGzip(io.RawIOBase):
+    """Every way of reading goes through `readinto`, which a subclass of GzipFile would not."""
+
+    def __init__(self, path: File, packed: IO[bytes]) -> None:
         self._path, self._packed = path, packed
+        self._unpacked, self._size = gzip.GzipFile(fileobj=packed), 0
+
+    def readable(self) -> bool:
+        return True
 
     def readinto(self, buffer: bytearray | memoryview) -> int:  # type: ignore[override]
-        count = super().readinto(buffer)
-        if self.tell() > FREE_EXPANSION + MAX_EXPANSION * self._packed.tell():
+        count = self._unpacked.readinto(buffer)
+        self._size += count
+        if self._size > FREE_EXPANSION + MAX_EXPANSION * self._packed.tell():
             raise InputError(
                 f"{self._path} expands more than {MAX_EXPANSION} times, which real data does not. "
                 "If it is sound, unzip it first."
@@ -48,8 +54,7 @@ def open_bytes(path: File) -> Iterator[io.BufferedReader]:
     try:
         with stream:
             if stream.peek(2)[:2] == b"\x1f\x8b":
-                unzipped = cast(io.RawIOBase, _BoundedGzip(Path(path), stream))
-                yield io.BufferedReader(unzipped, 1 << 20)
+                yield io.BufferedReader(_BoundedGzip(path, stream), 1 << 20)
             else:
                 yield stream
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
