@@ -72,6 +72,7 @@ def read_input(view: "View", name: File | Input) -> Input:
     if isinstance(name, Input):
         return name
     dataset, triples, report = open_source(view, name)
+    report.needs_sources = False
     with working(f"Reading {name}"):
         if dataset:
             source = view.remembered(("matching source", dataset.key), lambda: read_source(triples))
