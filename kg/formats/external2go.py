@@ -12,8 +12,9 @@ from kg.formats.triples import Triple, text
 from kg.formats.xrefs import normalise_xref
 from kg.vocab import OL, RDFS
 
-_MAPPING = re.compile(r"([\w.-]+:\S+)\s*(.*?)\s*>\s*GO:.*;\s*(GO:\d{7})")
-_DATE = re.compile(r"(?i:date|generated).*?(\d{4})[/-](\d\d)[/-](\d\d)")
+_MAPPING = re.compile(r"([\w.-]++:[^\s>]++)(.*?)>\s*+GO:")
+_TERM = re.compile(r";\s*+(GO:\d{7})$")
+_DATE = re.compile(r"(?i:date|generated).{0,80}?(\d{4})[/-](\d\d)[/-](\d\d)")
 
 
 def read(path: File, format: str, report: Report) -> Iterator[Triple]:
@@ -22,14 +23,14 @@ def read(path: File, format: str, report: Report) -> Iterator[Triple]:
             if line.startswith("!"):
                 if not report.version and (date := _DATE.search(line)):
                     report.version = "-".join(date.groups())
-            elif found := _MAPPING.fullmatch(line):
+            elif (found := _MAPPING.match(line)) and (term := _TERM.search(line)):
                 xref = normalise_xref(found[1])
                 node = OL[f"xref/{quote(xref, safe=':')}"]
                 report.read["mappings"] += 1
                 yield node, OL.externalId, text(xref)
-                yield node, OL.translatesTo, USUAL.expand(found[3])
-                if found[2]:
-                    yield node, RDFS.label, text(found[2])
+                yield node, OL.translatesTo, USUAL.expand(term[1])
+                if name := found[2].strip():
+                    yield node, RDFS.label, text(name)
             elif line:
                 report.warn("skipped lines that are no mapping", line, line=number)
     if not report.read["mappings"]:

@@ -1,4 +1,4 @@
-"""FASTA, with UniProt's and NCBI's definition lines taken apart."""
+"""FASTA, with UniProt's, NCBI's and Ensembl's definition lines taken apart."""
 
 import io
 import re
@@ -13,7 +13,11 @@ from kg.formats.report import Report
 LINE_WIDTH = 60
 
 _FIELD = re.compile(r"(?:^|\s)(OS|OX|GN|PE|SV)=")
-_ORGANISM = re.compile(r"\s*\[([A-Z][a-z]+ [^\[\]=]+)\]$")
+_ORGANISM = re.compile(r"\[([A-Z][a-z]++ [^\[\]=]++)\]$")
+_NCBI_TAG = re.compile(r"\[(\w+)=(.{0,500}?)\](?= \[\w+=|$)")
+_ENSEMBL_SYMBOL = re.compile(r" gene_symbol:(\S+)")
+# Prodigal and TransDecoder say where the gene lies, and nothing of what it does.
+_COORDINATES = re.compile(r"^# \d+ # \d+ # |\btype:\w+ len:\d")
 _SPACING = re.compile(r"[\s\d\ufeff\x1a]+")
 _GAPS = str.maketrans("", "", ".-")
 _NO_RESIDUE = re.compile(r"[^A-Za-z*.-]")
@@ -55,10 +59,7 @@ def _record(
         return
     if "U" in sequence or "O" in sequence:
         report.warn("kept U or O, which are searched as C or K", name, line=line)
-    description, *tagged = _FIELD.split(rest[0] if rest else "")
-    fields = {tag: value.strip() for tag, value in zip(tagged[::2], tagged[1::2], strict=True)}
-    if "OS" not in fields and (organism := _ORGANISM.search(description)):
-        description, fields["OS"] = description[: organism.start()], organism[1]
+    description, fields = _definition(rest[0] if rest else "")
     number = fields.get("OX", "")
     yield Protein(
         protein_id(name),
@@ -69,6 +70,23 @@ def _record(
         fields.get("OS", ""),
         name,
     )
+
+
+def _definition(text: str) -> tuple[str, dict[str, str]]:
+    """The protein's name, and what else the line says under UniProt's tags."""
+    text, *tagged = _FIELD.split(text)
+    fields = {tag: value.strip() for tag, value in zip(tagged[::2], tagged[1::2], strict=True)}
+    if _COORDINATES.search(text):
+        return "", fields
+    if text.startswith("pep") and " transcript:" in text:
+        name = text.partition(" description:")[2].partition(" [Source:")[0]
+        return name, {"GN": "".join(_ENSEMBL_SYMBOL.findall(text)[:1])} | fields
+    if tags := dict(_NCBI_TAG.findall(text)):
+        found = {"GN": tags.get("gene", ""), "OS": tags.get("organism", "")}
+        return tags.get("protein") or _NCBI_TAG.sub("", text), found | fields
+    if "OS" not in fields and (organism := _ORGANISM.search(text)):
+        return text[: organism.start()], fields | {"OS": organism[1]}
+    return text, fields
 
 
 def _cleaned(written: str, place: str, name: str, report: Report) -> str:

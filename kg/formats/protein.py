@@ -21,6 +21,11 @@ class Protein(NamedTuple):
     xrefs: tuple[str, ...] = ()
     papers: tuple[str, ...] = ()
 
+    @property
+    def title(self) -> str:
+        """What to call it in a sentence."""
+        return self.id if self.id.endswith(self.symbol) else f"{self.symbol} ({self.id})"
+
 
 def protein_id(name: str) -> str:
     """The id that annotations use: `sp|P38398|BRCA1_HUMAN` is UniProtKB:P38398."""

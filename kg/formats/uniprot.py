@@ -12,7 +12,7 @@ from kg.formats.protein import Protein, protein_id
 from kg.formats.report import Report
 from kg.formats.xrefs import DOMAIN_DATABASES, KEYWORD, normalise_xref
 
-_EVIDENCE = re.compile(r"\s*\{[^}]*\}")
+_EVIDENCE = re.compile(r" ?\{[^{}]*\}")
 _FULL_NAME = re.compile(r"Full=([^;]+)")
 _ENZYME = re.compile(r"\bEC[= ](\d[\d.n-]*)")
 
@@ -51,11 +51,8 @@ def _protein(record: Any) -> Protein:
 
     names = bare(record.description)
     xrefs = [f"EC:{number}" for number in _ENZYME.findall(names)]
-    xrefs += [
-        f"{database}:{accession}"
-        for database, accession, *_ in record.cross_references
-        if database.lower() in DOMAIN_DATABASES
-    ]
+    domains = (link for link in record.cross_references if link[0].lower() in DOMAIN_DATABASES)
+    xrefs += [":".join(link[:2]) for link in domains]
     # Biopython also splits at a line break inside a keyword's evidence.
     keywords = bare(";".join(record.keywords)).split(";")
     xrefs += [f"{KEYWORD}:{keyword}" for keyword in keywords if keyword]
@@ -75,6 +72,6 @@ def _protein(record: Any) -> Protein:
         f"NCBITaxon:{bare(record.taxonomy_id[0])}" if record.taxonomy_id else "",
         record.organism.partition(" (")[0].rstrip("."),
         name,
-        tuple(dict.fromkeys(map(normalise_xref, xrefs))),
+        tuple(dict.fromkeys(filter(None, map(normalise_xref, xrefs)))),
         tuple(dict.fromkeys(papers)),
     )

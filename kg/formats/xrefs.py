@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from kg.errors import InputError
-from kg.formats.files import File, open_text
+from kg.formats.files import File
 from kg.formats.identifiers import USUAL, gene_iri
 from kg.formats.protein import protein_id
 from kg.formats.report import Report
@@ -37,7 +37,7 @@ _BARE = {
     "SMART": r"SM\d{5}",
     "EC": r"\d\.[\d-]+\.[\d-]+\.n?[\d-]+",
     KEYWORD: r"KW-\d{4}",
-    PAPER: r"\d+",
+    PAPER: r"[0-9]+",
 }
 _LINK_COLUMNS = {
     "xref": ("xrefs", "cross-reference", "cross-references", "dbxref", "domain", "domains"),
@@ -48,6 +48,9 @@ _LINK_COLUMNS = {
     "keyword id": ("keyword ids",),
 }
 _LINK = re.compile(r"[\w.-]+:[\w .:/+()-]+")
+# A PMID as spreadsheets and pandas write a number: 7,545,954 or 7545954.0.
+_NUMBER = re.compile(r"(\d{1,2}(?:[,.\s]\d{3})+)|(\d+)\.0")
+_CHECKSUM = re.compile(r"[0-9a-fA-F]{32}")
 _INTERPROSCAN_COLUMNS = 11
 _INTERPRO, _GO_TERMS = 11, 13
 
@@ -92,8 +95,8 @@ def read_links(path: File, format: str, report: Report) -> list[tuple[str, str]]
             report.warn("skipped links that lack a protein, or are no id", written, line=line)
     if not links:
         raise InputError(
-            f"{path} has no cross-reference. Write a protein and a link a line, "
-            "as in P38398 Pfam:PF00533."
+            f"{path} has {'; '.join(['no cross-reference', *report.warnings()])}. Write a protein "
+            "and a link a line, as in P38398 Pfam:PF00533."
         )
     report.read["links"] += len(links)
     return list(links)
@@ -105,24 +108,25 @@ def _table(path: File) -> Iterator[tuple[str, str, int]]:
     first = next((headings[key] for key in map(header_key, top) if key in headings), "xref")
     columns = {"protein": (*GENE_COLUMN, "query"), **_LINK_COLUMNS}
     for name, *cells, line in read_table(path, columns, required=["protein", first]):
-        for written in re.split(r"[;,|]", ";".join(cells)):
+        for written in re.split(r"[;,|]", ";".join(map(_plain, cells))):
             if written.strip() not in ("", "-"):
                 yield name, written, line
 
 
+def _plain(cell: str) -> str:
+    number = _NUMBER.fullmatch(cell)
+    return re.sub(r"\D", "", number[1] or number[2]) if number else cell
+
+
 def _interproscan(path: File, report: Report) -> Iterator[tuple[str, str, int]]:
-    with open_text(path) as stream:
-        for line, row in enumerate(stream, 1):
-            cells = [cell.strip() for cell in row.split("\t")]
-            if not any(cells) or cells[0].startswith("#"):
-                continue
-            if len(cells) < _INTERPROSCAN_COLUMNS:
-                report.warn("skipped rows with fewer than 11 columns", row.strip(), line=line)
-            elif cells[2].isdigit():
-                found = [f"{cells[3]}:{cells[4]}"]
-                found += re.findall(r"IPR\d{6}", "".join(cells[_INTERPRO : _INTERPRO + 1]))
-                found += re.findall(r"GO:\d{7}", "".join(cells[_GO_TERMS : _GO_TERMS + 1]))
-                yield from ((cells[0], link, line) for link in found)
+    for line, cells in read_cells(path):
+        if len(cells) >= _INTERPROSCAN_COLUMNS and _CHECKSUM.fullmatch(cells[1]):
+            found = [f"{cells[3]}:{cells[4]}"]
+            found += re.findall(r"IPR\d{6}", "".join(cells[_INTERPRO : _INTERPRO + 1]))
+            found += re.findall(r"GO:\d{7}", "".join(cells[_GO_TERMS : _GO_TERMS + 1]))
+            yield from ((cells[0], link, line) for link in found)
+        elif line > 1 and not cells[0].startswith("#"):  # The first may be a header.
+            report.warn("skipped rows that are no InterProScan match", " ".join(cells), line=line)
 
 
 def read(path: File, format: str, report: Report) -> Iterator[Triple]:

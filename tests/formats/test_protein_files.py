@@ -85,6 +85,30 @@ def test_definition_lines_are_taken_apart(write):
     assert second == Protein("NP_1.1", "MEEP", "small ligase", "", "", "Mus musculus", "NP_1.1")
 
 
+@pytest.mark.parametrize(
+    ("definition", "expected"),
+    [
+        (
+            "[gene=hypA] [protein=[NiFe] chaperone] [location=1..9]",
+            ("[NiFe] chaperone", "hypA", ""),
+        ),
+        ("Abc [organism=Mus musculus] [GeneID=1]", ("Abc", "", "Mus musculus")),
+        (
+            "pep scaffold:A:1:9 gene:G1 transcript:T1 gene_symbol:ABC description:big kinase "
+            "[Source:HGNC Symbol;Acc:HGNC:1]",
+            ("big kinase", "ABC", ""),
+        ),
+        ("pep scaffold:A:1:9 gene:G1 transcript:T1 gene_biotype:protein_coding", ("", "", "")),
+        ("# 2 # 301 # 1 # ID=1_1;partial=10;start_type=Edge", ("", "", "")),
+        ("GENE.1~~1.p1 ORF type:complete len:300 (+),score=9.1", ("", "", "")),
+        ("peptidase [Mn]", ("peptidase [Mn]", "", "")),
+    ],
+)
+def test_coordinates_and_tags_are_not_taken_for_a_name(write, definition, expected):
+    [protein] = proteins(write("x.fasta", f">x {definition}\nMKV\n"))
+    assert (protein.description, protein.symbol, protein.organism) == expected
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r", " \n\n"])
 def test_fasta_as_editors_save_it(write, encoding, newline):
@@ -126,6 +150,11 @@ def test_a_flat_file_gives_links_but_not_its_go_terms(write):
         "EC:2.7.11", "Pfam:PF00069", "SUPERFAMILY:SSF56112", "UniProtKB-KW:ATP-binding",
         "UniProtKB-KW:Cell membrane",
     )  # fmt: skip
+
+
+def test_a_domain_without_an_accession_is_no_link(write):
+    [protein] = proteins(write("x.dat", FLAT.replace("Pfam; PF00069; Pkinase; 1.", "Pfam")))
+    assert protein.xrefs[:2] == ("EC:2.7.11", "SUPERFAMILY:SSF56112")
 
 
 def test_sequences_come_back_from_the_graph(write, tmp_path):
@@ -181,6 +210,20 @@ def test_cross_reference_tables_in_three_layouts(write, text):
     found = graph.query("protein_links")
     assert set(found.protein) == {"UniProtKB:P12345"}
     assert set(found.link) == {"Pfam:PF00069", "EC:2.7.11.1", "PMID:11"}
+
+
+@pytest.mark.parametrize("written", ["7,545,954", "7.545.954", "7\xa0545\xa0954", "7545954.0"])
+def test_a_pmid_written_as_a_number_is_one_paper(write, written):
+    found = links(write("x.tsv", f"protein\tpmid\na\t{written}\nb\t11,12\n"))
+    assert found == [("a", "PMID:7545954"), ("b", "PMID:11"), ("b", "PMID:12")]
+
+
+def test_interproscan_from_a_spreadsheet(write):
+    row = f'a;{"0" * 32};10.0;Pfam;PF00001;"x; y";1;9;1,5E-09;T;d;IPR000719;z;-;-\n'
+    report = Report()
+    found = read_links(write("x.csv", row + row + "b;cut\n"), "interproscan", report)
+    assert found == [("a", "Pfam:PF00001"), ("a", "InterPro:IPR000719")]
+    assert "line 3: b cut" in report.warnings()[0]
 
 
 def test_external2go_keeps_names_and_date_and_reports_odd_lines(write, caplog):
