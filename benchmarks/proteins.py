@@ -21,8 +21,8 @@ from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.proteins.aligners import ALIGNERS
 from kg.proteins.hits import COLUMNS
 from kg.proteins.localisation import Localiser
-from kg.proteins.reference import PROTEIN_BINDING
 from kg.proteins.search import Search, searchable
+from kg.vocab import PROTEIN_BINDING
 
 ONTOLOGY, FOLDER = "go/ontology/go_2014-10-27.obo.gz", "go/proteins/"
 ASPECTS = ("MF", "BP", "CC")

@@ -1,6 +1,5 @@
 """`kg annotate`: terms for protein sequences."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,8 @@ import typer
 
 from kg.cli import options
 from kg.cli.output import show
-from kg.progress import log
+from kg.cli.predict import BRIEF, AllTerms
+from kg.progress import counted, log
 
 
 class Method(StrEnum):
@@ -24,14 +24,21 @@ class Format(StrEnum):
     owl = "owl"
 
 
-MethodName = Annotated[Method, typer.Option("--method", case_sensitive=False)]
+MethodName = Annotated[
+    Method,
+    typer.Option(
+        "--method", case_sensitive=False, help="A model of all evidence, or Xie et al.'s clusters."
+    ),
+]
 Reference = Annotated[
     str | None,
     typer.Option("--reference", metavar="NAME", help="The annotated sequences to learn from."),
 ]
 Xrefs = Annotated[
     list[Path] | None,
-    typer.Option("--xrefs", help="The proteins' InterProScan results, or a table of their links."),
+    typer.Option(
+        "--xrefs", metavar="FILE", help="The proteins' InterProScan results, or a table of links."
+    ),
 ]
 Program = Annotated[
     str | None,
@@ -45,6 +52,8 @@ Threads = Annotated[
     int | None, typer.Option("--threads", min=1, help="Threads for each search; by default, all.")
 ]
 
+_OWN = ("output", "format", "all_terms", "save", "replace", "jobs", "scheduler")
+
 
 def command(
     context: typer.Context,
@@ -52,7 +61,8 @@ def command(
     reference: Reference = None,
     method: MethodName = Method.default,
     hits: Annotated[
-        Path | None, typer.Option(help="Ready hits against the reference, as BLAST's -outfmt 6.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Ready hits against the reference: BLAST's -outfmt 6."),
     ] = None,
     xrefs: Xrefs = None,
     taxon: Annotated[
@@ -60,16 +70,21 @@ def command(
     ] = None,
     search: Program = None,
     threads: Threads = None,
-    all_terms: Annotated[bool, typer.Option("--all", help="List every scored term.")] = False,
+    all_terms: AllTerms = False,
     min_score: Annotated[
-        float | None, typer.Option(min=0, max=1, help="The least score to list (0.25).")
+        float | None, typer.Option(help="The least score to list (0.25; GO Engine: 0.01).")
     ] = None,
-    limit: Annotated[int, typer.Option(min=1, help="Terms for each protein and aspect.")] = 5,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", help="Terms for each protein and aspect.")
+    ] = 5,
+    aspect: options.Aspect = None,
     ontology: options.OntologyName = None,
     annotations: options.AnnotationsName = None,
     relations: options.Relations = options.RELATIONS,
     evidence: options.Evidence = None,
-    output: options.Output = None,
+    output: Annotated[
+        Path | None, options.output_option("Write a table, or a .gaf, .cafa or .owl file.")
+    ] = None,
     format: Annotated[
         Format | None,
         typer.Option(
@@ -82,37 +97,25 @@ def command(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Annotate proteins by homology, text, domains and localisation, with scores and evidence."""
-    from kg.errors import ConflictError, InputError
-    from kg.graph.change import check_name
     from kg.proteins.annotate import annotate
     from kg.proteins.results import output_format
 
     # A search can take hours, so what would fail after it is refused now.
     if output is None and format not in (None, Format.table):
         raise typer.BadParameter(f"--format {format} writes a file. Name it with -o.")
-    written_as = output_format(output, format and format.value) if output else "table"
-    if output is not None and not output.resolve().parent.is_dir():
-        raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
+    written_as = output_format(output, format) if output else "table"
     graph = options.open_graph(context)
     if save is not None:
-        check_name(save)
-        if save in graph.view().datasets and not replace:
-            raise ConflictError(
-                f"There is a dataset {save}. Choose another name, or give --replace."
-            )
+        graph.view().check_new_name(save, replace=replace)
     with options.workers(jobs, scheduler):
-        calls = annotate(
-            graph, fasta, reference, method=method.value, hits=hits, xrefs=xrefs, taxon=taxon,
-            search=search, threads=threads, all_terms=all_terms or written_as == "cafa",
-            min_score=min_score, limit=limit, ontology=ontology, annotations=annotations,
-            relations=relations, evidence=evidence,
-        )  # fmt: skip
-    if save is not None:
-        graph.save(calls, save, replace=replace)
-    if output is not None:
-        calls.write(output, written_as)
-        log.info("Wrote %s rows to %s.", f"{len(calls.table):,}", output)
-    elif sys.stdout.isatty():
-        show(calls.table.drop(columns=["with_from", "level", "run"], errors="ignore"))
-    else:
-        show(calls.table)
+        chosen = options.chosen_options(locals(), _OWN)
+        calls = annotate(graph, all_terms=all_terms or written_as == "cafa", **chosen)
+    try:
+        if save is not None:
+            graph.save(calls, save, replace=replace)
+    finally:
+        if output is None or written_as == "table":
+            show(calls.table, output, brief=("protein", *BRIEF))
+        else:
+            calls.write(output, written_as)
+            log.info("Wrote %s to %s.", counted(len(calls.table), "prediction"), output)

@@ -8,10 +8,10 @@ import typer
 
 from kg.cli import evaluate_proteins, options
 from kg.cli.output import show
-from kg.cli.predict import Aspect, Neighbours, Threshold
+from kg.cli.predict import Neighbours, Threshold
 from kg.errors import InputError
 from kg.formats.evidence import choices
-from kg.formats.table_output import check_table_path
+from kg.vocab import PROTEIN_BINDING
 
 if TYPE_CHECKING:
     from kg.workflows.evaluation import Evaluation
@@ -20,7 +20,6 @@ T = TypeVar("T")
 
 app = typer.Typer(help="Measure how good predictions are.", no_args_is_help=True)
 
-Plot = Annotated[Path | None, typer.Option(help="Draw the curves into a .png, .svg or .pdf.")]
 Curves = Annotated[bool, typer.Option("--curves", help="List the curves' points instead.")]
 Folds = Annotated[int, typer.Option(help="Parts to split the genes into.")]
 MinGenes = Annotated[int, typer.Option(help="Use only terms with this many genes.")]
@@ -30,6 +29,8 @@ HideRelatives = Annotated[
 SampleGenes = Annotated[int | None, typer.Option(help="Test only so many random genes.")]
 Seed = Annotated[int, typer.Option(min=0, help="For the folds, samples and controls.")]
 Ignore = Annotated[str, typer.Option(metavar="TERMS", help="Terms that are not judged.")]
+
+_OWN = ("curves", "by_size", "plot", "output", "jobs", "scheduler")
 
 
 @app.command()
@@ -43,37 +44,34 @@ def rollback(
     methods: Annotated[
         str | None,
         typer.Option(
-            "--methods",
-            "--method",
-            help="Of default, itss, cooccurrence, frequency, random-similarity, shuffled; or all.",
+            help="Of default, itss, cooccurrence, frequency, random-similarity, shuffled; or all. "
+            "By default the first two."
         ),
     ] = None,
-    predictions: Annotated[Path | None, typer.Option(help="Judge this file's predictions.")] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Judge a table of gene, term and score.")
+    ] = None,
     k: Neighbours = None,
     threshold: Threshold = None,
     top: Annotated[int, typer.Option(help="How many predictions count as the best.")] = 2704,
-    ignore: Ignore = "GO:0005515",
+    ignore: Ignore = PROTEIN_BINDING,
     seed: Seed = 0,
     curves: Curves = False,
-    plot: Plot = None,
+    plot: options.Plot = None,
     ontology: options.OntologyName = None,
     relations: options.Relations = options.RELATIONS,
     evidence: options.Evidence = None,
     taxon: options.Taxon = None,
-    output: options.Output = None,
+    output: options.TableOutput = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Predict from old annotations, and check against newer ones."""
     from kg.workflows import prediction_evaluation
 
-    _check_paths(output, plot)
     with options.workers(jobs, scheduler):
-        result = prediction_evaluation.rollback(
-            options.open_graph(context), old, new, before=before, methods=methods,
-            predictions=predictions, k=k, threshold=threshold, top=top, ignore=ignore, seed=seed,
-            ontology=ontology, relations=relations, evidence=evidence, taxon=taxon,
-        )  # fmt: skip
+        chosen = options.chosen_options(locals(), _OWN)
+        result = prediction_evaluation.rollback(options.open_graph(context), **chosen)
     _report(result, "curves" if curves else "table", output, plot)
 
 
@@ -81,12 +79,7 @@ def rollback(
 def cross_validation(
     context: typer.Context,
     methods: Annotated[
-        str,
-        typer.Option(
-            "--methods",
-            "--method",
-            help="Of itss, random-similarity, shuffled, tree, bayes; or all.",
-        ),
+        str, typer.Option(help="Of itss, random-similarity, shuffled, tree, bayes; or all.")
     ] = "itss,random-similarity,shuffled",
     k: Annotated[int, typer.Option("--k", "-k", help="Neighbours that vote.")] = 4,
     threshold: Annotated[
@@ -99,19 +92,19 @@ def cross_validation(
     sample_terms: Annotated[
         int | None, typer.Option(help="Test only so many random terms.")
     ] = None,
-    aspect: Aspect = None,
+    aspect: options.Aspect = None,
     seed: Seed = 0,
     by_size: Annotated[
         bool, typer.Option("--by-size", help="List results by genes per term instead.")
     ] = False,
     curves: Curves = False,
-    plot: Plot = None,
+    plot: options.Plot = None,
     ontology: options.OntologyName = None,
     annotations: options.AnnotationsName = None,
     relations: options.Relations = options.RELATIONS,
     evidence: options.Evidence = None,
     taxon: options.Taxon = None,
-    output: options.Output = None,
+    output: options.TableOutput = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -120,51 +113,41 @@ def cross_validation(
 
     if by_size and curves:
         raise typer.BadParameter("Choose --by-size or --curves, not both.")
-    _check_paths(output, plot)
     with options.workers(jobs, scheduler):
-        result = cross_validate(
-            options.open_graph(context), methods=methods, k=k, threshold=threshold, folds=folds,
-            min_genes=min_genes, hide_relatives=hide_relatives, sample_genes=sample_genes,
-            sample_terms=sample_terms, aspect=aspect, seed=seed, ontology=ontology,
-            annotations=annotations, relations=relations, evidence=evidence, taxon=taxon,
-        )  # fmt: skip
+        chosen = options.chosen_options(locals(), _OWN)
+        result = cross_validate(options.open_graph(context), **chosen)
     _report(result, "by_size" if by_size else "curves" if curves else "table", output, plot)
 
 
 @app.command()
 def tune(
     context: typer.Context,
-    ks: Annotated[str, typer.Option("--k", "-k", help="Values of k.")] = "1,2,3,4,6,8,12,20",
-    thresholds: Annotated[
-        str, typer.Option("--threshold", "-t", help="Values of t.")
+    k: Annotated[str, typer.Option("--k", "-k", help="Neighbours to try.")] = "1,2,3,4,6,8,12,20",
+    threshold: Annotated[
+        str, typer.Option("--threshold", "-t", help="Least similarities to try.")
     ] = "0.6,0.7,0.8,0.9,1",
     folds: Folds = 10,
     min_genes: MinGenes = 3,
     hide_relatives: HideRelatives = False,
     sample_genes: SampleGenes = 500,
-    aspect: Aspect = None,
+    aspect: options.Aspect = None,
     seed: Seed = 0,
     ontology: options.OntologyName = None,
     annotations: options.AnnotationsName = None,
     relations: options.Relations = options.RELATIONS,
     evidence: options.Evidence = None,
     taxon: options.Taxon = None,
-    output: options.Output = None,
+    output: options.TableOutput = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find the k, threshold and cutoff with which ITSS has the highest F."""
     from kg.workflows.itss_evaluation import tune_itss
 
-    _check_paths(output, None)
     with options.workers(jobs, scheduler):
-        table = tune_itss(
-            options.open_graph(context), ks=_numbers(ks, int),
-            thresholds=_numbers(thresholds, float), folds=folds, min_genes=min_genes,
-            hide_relatives=hide_relatives, sample_genes=sample_genes, aspect=aspect, seed=seed,
-            ontology=ontology, annotations=annotations, relations=relations, evidence=evidence,
-            taxon=taxon,
-        )  # fmt: skip
+        chosen = options.chosen_options(locals(), _OWN)
+        chosen |= {"k": _numbers(k, int), "threshold": _numbers(threshold, float)}
+        table = tune_itss(options.open_graph(context), **chosen)
     show(table, output)
 
 
@@ -173,7 +156,7 @@ def cafa(
     context: typer.Context,
     predictions: Annotated[Path, typer.Argument(help="A table of gene, term and score.")],
     truth: Annotated[
-        str | None, typer.Option("--truth", "--annotations", metavar="NAME", help="The answers.")
+        str | None, typer.Option(metavar="NAME", help="The annotations that are the answers.")
     ] = None,
     weights_from: Annotated[
         str | None, typer.Option(metavar="NAME", help="The annotations that weigh terms for Smin.")
@@ -183,22 +166,18 @@ def cafa(
     ] = False,
     ignore: Ignore = "",
     curves: Curves = False,
-    plot: Plot = None,
+    plot: options.Plot = None,
     ontology: options.OntologyName = None,
     relations: options.Relations = options.RELATIONS,
     evidence: options.Evidence = None,
     taxon: options.Taxon = None,
-    output: options.Output = None,
+    output: options.TableOutput = None,
 ) -> None:
     """CAFA's Fmax and Smin for a file of predictions from any tool."""
     from kg.workflows.prediction_evaluation import score_predictions
 
-    _check_paths(output, plot)
-    result = score_predictions(
-        options.open_graph(context), predictions, truth=truth, weights_from=weights_from,
-        count_roots=count_roots, ignore=ignore, ontology=ontology, relations=relations,
-        evidence=evidence, taxon=taxon,
-    )  # fmt: skip
+    chosen = options.chosen_options(locals(), _OWN)
+    result = score_predictions(options.open_graph(context), **chosen)
     _report(result, "curves" if curves else "table", output, plot)
 
 
@@ -210,14 +189,6 @@ def _numbers(text: str, kind: Callable[[str], T]) -> list[T]:
         return [kind(part) for part in choices(text)]
     except ValueError:
         raise InputError(f"{text} is not a list of numbers. Separate them by commas.") from None
-
-
-def _check_paths(output: Path | None, plot: Path | None) -> None:
-    from kg.metrics.plots import check_plot_path
-
-    check_plot_path(plot)
-    if output is not None:
-        check_table_path(output)
 
 
 def _report(result: "Evaluation", part: str, output: Path | None, plot: Path | None) -> None:

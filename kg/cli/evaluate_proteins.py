@@ -8,7 +8,6 @@ import typer
 
 from kg.cli import annotate, options
 from kg.cli.output import show
-from kg.formats.table_output import check_table_path
 
 
 class Table(StrEnum):
@@ -19,12 +18,16 @@ class Table(StrEnum):
     lod = "lod"
 
 
+_OWN = ("table", "folder", "plot", "output", "jobs", "scheduler")
+
+
 def command(
     context: typer.Context,
     reference: annotate.Reference = None,
     method: annotate.MethodName = annotate.Method.default,
     targets: Annotated[
-        Path | None, typer.Option(help="Proteins to test on, in place of a fifth of the reference.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Proteins to test on; else a fifth of the reference."),
     ] = None,
     truth: Annotated[
         str | None, typer.Option(metavar="NAME", help="The targets' curated annotations.")
@@ -34,7 +37,7 @@ def command(
         Table, typer.Option(case_sensitive=False, help="Which table to show.")
     ] = Table.accuracy,
     folder: Annotated[Path | None, typer.Option(help="Write every table into a folder.")] = None,
-    plot: Annotated[Path | None, typer.Option(help="Draw into a .png, .svg or .pdf.")] = None,
+    plot: options.Plot = None,
     sample: Annotated[
         int | None, typer.Option(min=1, help="Test at most so many proteins.")
     ] = None,
@@ -45,29 +48,23 @@ def command(
     annotations: options.AnnotationsName = None,
     relations: options.Relations = options.RELATIONS,
     evidence: options.Evidence = None,
-    output: options.Output = None,
+    output: options.TableOutput = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Annotate proteins whose terms are hidden, and count how well it went."""
-    from kg.metrics.plots import check_plot_path
     from kg.workflows.protein_evaluation import evaluate_proteins
 
     if table in (Table.levels, Table.lod) and method != annotate.Method.go_engine:
         raise typer.BadParameter(f"Only --method go-engine has the table {table}.")
-    check_plot_path(plot)
-    if output is not None:
-        check_table_path(output)
+    if folder is not None:
+        folder.mkdir(parents=True, exist_ok=True)
     with options.workers(jobs, scheduler):
-        result = evaluate_proteins(
-            options.open_graph(context), reference, method=method.value, targets=targets,
-            truth=truth, xrefs=xrefs, sample=sample, seed=seed, search=search, threads=threads,
-            ontology=ontology, annotations=annotations, relations=relations, evidence=evidence,
-        )  # fmt: skip
+        chosen = options.chosen_options(locals(), _OWN)
+        result = evaluate_proteins(options.open_graph(context), **chosen)
     if plot is not None:
         result.plot(plot)
     if folder is not None:
-        folder.mkdir(parents=True, exist_ok=True)
         for name, part in result.tables().items():
             show(part, folder / f"{name}.tsv")
     show(result.tables()[table], output)

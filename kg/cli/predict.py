@@ -1,16 +1,13 @@
 """`kg predict`: new annotations from existing ones."""
 
-import sys
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from kg.cli import options
 from kg.cli.output import show
-from kg.formats.table_output import check_table_path
-from kg.formats.tables import read_list
+from kg.cli.selection import SkipUnknown
 
 
 class Method(StrEnum):
@@ -22,25 +19,38 @@ Neighbours = Annotated[
     int | None, typer.Option("--k", "-k", help="ITSS: neighbours that vote (4).")
 ]
 Threshold = Annotated[
-    float | None, typer.Option("--threshold", "-t", help="ITSS: least similarity of two terms.")
+    float | None,
+    typer.Option("--threshold", "-t", help="ITSS: least similarity of two terms (0.7)."),
 ]
 Cutoff = Annotated[
     int | None, typer.Option("--cutoff", help="ITSS: a term needs more votes than this (3 of 4).")
 ]
-Aspect = Annotated[str | None, typer.Option("--aspect", help="Only BP, MF or CC.")]
+AllTerms = Annotated[bool, typer.Option("--all", help="List every scored term, for evaluation.")]
+
+BRIEF = ("term", "label", "aspect", "score", "evidence")
+_OWN = ("names", "genes", "output", "save", "replace", "jobs", "scheduler")
 
 
 def command(
     context: typer.Context,
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[GENE]...", help="By default, all genes.")
+        list[str] | None,
+        typer.Argument(metavar="[GENE]...", help="Genes, or a file of them. By default, all."),
     ] = None,
-    genes: Annotated[Path | None, typer.Option(help="A file with one gene a line.")] = None,
-    method: Annotated[Method, typer.Option(case_sensitive=False)] = Method.default,
-    all_terms: Annotated[bool, typer.Option("--all", help="List every scored term.")] = False,
-    min_score: Annotated[float | None, typer.Option(help="The least score to list.")] = None,
-    limit: Annotated[int, typer.Option(help="Terms for each gene and aspect.")] = 3,
-    aspect: Aspect = None,
+    genes: options.GeneFile = None,
+    method: Annotated[
+        Method,
+        typer.Option(case_sensitive=False, help="A model of all evidence, or neighbours' votes."),
+    ] = Method.default,
+    all_terms: AllTerms = False,
+    min_score: Annotated[
+        float | None, typer.Option(help="The least score to list (0.1; ITSS: by the cutoff).")
+    ] = None,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", help="Terms for each gene and aspect.")
+    ] = 3,
+    skip_unknown: SkipUnknown = False,
+    aspect: options.Aspect = None,
     k: Neighbours = None,
     threshold: Threshold = None,
     cutoff: Cutoff = None,
@@ -49,7 +59,7 @@ def command(
     relations: options.Relations = options.RELATIONS,
     evidence: options.Evidence = None,
     taxon: options.Taxon = None,
-    output: options.Output = None,
+    output: options.TableOutput = None,
     save: options.Save = None,
     replace: options.Replace = False,
     jobs: options.Jobs = None,
@@ -58,29 +68,13 @@ def command(
     """Predict new annotations from existing ones, each with a score and its reasons."""
     from kg.prediction.predict import predict
 
-    if output is not None:
-        check_table_path(output)
-    graph = options.open_graph(context)
-    with options.workers(jobs, scheduler):
-        calls = predict(
-            graph,
-            [*(names or []), *(read_list(genes) if genes else [])] or None,
-            method=method.value,
-            all_terms=all_terms,
-            min_score=min_score,
-            limit=limit,
-            aspect=aspect,
-            ontology=ontology,
-            annotations=annotations,
-            relations=relations,
-            evidence=evidence,
-            taxon=taxon,
-            k=k,
-            threshold=threshold,
-            cutoff=cutoff,
-        )
+    graph, asked = options.open_graph(context), options.names_given(names, genes, "gene")
     if save is not None:
-        graph.save(calls, save, replace=replace)
-    # A terminal has already shown the run, on standard error.
-    drawn = output is None and sys.stdout.isatty()
-    show(calls.table.drop(columns="run", errors="ignore") if drawn else calls.table, output)
+        graph.view().check_new_name(save, replace=replace)
+    with options.workers(jobs, scheduler):
+        calls = predict(graph, asked, **options.chosen_options(locals(), _OWN))
+    try:
+        if save is not None:
+            graph.save(calls, save, replace=replace)
+    finally:
+        show(calls.table, output, brief=("gene", "symbol", *BRIEF))

@@ -58,20 +58,8 @@ def cafa_curves(
     return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame(columns=["aspect"])
 
 
-def cafa_scores(
-    truth: sparse.csr_array,
-    scores: sparse.csr_array,
-    hierarchy: Hierarchy,
-    *,
-    weights: NDArray | None = None,
-    count_roots: bool = False,
-) -> pd.DataFrame:
-    """One row per aspect: Fmax, the point at which it is reached, and Smin."""
-    curves = cafa_curves(truth, scores, hierarchy, weights=weights, count_roots=count_roots)
-    return best_points(curves)
-
-
 def best_points(curves: pd.DataFrame) -> pd.DataFrame:
+    """One row per aspect: Fmax, the point at which it is reached, and Smin."""
     best = []
     for _, curve in curves.groupby("aspect"):
         point = curve.loc[curve.f.idxmax()]

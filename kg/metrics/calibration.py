@@ -1,6 +1,6 @@
 """From a learner's log odds to the share of such cases that were right in held-out data."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,8 @@ _TOP_BIN, _GROWTH = 50, 1.5
 _FAR = 20.0
 
 
-class Calibration(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Calibration:
     """A rising line through points of log odds, raw against observed."""
 
     raw: NDArray

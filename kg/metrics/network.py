@@ -4,7 +4,6 @@ Arrays can be cached without a pickle, and scoring with them does not import sci
 """
 
 import warnings
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,15 +14,19 @@ _HIDDEN = (64, 32)
 _BATCH, _STEPS, _FEWEST_EPOCHS = 512, 3000, 5
 # With fewer positive examples a hidden layer only learns noise.
 _POSITIVES_FOR_LAYERS = 2000
+_ROWS_A_PART = 4096
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
     """Layers of weights, each with its biases as the last row. Calling it gives log odds."""
 
-    layers: Sequence[NDArray]
+    layers: tuple[NDArray, ...]
 
     def __call__(self, features: NDArray) -> NDArray:
+        return np.concatenate([self._log_odds(part) for part in _parts(features)])
+
+    def _log_odds(self, features: NDArray) -> NDArray:
         values = features
         for layer in self.layers[:-1]:
             values = np.maximum(values @ layer[:-1] + layer[-1], 0)
@@ -43,9 +46,11 @@ class Network:
         from sklearn.linear_model import LogisticRegression
         from sklearn.neural_network import MLPClassifier
 
-        centre = features.mean(axis=0, dtype=float).astype(np.float32)
-        spread = features.std(axis=0, dtype=float).astype(np.float32) + np.float32(0.05)
-        scaled = (features - centre) / spread
+        mean = features.mean(axis=0, dtype=float)
+        variance = sum(((part - mean) ** 2).sum(axis=0) for part in _parts(features)) / len(answers)
+        centre, spread = mean.astype(np.float32), np.sqrt(variance).astype(np.float32) + 0.05
+        scaled = features - centre
+        scaled /= spread
         # On matrices this small, BLAS threads spend their time waiting for each other.
         with warnings.catch_warnings(), threadpool_limits(1):
             warnings.simplefilter("ignore", ConvergenceWarning)  # Stopping early is the point.
@@ -60,19 +65,16 @@ class Network:
                 weights, biases = deep.coefs_, deep.intercepts_
         biases[0] = biases[0] - (centre / spread) @ weights[0]
         weights[0] = weights[0] / spread[:, None]
-        return cls(
-            [np.vstack(pair).astype(np.float32) for pair in zip(weights, biases, strict=True)]
-        )
+        pairs = zip(weights, biases, strict=True)
+        return cls(tuple(np.vstack(pair).astype(np.float32) for pair in pairs))
 
     def ignoring(self, count: int) -> "Network":
         """The same network, for rows that have `count` more features at their end."""
         first = self.layers[0]
         blind = np.zeros((count, first.shape[1]), first.dtype)
-        return Network([np.vstack([first[:-1], blind, first[-1:]]), *self.layers[1:]])
+        return Network((np.vstack([first[:-1], blind, first[-1:]]), *self.layers[1:]))
 
-    def arrays(self, name: str) -> dict[str, NDArray]:
-        return {f"{name}.{depth}": layer for depth, layer in enumerate(self.layers)}
 
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray], name: str) -> "Network":
-        return cls([arrays[key] for key in sorted(arrays) if key.startswith(f"{name}.")])
+def _parts(features: NDArray) -> list[NDArray]:
+    """Rows a few at a time, so that what is computed from them stays in the processor's cache."""
+    return np.array_split(features, len(features) // _ROWS_A_PART + 1)

@@ -1,10 +1,14 @@
 """Scored terms as a sparse matrix, genes or proteins by terms, and what a hierarchy implies."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from kg.errors import InputError
 from kg.graph.hierarchy import Hierarchy
+from kg.vocab import DO_NOT_ANNOTATE
 
 ROWS_PER_BLOCK = 2000
 
@@ -64,6 +68,13 @@ def best_of_each(groups: NDArray, scores: NDArray, limit: int) -> NDArray[np.boo
     return best
 
 
+def check_listing(min_score: float | None, limit: int) -> None:
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError(f"The least score is {min_score}. Give one from 0 to 1.")
+    if limit < 1:
+        raise InputError(f"The limit is {limit}. Ask for at least one term.")
+
+
 def most_specific(
     scores: sparse.csr_array, hierarchy: Hierarchy, *, threshold: float, limit: int | None = 5
 ) -> sparse.csr_array:
@@ -87,3 +98,9 @@ def roots(hierarchy: Hierarchy) -> NDArray[np.bool_]:
     """Which terms have terms below them and none above."""
     above, below = np.diff(hierarchy.ancestors.indptr), np.diff(hierarchy.descendants.indptr)
     return (above == 1) & (below > 1)
+
+
+def too_general(hierarchy: Hierarchy, subsets: Mapping[str, Sequence[str]]) -> NDArray[np.bool_]:
+    """Which terms GO's rules allow no annotation to, by the ontology's subsets."""
+    marked = set(subsets.get(DO_NOT_ANNOTATE, ()))
+    return np.array([term in marked for term in hierarchy.terms], bool)

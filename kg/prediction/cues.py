@@ -1,7 +1,7 @@
 """How often a term goes with what a gene already has."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +48,6 @@ class Cues:
         sizes = np.diff(members.indptr)
         shares = members @ votes
         shares.data /= np.repeat(sizes + _DOUBT - 1, np.diff(shares.indptr))
-        shares = shares.tocsc().tocsr()  # The quickest way to sort long rows.
         return cls(held, shares, sizes, places, voters)
 
     def of(self, genes: slice) -> "Cues":
@@ -66,18 +65,6 @@ class Cues:
         layout = values, shares.indices, shares.indptr[self.held.indptr]
         return sparse.csr_array(layout, shape=(self.held.shape[0], shares.shape[1])).toarray()
 
-    @cached_property
-    def _cells(self) -> NDArray:
-        return rows_of(self.shares) * self.shares.shape[1] + self.shares.indices
-
-    def _shares_at(self, cues: NDArray, terms: NDArray) -> NDArray:
-        # SciPy would scan a whole row for each value, and these rows are long.
-        if not self.shares.nnz:
-            return np.zeros(len(cues), np.float32)
-        cells = cues.astype(np.int64) * self.shares.shape[1] + terms
-        found = np.searchsorted(self._cells[:-1], cells)
-        return self.shares.data[found] * (self._cells[found] == cells)
-
     def strongest(self, genes: NDArray, terms: NDArray) -> Strongest:
         """The pairs come sorted by gene."""
         # Going cue by cue, not pair by pair, keeps the look-ups within one row at a time.
@@ -86,7 +73,9 @@ class Cues:
         counts = np.diff(bounds)[owners]
         pairs = np.arange(counts.sum()) + np.repeat(bounds[owners + 1] - counts.cumsum(), counts)
         cues = np.repeat(self.held.indices, counts)
-        shares = self._shares_at(cues, terms[pairs])
+        # SciPy would scan a whole row for each value, and these rows are long.
+        asked, columns = np.unique(terms, return_inverse=True)
+        shares = self.shares[:, asked].toarray()[cues, columns[pairs]]
         # Positive floats sort as their bits do, so one maximum finds the share and its cue.
         best = np.zeros(len(genes), np.int64)
         np.maximum.at(best, pairs, shares.view(np.int32).astype(np.int64) << 32 | cues)

@@ -1,6 +1,6 @@
 """Candidate terms for genes, and the numbers by which the default predictor judges each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,9 @@ WIDE, CLOSE = 60, 10
 _FEWEST, _PER_TERM, _MOST = 40, 15, 500
 _BLOCK_CELLS = 1 << 21
 
+# Says which of some pairs of a gene and a term to keep.
+Sieve = Callable[[NDArray, NDArray], NDArray]
+
 
 class Candidates(NamedTuple):
     """Pairs that are not known yet. `rows` count within the block of genes.
@@ -30,7 +33,7 @@ class Candidates(NamedTuple):
     strongest: Mapping[str, Strongest]
 
 
-def neighbours(known: Knowledge, genes: NDArray, count: int) -> tuple[NDArray, NDArray]:
+def _neighbours(known: Knowledge, genes: NDArray, count: int) -> tuple[NDArray, NDArray]:
     """Gene by rank: the most similar other genes, and their cosines. Unfilled ranks have 0."""
     cosines = (known.profiles[genes] @ known.voter_profiles).toarray()
     cosines[np.arange(len(genes)), genes] = 0
@@ -42,7 +45,7 @@ def neighbours(known: Knowledge, genes: NDArray, count: int) -> tuple[NDArray, N
 
 
 def candidate_blocks(
-    known: Knowledge, genes: NDArray
+    known: Knowledge, genes: NDArray, sieve: Sieve | None = None
 ) -> Iterator[tuple[NDArray, dict[str, Cues], Candidates]]:
     """The genes a few at a time, with their cues and their candidates."""
     if not len(genes) or not len(known.terms):
@@ -50,13 +53,15 @@ def candidate_blocks(
     counted = count_cues(known, genes)
     for block in even_blocks(len(genes), _BLOCK_CELLS // len(known.terms)):
         cues = {kind: found.of(block) for kind, found in counted.items()}
-        yield genes[block], cues, candidates(known, genes[block], cues)
+        yield genes[block], cues, _candidates(known, genes[block], cues, sieve)
 
 
-def candidates(known: Knowledge, genes: NDArray, cues: Mapping[str, Cues]) -> Candidates:
+def _candidates(
+    known: Knowledge, genes: NDArray, cues: Mapping[str, Cues], sieve: Sieve | None
+) -> Candidates:
     """The likeliest new terms of a block of genes, whose cues are given."""
     own, direct = known.known[genes], known.direct[genes]
-    places, cosines = neighbours(known, genes, WIDE)
+    places, cosines = _neighbours(known, genes, WIDE)
     partners = known.partners[genes]
     partner_votes = (partners @ known.known).toarray()
     shares = {kind: found.mean() for kind, found in cues.items()}
@@ -78,6 +83,9 @@ def candidates(known: Knowledge, genes: NDArray, cues: Mapping[str, Cues]) -> Ca
     ]
     rows = np.repeat(np.arange(len(genes)), [len(terms) for terms in chosen])
     terms = np.concatenate(chosen)
+    if sieve:
+        kept = sieve(genes[rows], terms)
+        rows, terms = rows[kept], terms[kept]
 
     columns = [_scale(share[rows, terms]) for share in shares.values()]
     strongest = {kind: found.strongest(rows, terms) for kind, found in cues.items()}

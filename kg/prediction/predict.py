@@ -1,6 +1,5 @@
 """New annotations from existing ones."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,13 +10,15 @@ from kg.errors import InputError
 from kg.formats.evidence import Choice
 from kg.graph.annotation_matrix import AnnotationMatrix
 from kg.graph.predictions import Predictions
-from kg.graph.proposal import Provenance
+from kg.metrics.scored_terms import check_listing, too_general
 from kg.prediction.calls import Calls
 from kg.prediction.default import LEAST_LISTED, LEAST_SCORED, default_calls
 from kg.prediction.itss import Itss, itss_calls
 from kg.prediction.stacking import UNCALIBRATED
 from kg.prediction.training import Training
-from kg.progress import log
+from kg.progress import counted, log
+from kg.similarity.names import Names, examples, find_genes, listed
+from kg.similarity.source import aspect_terms
 from kg.vocab import DEFAULT_RELATIONS
 
 if TYPE_CHECKING:
@@ -30,12 +31,13 @@ _REASONS = 3
 
 def predict(
     graph: "KnowledgeGraph",
-    genes: Iterable[str] | str | None = None,
+    genes: Names | None = None,
     *,
     method: str = "default",
     all_terms: bool = False,
     min_score: float | None = None,
     limit: int = LIMIT,
+    skip_unknown: bool = False,
     aspect: str | None = None,
     ontology: str | None = None,
     annotations: str | None = None,
@@ -49,24 +51,28 @@ def predict(
 ) -> Predictions:
     """Terms that the genes, by default all, probably have and are not annotated with.
 
-    Each gene gets its `limit` best specific terms in each aspect, or with `all_terms` every
-    scored term. What is known, implied, negated by a NOT or impossible in the gene's taxon is
-    never listed. `estimator` is a scikit-learn classifier for the default method; `k`,
-    `threshold` and `cutoff` belong to ITSS.
+    `genes` is a list, one name or a file. Each gene gets its `limit` best specific terms in each
+    aspect, or with `all_terms` every scored term. What is known, implied, negated by a NOT or
+    impossible in the gene's taxon is never listed. `estimator` is a scikit-learn classifier for
+    the default method; `k`, `threshold` and `cutoff` belong to ITSS.
     """
     method = method.lower()
-    _check(method, min_score, limit, estimator, {"k": k, "threshold": threshold, "cutoff": cutoff})
+    check_listing(min_score, limit)
+    _check(method, estimator, {"k": k, "threshold": threshold, "cutoff": cutoff})
     itss = Itss.given(k, threshold)
     confident = itss.least_score(cutoff)
     training = Training(graph.view(), ontology, annotations, relations, evidence, taxon)
-    places, inside = _places(training.matrix, genes), training.aspect_terms(aspect)
+    places = _places(training.matrix, genes, skip_unknown)
+    wanted = aspect_terms(training.hierarchy, aspect)
+    if not all_terms:
+        wanted &= ~too_general(training.hierarchy, training.ontology.subsets())
     if method == "itss":
         usual = 1 / itss.k if all_terms and cutoff is None else confident
     else:
         usual = LEAST_SCORED if all_terms else LEAST_LISTED
     select = training.selection(
         usual if min_score is None else min_score, None if all_terms else limit
-    ).within(inside)
+    ).within(wanted)
     settings = {"min_score": select.least, "limit": select.limit, "aspect": aspect}
     detail = 1 if all_terms else _REASONS
     if method == "itss":
@@ -83,37 +89,29 @@ def predict(
             settings["estimator"] = " ".join(repr(estimator).split())
 
     provenance = training.provenance(f"predict {method}", settings)
-    table, run = _table(calls, training.matrix, places), _describe(provenance)
-    counts = f"{len(table):,}", f"{len(np.unique(calls.genes)):,}", f"{len(places):,}"
-    log.info("%s predictions for %s of %s genes, by %s.", *counts, run)
+    table, run = _table(calls, training.matrix, places), str(provenance)
+    covered = f"{table.gene.nunique():,} of {counted(len(places), 'gene')}"
+    log.info("%s for %s, by %s.", counted(len(table), "prediction"), covered, run)
     if table.empty and len(places) and not all_terms:
-        log.info("No term scores %s. Lower the least score, or ask for all terms.", select.least)
+        log.info("No term scores %s. Give a lower --min-score, or --all.", select.least)
     return Predictions(table if all_terms else table.assign(run=run), provenance)
 
 
-def _check(
-    method: str, min_score: float | None, limit: int, estimator: Any, of_itss: dict[str, Any]
-) -> None:
+def _check(method: str, estimator: Any, of_itss: dict[str, Any]) -> None:
     if method not in METHODS:
         raise InputError(f"There is no method {method}. Use {' or '.join(METHODS)}.")
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise InputError(f"The least score is {min_score}. Give one from 0 to 1.")
-    if limit < 1:
-        raise InputError(f"The limit is {limit}. Ask for at least one term.")
     if method == "itss" and estimator is not None:
         raise InputError("ITSS takes no estimator. Use the default method.")
     if method != "itss" and (given := [name for name, v in of_itss.items() if v is not None]):
         raise InputError(f"Only ITSS has a {given[0]}. Choose the method itss, or leave it out.")
 
 
-def _places(matrix: AnnotationMatrix, genes: Iterable[str] | str | None) -> NDArray[np.intp]:
+def _places(matrix: AnnotationMatrix, genes: Names | None, skip_unknown: bool) -> NDArray:
     if genes is None:
         return np.arange(len(matrix.genes))
-    found = matrix.index.locate([genes] if isinstance(genes, str) else genes)
-    places = np.array(list(dict.fromkeys(found)), np.intp)
+    places = find_genes(matrix.index, listed(genes), skip_unknown=skip_unknown).rows
     if bare := [matrix.genes[gene] for gene in places[np.diff(matrix.direct.indptr)[places] == 0]]:
-        more = f" and {len(bare) - 5:,} more" if len(bare) > 5 else ""
-        log.warning("No annotation to predict from: %s%s.", ", ".join(bare[:5]), more)
+        log.warning("No annotation to predict from: %s.", examples(bare))
     return places
 
 
@@ -139,12 +137,3 @@ def _table(calls: Calls, matrix: AnnotationMatrix, asked: NDArray) -> pd.DataFra
             "symbol": column(matrix.symbols, genes),
         }
     )
-
-
-def _describe(provenance: Provenance) -> str:
-    settings = (
-        f"{name}={','.join(value) if isinstance(value, list) else value}"
-        for name, value in provenance.settings.items()
-    )
-    releases = " and ".join(dataset.release for dataset in provenance.inputs)
-    return f"{provenance.method} on {releases} ({'; '.join(settings)})"

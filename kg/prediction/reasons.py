@@ -32,7 +32,7 @@ def gene_name(matrix: AnnotationMatrix, gene: int) -> str:
     return matrix.symbols[gene] or matrix.genes[gene]
 
 
-def term_name(matrix: AnnotationMatrix, term: int) -> str:
+def _term_name(matrix: AnnotationMatrix, term: int) -> str:
     return f"{matrix.hierarchy.labels[term] or ''} ({matrix.hierarchy.terms[term]})".lstrip()
 
 
@@ -66,8 +66,10 @@ class Explainer:
         strengths = np.array([reason.strength for reason in reasons])
         told = np.full((most, len(self._rows)), "", object)
         for rank, choice in enumerate(np.argsort(-strengths, axis=0, kind="stable")[:most]):
+            # A further reason must say more than that the term is common.
+            least = self._known.frequency[self._terms] if rank else 0
             for number, reason in enumerate(reasons):
-                pairs = np.flatnonzero((choice == number) & (reason.strength > 0))
+                pairs = np.flatnonzero((choice == number) & (reason.strength > least))
                 told[rank, pairs] = reason.tell(pairs)
         return ["; ".join(filter(None, parts)) or _DISTANT for parts in zip(*told, strict=True)]
 
@@ -78,7 +80,7 @@ class Explainer:
 
         def name(cue: int) -> str:
             if kind == "term":
-                return term_name(self._matrix, self._known.terms[cue])
+                return _term_name(self._matrix, self._known.terms[cue])
             text = self._model.cue_names[kind][cue]
             return f"'{text}'" if kind == "name" else text
 
@@ -116,7 +118,7 @@ class Explainer:
         def tell(pairs: NDArray) -> list[str]:
             sources = _those_with(own[self._rows[pairs]], self._known.reach, self._terms[pairs])
             rarest = [min(terms, key=self._known.frequency.__getitem__) for terms in sources]
-            names = [term_name(self._matrix, self._known.terms[term]) for term in rarest]
+            names = [_term_name(self._matrix, self._known.terms[term]) for term in rarest]
             return [f"the ontology links its {name} to it or to a term below it" for name in names]
 
         return _Reason((reached > 0) * _LINK_STRENGTH, tell)

@@ -33,7 +33,7 @@ class Tags(NamedTuple):
     """Which rows or genes carry which names."""
 
     matrix: sparse.csr_array
-    names: Sequence[str]
+    names: list[str]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ and those without random papers or random terms teach what belongs together. The
 calibrated on genes that no learner trained on.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -23,9 +23,7 @@ from kg.prediction.features import candidate_blocks
 from kg.prediction.knowledge import HABITS, Knowledge, gather
 from kg.prediction.records import Records
 from kg.similarity.blocks import run_blocks
-
-# GO asks that this never be inferred: it says nothing without its partner.
-PROTEIN_BINDING = "GO:0005515"
+from kg.vocab import PROTEIN_BINDING
 
 BY_DATE = "the newest annotations"
 AT_RANDOM = "annotations hidden at random"
@@ -45,32 +43,13 @@ class Model:
     """`calibrated_on` says which held-out annotations the scores are probabilities of."""
 
     knowledge: Knowledge
-    cue_names: Mapping[str, Sequence[str]]
-    judges: Sequence[Judge]
+    cue_names: dict[str, list[str]]
+    judges: tuple[Network | Judge, ...]
     calibration: Calibration
     calibrated_on: str
 
     def scores(self, features: NDArray) -> NDArray:
         return self.calibration(_log_odds(self.judges, features))
-
-    def arrays(self) -> dict[str, Any]:
-        """The model as arrays, matrices and JSON values, unless it has a user's estimator."""
-        found = {field.name: getattr(self.knowledge, field.name) for field in fields(Knowledge)}
-        for number, judge in enumerate(self.judges):
-            assert isinstance(judge, Network)
-            found |= judge.arrays(f"judge{number}")
-        found |= {"judges": len(self.judges), "calibrated_on": self.calibrated_on}
-        return found | {"cue_names": self.cue_names} | self.calibration._asdict()
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Model":
-        return cls(
-            Knowledge(**{field.name: arrays[field.name] for field in fields(Knowledge)}),
-            arrays["cue_names"],
-            [Network.from_arrays(arrays, f"judge{number}") for number in range(arrays["judges"])],
-            Calibration(arrays["raw"], arrays["observed"]),
-            arrays["calibrated_on"],
-        )
 
 
 class _Plan(NamedTuple):
@@ -125,7 +104,7 @@ def fit(
     work = partial(_learn, snapshot, binary(stated @ hierarchy.ancestors), estimator)
     lessons = list(run_blocks(work, plans, "Fitting the predictor"))
 
-    judges = [judge for lesson in lessons for judge in lesson.judges]
+    judges = tuple(judge for lesson in lessons for judge in lesson.judges)
     _, features, answers = lessons[0]
     calibration, calibrated_on = Calibration.unchanged(), UNCALIBRATED
     if judges and answers.sum() >= _FEWEST_POSITIVES:
@@ -152,18 +131,21 @@ def _learn(
     past = snapshot(~hidden)
     random = np.random.default_rng(seed)
 
-    def cases(genes: NDArray, negatives: float) -> Iterator[tuple[NDArray, NDArray]]:
-        for block, _, found in candidate_blocks(past, np.sort(genes)):
-            answers = values_at(truth, block[found.rows], past.terms[found.terms]) > 0
-            kept = answers | (random.random(len(answers)) < negatives)
-            yield found.features[kept], answers[kept]
+    def confirmed(genes: NDArray, terms: NDArray) -> NDArray:
+        return values_at(truth, genes, past.terms[terms]) > 0
 
-    def gathered(genes: NDArray, negatives: float) -> tuple[NDArray, NDArray]:
-        parts = list(cases(genes, negatives)) or [(np.empty((0, 1)), np.empty(0, bool))]
+    def cases(genes: NDArray, negatives: float) -> tuple[NDArray, NDArray]:
+        def drawn(genes: NDArray, terms: NDArray) -> NDArray:
+            return confirmed(genes, terms) | (random.random(len(terms)) < negatives)
+
+        parts = [
+            (np.ascontiguousarray(found.features), confirmed(block[found.rows], found.terms))
+            for block, _, found in candidate_blocks(past, np.sort(genes), drawn)
+        ] or [(np.empty((0, 1)), np.empty(0, bool))]
         return np.vstack([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
 
-    features, answers = gathered(pupils, _NEGATIVES_KEPT)
-    return _Lesson(_judges(features, answers, estimator, seed), *gathered(testers, 1))
+    judges = _judges(*cases(pupils, _NEGATIVES_KEPT), estimator, seed)
+    return _Lesson(judges, *cases(testers, 1))
 
 
 def _judges(features: NDArray, answers: NDArray, estimator: Any, seed: int) -> list[Judge]:

@@ -18,12 +18,13 @@ from kg.graph.proposal import Provenance
 from kg.graph.taxon_constraints import forbidden_terms
 from kg.graph.view import View
 from kg.metrics.scored_terms import without
+from kg.metrics.storable import flatten, restore
 from kg.prediction import stacking
 from kg.prediction.calls import Selection
 from kg.prediction.itss import lin
 from kg.prediction.records import Records
 from kg.progress import log
-from kg.similarity.source import aspect_code
+from kg.similarity.source import aspect_terms
 from kg.similarity.term_sets import keep_terms
 from kg.similarity.terms import TermSimilarity
 from kg.vocab import DEFAULT_RELATIONS
@@ -32,18 +33,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # Raise it when the features or the training change, so that cached models are fitted again.
-_MODEL_VERSION = 4
+_MODEL_VERSION = 5
 _COLUMNS = (
-    "gene",
-    "term",
-    "negated",
-    "evidence",
-    "date",
-    "references",
-    "with_from",
-    "name",
-    "taxon",
-)
+    "gene", "term", "negated", "evidence", "date", "references", "with_from", "name", "taxon",
+)  # fmt: skip
 
 
 class Training:
@@ -60,7 +53,8 @@ class Training:
         before: str | None = None,
     ) -> None:
         self.view = view
-        self.ontology, self.annotations = view.ontology(ontology), view.annotations(annotations)
+        self.annotations = view.annotations(annotations)
+        self.ontology = self.annotations.ontology(ontology)
         self.hierarchy = self.ontology.hierarchy(relations)
         self._filters = {"evidence": evidence, "taxon": taxon}
         self._before = before
@@ -69,15 +63,15 @@ class Training:
             self.matrix = self._rolled_back(before)
 
     def _rolled_back(self, before: str) -> AnnotationMatrix:
-        direct = ones(self.rows.gene, self.rows.term, self.matrix.direct.shape)
-        if not direct.nnz:
-            raise InputError(f"{self.annotations.dataset.name} has no annotation before {before}.")
+        name, shape = self.annotations.dataset.name, self.matrix.direct.shape
         rows = self.annotations.table(_COLUMNS, taxon=self._filters["taxon"])
-        rows = self._placed(rows[rows.negated])
-        negated, key = (
-            ones(rows.gene, rows.term, direct.shape),
-            fingerprint(self.matrix.key, before),
-        )
+        if (rows.date < before).all():
+            raise InputError(f"{name} has no annotation dated {before} or later, to be foreseen.")
+        direct = ones(self.rows.gene, self.rows.term, shape)
+        if not direct.nnz:
+            raise InputError(f"{name} has no annotation before {before}. Give a later date.")
+        refuted = self._placed(rows[rows.negated])
+        negated, key = ones(refuted.gene, refuted.term, shape), fingerprint(self.matrix.key, before)
         return replace(self.matrix, direct=direct, negated=negated, key=key)
 
     @cached_property
@@ -96,17 +90,8 @@ class Training:
             rows.explode("term").dropna(subset=["gene", "term"]).astype({"gene": int, "term": int})
         )
 
-    def aspect_terms(self, aspect: str | None) -> NDArray[np.bool_]:
-        """Which terms are in an aspect; all, without one."""
-        if aspect is None:
-            return np.ones(len(self.hierarchy), bool)
-        if not (inside := self.hierarchy.aspects == aspect_code(aspect)).any():
-            held = ", ".join(filter(None, np.unique(self.hierarchy.aspects))) or "none"
-            raise InputError(f"{self.ontology.dataset.name} has no aspect {aspect}. It has {held}.")
-        return inside
-
     def direct(self, aspect: str | None = None) -> sparse.csr_array:
-        return keep_terms(self.matrix.direct, self.aspect_terms(aspect))
+        return keep_terms(self.matrix.direct, aspect_terms(self.hierarchy, aspect))
 
     @property
     def similarity(self) -> TermSimilarity:
@@ -129,7 +114,7 @@ class Training:
         key = self._model_key
 
         def restored() -> stacking.Model:
-            return stacking.Model.from_arrays(self.view.cached(key, lambda: self._fit().arrays()))
+            return restore(stacking.Model, self.view.cached(key, lambda: flatten(self._fit())))
 
         return self.view.remembered(key, restored)
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from kg.errors import InputError
-from kg.formats.evidence import Choice, choices
+from kg.formats.evidence import Choice
 from kg.formats.files import File
 from kg.formats.protein import Protein
 from kg.graph.hierarchy import Hierarchy
 from kg.graph.proposal import Provenance
-from kg.progress import log
+from kg.metrics.scored_terms import check_listing
+from kg.progress import counted, log
 from kg.proteins import methods
 from kg.proteins.calls import LIMIT, LOWEST_SCORE, MIN_SCORE, Listing
 from kg.proteins.hits import read_hits
@@ -22,6 +22,7 @@ from kg.proteins.queries import Files, listed, read_queries
 from kg.proteins.results import ProteinAnnotations
 from kg.proteins.search import Search, choose_program
 from kg.proteins.sources import Sources
+from kg.similarity.source import aspect_terms
 from kg.vocab import DEFAULT_RELATIONS
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ def annotate(
     all_terms: bool = False,
     min_score: float | None = None,
     limit: int = LIMIT,
+    aspect: str | None = None,
     ontology: str | None = None,
     annotations: str | None = None,
     relations: Choice = DEFAULT_RELATIONS,
@@ -54,21 +56,21 @@ def annotate(
     InterProScan results or other links. Each protein gets at most `limit` terms an aspect, or
     with `all_terms` every scored one. The first call on a reference fits a model and caches it.
     """
-    methods.check_method(method)
+    method = methods.chosen(method)
     if min_score is None:
         min_score = LOWEST_SCORE if all_terms or method == "go-engine" else MIN_SCORE
-    if not 0 <= min_score <= 1 or limit < 1:
-        raise InputError("The least score lies from 0 to 1, and the limit is 1 or more.")
+    check_listing(min_score, limit)
     view = graph.view()
     sources = Sources(view, reference, ontology, annotations, relations, evidence)
+    wanted = aspect_terms(sources.hierarchy, aspect)
     finder = Search(choose_program(search), view.cache.workspace("protein searches"), threads)
     proteins, subjects = read_queries(sources, fasta, xrefs, taxon), sources.subjects
     found = None if hits is None else read_hits(hits, proteins, subjects)
     if shared := len({protein.id for protein in proteins} & {subject.id for subject in subjects}):
         log.warning(
-            "%s of the proteins are in the reference, so their own annotations count as evidence. "
-            "To measure accuracy, use `kg evaluate proteins`.",
-            f"{shared:,}",
+            "The reference has %s of yours, whose own annotations count as evidence. To measure "
+            "accuracy, use `kg evaluate proteins`.",
+            counted(shared, "protein"),
         )
 
     def fit() -> methods.Model:
@@ -76,31 +78,39 @@ def annotate(
         return methods.fit(method, sources.reference, finder)
 
     model: methods.Model = sources.fitted(methods.METHODS[method], finder.program, fit)
-    if model.settings().get("calibrated on") == 0:
+    if model.settings().get("calibrated_on") == 0:
         log.warning(
             "The reference is too small to learn from: scores rank terms, but are no probabilities."
         )
     if found is None:
         found = finder([p.sequence for p in proteins], [subject.sequence for subject in subjects])
-    listing = Listing(sources.hierarchy, *sources.banned(proteins), all_terms, min_score, limit)
+    bans = sources.banned(proteins)
+    listing = Listing(sources.hierarchy, *bans, sources.vague, all_terms, min_score, limit)
     given = proteins, subjects, found, finder, sources.vocabularies(proteins), listing
     calls = methods.apply(model, *given, may_search=hits is None)
+    calls = calls[wanted[calls.term]]
 
-    searched = str(finder) if hits is None else f"hits from {Path(hits).name}"
     settings = {
-        "proteins": Path(fasta).name, "search": searched, "fitted with": finder.program,
+        "proteins": Path(fasta).name,
+        "search": str(finder),
+        "hits": hits and Path(hits).name,
         "xrefs": [Path(file).name for file in listed(xrefs)],
-        "taxon": str(taxon or ""), "all terms": all_terms,
-        "min score": min_score, "limit": limit, "relations": choices(relations),
-        "evidence": sources.evidence, **model.settings(),
-    }  # fmt: skip
-    run = "; ".join([method, searched, *(dataset.release for dataset in sources.datasets[:3])])
-    counts = f"{len(calls):,}", f"{calls['query'].nunique():,}", f"{len(proteins):,}"
-    log.info("%s terms for %s of %s proteins, by %s.", *counts, run)
+        "taxon": taxon and str(taxon),
+        "relations": sorted(sources.hierarchy.edges),
+        "evidence": sources.evidence,
+        "min_score": min_score,
+        "limit": None if all_terms else limit,
+        "aspect": aspect,
+        **model.settings(),
+    }
+    settings = {name: value for name, value in settings.items() if value not in (None, [])}
+    provenance = Provenance(f"annotate {method}", sources.datasets, settings)
+    covered = f"{calls['query'].nunique():,} of {counted(len(proteins), 'protein')}"
+    log.info("%s for %s, by %s.", counted(len(calls), "prediction"), covered, provenance)
     table = _table(calls, proteins, sources.hierarchy)
     return ProteinAnnotations(
-        table if all_terms else table.assign(run=run),
-        Provenance(f"annotate {method}", sources.datasets, settings),
+        table if all_terms else table.assign(run=str(provenance)),
+        provenance,
         graph=graph,
         hierarchy=sources.hierarchy,
         proteins=proteins,

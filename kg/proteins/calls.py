@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.graph.hierarchy import Hierarchy
 from kg.metrics.scored_terms import most_specific, score_matrix, values_at, without
-from kg.proteins.reference import PROTEIN_BINDING
 
 MIN_SCORE, LIMIT = 0.25, 5
 # CAFA's thresholds start here.
@@ -20,26 +20,23 @@ LOWEST_SCORE = 0.01
 
 ONLY_PRIOR = "frequent in related proteins and species"
 
-_UNINFORMATIVE = (PROTEIN_BINDING, "GO:0005488")
-
 Finder = Callable[[Sequence[str], Sequence[str]], pd.DataFrame]
 
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """`banned[bans[q]]` holds the terms that query `q` cannot have; `limit` is for each aspect."""
+    """`banned[bans[q]]` holds the terms that query `q` cannot have; `limit` is for each aspect.
+
+    A short list has none of the `vague` terms.
+    """
 
     hierarchy: Hierarchy
     banned: sparse.csr_array
     bans: Sequence[int]
+    vague: NDArray
     all_terms: bool = False
     min_score: float = MIN_SCORE
     limit: int = LIMIT
-
-    @classmethod
-    def everything(cls, hierarchy: Hierarchy, queries: int) -> "Listing":
-        nothing = sparse.csr_array((1, len(hierarchy)))
-        return cls(hierarchy, nothing, [0] * queries, all_terms=True, min_score=LOWEST_SCORE)
 
     def part(self, start: int, stop: int) -> "Listing":
         return replace(self, bans=self.bans[start:stop])
@@ -49,8 +46,7 @@ class Listing:
 
     def shortlist(self, calls: pd.DataFrame) -> pd.DataFrame:
         """The most specific confident calls, among those that rest on the protein itself."""
-        vague = [self.hierarchy.index.get(term, -1) for term in _UNINFORMATIVE]
-        calls = calls[(calls.evidence != ONLY_PRIOR) & ~calls.term.isin(vague)]
+        calls = calls[(calls.evidence != ONLY_PRIOR) & ~self.vague[calls.term]]
         places = calls["query"].to_numpy(), calls.term.to_numpy()
         scores = score_matrix(*places, calls.score, (len(self.bans), len(self.hierarchy)))
         chosen = most_specific(scores, self.hierarchy, threshold=self.min_score, limit=self.limit)

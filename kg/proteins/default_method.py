@@ -66,7 +66,8 @@ class DefaultMethod:
 
     knowledge: Knowledge
     combiner: Combiner | None
-    names: list[str]
+    ids: list[str]
+    titles: list[str]
     trusted: str
 
     @classmethod
@@ -80,11 +81,12 @@ class DefaultMethod:
             combiner = _fit_combiner(reference, past, held, hits, trusted)
         with working("Learning from the reference"):
             knowledge = learn(reference, trusted)
-        return cls(knowledge, combiner, [p.id for p in reference.proteins], trusted.name.lower())
+        ids, titles = [p.id for p in reference.proteins], [p.title for p in reference.proteins]
+        return cls(knowledge, combiner, ids, titles, trusted.name.lower())
 
     def settings(self) -> dict[str, object]:
         examples = self.combiner.examples if self.combiner else 0
-        return {"calibrated on": examples, "answers": self.trusted}
+        return {"calibrated_on": examples, "answers": self.trusted}
 
     def annotate(
         self,
@@ -110,10 +112,8 @@ class DefaultMethod:
             signals = Signals(
                 self.knowledge, hierarchy, vocabularies, block, hits_of(hits, at, at + BLOCK)
             )
-            values = np.round(
-                self.combiner(signals) if self.combiner else signals.shares["blend"].astype(float),
-                3,
-            )
+            raw = self.combiner(signals) if self.combiner else signals.shares["blend"].astype(float)
+            values = np.round(raw, 3)
             kept = values >= max(listing.min_score, LOWEST_SCORE)
             places = signals.rows[kept], self.knowledge.terms[signals.columns[kept]]
             scores = rules.allowed(
@@ -121,7 +121,7 @@ class DefaultMethod:
             )
             scores = propagate(scores, hierarchy)
             scores = keep(scores, below_root[scores.indices])
-            calls = explain(signals, scores, hierarchy, vocabularies, self.names)
+            calls = explain(signals, scores, hierarchy, vocabularies, self.ids, self.titles)
             calls = calls if listing.all_terms else rules.shortlist(calls)
             parts.append(calls.assign(query=calls["query"] + offset + at))
         return pd.concat(parts, ignore_index=True)
@@ -176,6 +176,7 @@ def _fit_combiner(
         # Where a protein has no term at all, the aspect was not studied and tells nothing.
         parts.append([part[size > 0] for part in (features, signals.shares["blend"], right, size)])
     features, blend, right, size = map(np.concatenate, zip(*parts, strict=True))
+    parts.clear()
     learnt = np.asarray(having) >= FEWEST_EXAMPLES
     features[:, ~learnt] = 0
     # Proteins with many terms would otherwise outweigh the rest.

@@ -25,9 +25,10 @@ def explain(
     chosen: sparse.csr_array,
     hierarchy: Hierarchy,
     vocabularies: Vocabularies,
-    names: Sequence[str],
+    ids: Sequence[str],
+    titles: Sequence[str],
 ) -> pd.DataFrame:
-    """The calls of one block. `names` are the ids of the reference's proteins."""
+    """The calls of one block. `ids` and `titles` are those of the reference's proteins."""
     known, hits, rows = signals.knowledge, signals.hits, rows_of(chosen)
     column_of = np.zeros(len(hierarchy), np.intp)
     column_of[known.terms] = np.arange(len(known.terms))
@@ -39,23 +40,23 @@ def explain(
 
     subjects = hits.subject.to_numpy()
     hit = first(hits["query"].to_numpy(), labels[subjects])
-    homologs = [names[subject] for subject in subjects]
     identities = hits.identity.to_numpy()
-    reasons = [(hit, lambda at: f"homolog {homologs[at]} ({identities[at]:.0f}% identical)")]
+    reasons = [(hit, lambda at: f"homolog {titles[subjects[at]]}, {identities[at]:.0f}% identical")]
 
     xrefs = [xref for protein in signals.proteins for xref in protein.xrefs]
     owners = np.repeat(np.arange(chosen.shape[0]), [len(p.xrefs) for p in signals.proteins])
     xref = first(owners, _implied(xrefs, signals, hierarchy, vocabularies))
     reasons.append((xref, xrefs.__getitem__))
 
-    alike = {}
-    for kind, wording in (("name", "named like"), ("paper", "papers like those on")):
+    def alike(kind: str) -> NDArray:
+        """The most similar reference protein that has the term, or -1."""
         near = keep(signals.neighbours[kind], signals.neighbours[kind].data >= SIMILAR_TEXT)
         places = near.indices[np.lexsort((near.indices, -near.data, rows_of(near)))]
-        alike[kind] = first(rows_of(near), labels[places]), [names[at] for at in places]
-        reasons.append(
-            (alike[kind][0], [f"{wording} {name}" for name in alike[kind][1]].__getitem__)
-        )
+        return np.append(places, -1)[first(rows_of(near), labels[places])]
+
+    by_name, by_papers = alike("name"), alike("paper")
+    reasons.append((by_name, lambda at: f"named like {titles[at]}"))
+    reasons.append((by_papers, lambda at: f"papers like those on {titles[at]}"))
 
     lifted = signals.shares["sequence"] > SEQUENCE_LIFT * signals.shares["prior trusted"] + 0.05
     shape = chosen.shape[0], len(known.terms)
@@ -64,8 +65,8 @@ def explain(
 
     # A term that the homolog or a domain supports needs no weaker source in with/from.
     supported = (hit >= 0) | (xref >= 0)
-    sources = [(hit, homologs.__getitem__), (xref, xrefs.__getitem__)]
-    sources += [(np.where(supported, -1, found), ids.__getitem__) for found, ids in alike.values()]
+    sources = [(hit, lambda at: ids[subjects[at]]), (xref, xrefs.__getitem__)]
+    sources += [(np.where(supported, -1, found), ids.__getitem__) for found in (by_name, by_papers)]
     return pd.DataFrame(
         {
             "query": rows,

@@ -19,7 +19,8 @@ from kg.proteins.hits import ranks
 from kg.proteins.identity import global_identities
 from kg.proteins.levels import BANDS, INPUT, LOWEST_IDENTITY, TEXT, bands_of, level_name, levels_of
 from kg.proteins.linkage import MAX_TERMS, Assigned, Links, progressive_linkage
-from kg.proteins.reference import PROTEIN_BINDING, Reference, Vocabularies
+from kg.proteins.reference import Reference, Vocabularies
+from kg.vocab import PROTEIN_BINDING
 
 VALIDATION_SHARE, MAX_VALIDATION = 0.2, 1000
 # A protein is settled by its closest links, so weaker hits are placed by E-value, unaligned.
@@ -88,7 +89,8 @@ class GoEngine:
         return cls(inputs, translation_errors, level_errors, text, len(held))
 
     def settings(self) -> dict[str, object]:
-        return {"errors measured on": self.validated, "word bounds": self.text.bounds}
+        bounds = [f"{source} {low} to {high}" for source, (low, high) in self.text.bounds.items()]
+        return {"errors_measured_on": self.validated, "word_bounds": bounds}
 
     def annotate(
         self,
@@ -189,7 +191,7 @@ def _explained(
         if level == INPUT:
             reasons = ids
         elif level != TEXT:
-            reasons.insert(0, f"clustered with {proteins[origin].id} at {level_name(level)}")
+            reasons.insert(0, f"clustered with {proteins[origin].title} at {level_name(level)}")
         evidence.append("; ".join(reasons) or "text of its cluster")
         sources.append("|".join(ids))
     pairs = pd.MultiIndex.from_frame(hits[["query", "subject"]])

@@ -12,6 +12,7 @@ from kg.formats.files import File
 from kg.formats.protein import Protein, protein_id
 from kg.formats.report import Report
 from kg.formats.tables import read_cells
+from kg.progress import log
 
 MAX_EVALUE = 0.01
 MAX_HITS = 100
@@ -61,7 +62,7 @@ def read_hits(path: File, queries: Sequence[Protein], subjects: Sequence[Protein
         if cells[0].startswith("#"):
             continue
         try:
-            numbers = [float(cell) for cell in cells[2:_BLAST_COLUMNS]]
+            numbers = [float(cell.replace(",", ".")) for cell in cells[2:_BLAST_COLUMNS]]
             identity, length, _, _, _, _, _, _, evalue, bits = numbers
             if not (0 <= identity <= 100 and 0 < length < 1e7 and evalue >= 0 and 0 <= bits < 1e7):
                 raise ValueError
@@ -70,8 +71,9 @@ def read_hits(path: File, queries: Sequence[Protein], subjects: Sequence[Protein
                 report.warn("skipped headings", " ".join(cells), line=line)
                 continue
             raise InputError(
-                f"{path}, line {line} is not in BLAST's tabular format. It needs the 12 columns "
-                "of `-outfmt 6`, from query, subject and identity to E-value and bit score."
+                f"{path}, line {line} is not in BLAST's tabular format: {' '.join(cells)[:120]}. "
+                "It needs the 12 columns of `-outfmt 6`: two ids, and then ten numbers from the "
+                "identity to the E-value and the bit score."
             ) from None
         started = True
         if (query := query_places.get(identify(cells[0]))) is None:
@@ -84,9 +86,10 @@ def read_hits(path: File, queries: Sequence[Protein], subjects: Sequence[Protein
             rows.append((query, subject, identity, length, evalue, bits))
     if report.problems and not rows:
         raise InputError(f"No hit in {path} can be used: {'; '.join(report.warnings())}.")
-    if not rows:
-        report.warn("the file has no hits, so no homology is used")
     report.tell()
-    hits = hit_table(rows)
+    if (hits := hit_table(rows)).empty:
+        log.warning(
+            "%s has no hit with an E-value up to %s: no homology is used.", path, MAX_EVALUE
+        )
     # MMseqs2 writes identity as a fraction.
     return hits.assign(identity=hits.identity * 100) if hits.identity.max() <= 1 else hits

@@ -27,9 +27,10 @@ METHODS: dict[str, type[DefaultMethod] | type[GoEngine]] = {
 EXAMPLES = {"diamond": 5000, "mmseqs": 5000, "blast": 1000, EMBEDDED: 1500}
 
 
-def check_method(name: str) -> None:
-    if name not in METHODS:
+def chosen(name: str) -> str:
+    if name.lower() not in METHODS:
         raise InputError(f"There is no method {name}. Use {' or '.join(METHODS)}.")
+    return name.lower()
 
 
 def fit(name: str, reference: Reference, search: Search) -> Model:

@@ -11,7 +11,7 @@ from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.sequences import read_proteins
 from kg.formats.xrefs import read_links
-from kg.progress import log
+from kg.progress import counted, log
 from kg.proteins.sources import Sources
 
 Files = File | Sequence[File] | None
@@ -31,7 +31,7 @@ def read_queries(
         )
     format, report = detect(fasta), Report(str(fasta))
     if format.kind != "sequences":
-        format = detect(fasta, "fasta")
+        raise InputError(f"{fasta} is {format.title}, not FASTA or a UniProt flat file.")
     proteins = list(read_proteins(fasta, format.name, report))
     report.tell()
     ids = {protein.id for protein in proteins}
@@ -59,5 +59,5 @@ def _links(file: File, ids: set[str]) -> list[tuple[str, str]]:
             f"{file} is about other proteins, such as {links[0][0]}, than {min(ids)} and the rest. "
             "Both files must use the same ids."
         )
-    log.info("%s: links for %s proteins.", file, f"{len({protein for protein, _ in used}):,}")
+    log.info("%s: links for %s.", file, counted(len({protein for protein, _ in used}), "protein"))
     return used

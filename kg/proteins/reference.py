@@ -14,7 +14,6 @@ from kg.formats.literature import Paper
 from kg.formats.protein import Protein
 from kg.graph.hierarchy import Hierarchy, binary, ones
 
-PROTEIN_BINDING = "GO:0005515"
 # Older files give screens the codes of small experiments; their papers' sizes tell them apart.
 SCREEN_PROTEINS = 100
 ENOUGH_PROTEINS = 2000

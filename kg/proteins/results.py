@@ -1,6 +1,7 @@
 """Annotated proteins, and the files that they can be written as."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,14 +15,14 @@ from kg.errors import InputError
 from kg.formats.annotation import Annotation, taxon_number
 from kg.formats.files import File, extension, write_text
 from kg.formats.gaf import COMPLEX, LETTERS, write_gaf
-from kg.formats.identifiers import gene_iri, is_absolute
+from kg.formats.identifiers import gene_iri
 from kg.formats.protein import Protein
 from kg.formats.registry import writer_for
-from kg.formats.table_output import TABLE_EXTENSIONS, cell_text, write_table
+from kg.formats.table_output import TABLE_EXTENSIONS, cell_text, check_table_path, write_table
 from kg.formats.triples import Triple, literal
 from kg.graph.hierarchy import Hierarchy, row_of
 from kg.graph.predictions import Predictions
-from kg.progress import log
+from kg.progress import counted, log
 from kg.vocab import OL, RDF
 
 if TYPE_CHECKING:
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
 FORMATS = ("table", "gaf", "cafa", "owl")
 UNIDENTIFIED_TAXON = "32644"
 CAFA_TERMS = 1500
+
+# Gene finders' ids have colons too, as in chr1:100-400 and TRINITY_DN1_c0::g.1.
+_CURIE = re.compile(r"([A-Za-z][A-Za-z_-]*):([^:/].*)")
 
 
 def output_format(path: File, name: str | None = None) -> str:
@@ -41,6 +45,8 @@ def output_format(path: File, name: str | None = None) -> str:
         )
     if name not in FORMATS:
         raise InputError(f"There is no format {name}. Use one of {', '.join(FORMATS)}.")
+    if name == "table":
+        check_table_path(path)
     if name == "owl":
         try:
             writer_for(path, "predictions")
@@ -94,16 +100,13 @@ class ProteinAnnotations(Predictions):
     def _write_gaf(self, path: File) -> None:
         proteins, today = {protein.id: protein for protein in self.proteins}, date.today()
         if unplaced := sum(not proteins[name].taxon for name in self.table.protein.unique()):
-            log.warning(
-                "%s proteins are written as unidentified organisms. Give --taxon.", f"{unplaced:,}"
-            )
+            log.warning("The taxon of %s is unknown. Give --taxon.", counted(unplaced, "protein"))
         reference = "Ontoloom:" + self.provenance.method.replace(" ", "-")
 
         def record(row: Any) -> Annotation:
             protein = proteins[row.protein]
-            database, colon, accession = protein.id.partition(":")
-            if not colon or is_absolute(protein.id):
-                database, accession = "local", protein.id
+            curie = _CURIE.fullmatch(protein.id)
+            database, accession = curie.groups() if curie else ("local", protein.id)
             return Annotation(
                 database,
                 f"MGI:{accession}" if database == "MGI" else accession,
@@ -124,8 +127,8 @@ class ProteinAnnotations(Predictions):
         hierarchy = self.hierarchy
         below = (row_of(hierarchy.descendants, place) for place in hierarchy.live(COMPLEX))
         comments = [f"{used.kind}: {used.release}" for used in self.provenance.inputs]
-        settings = {name: cell_text(value) for name, value in self.provenance.settings.items()}
-        comments += [f"{name}: {value}" for name, value in settings.items() if value]
+        settings = self.provenance.settings
+        comments += [f"{name}: {cell_text(value)}" for name, value in settings.items()]
         write_gaf(
             map(record, self.table.itertuples()),
             path,

@@ -27,6 +27,7 @@ EMBEDDED = "pyhmmer"
 PROGRAMS: dict[str, Aligner | EmbeddedSearch] = {**ALIGNERS, EMBEDDED: EmbeddedSearch()}
 LONG_SECONDS = 60
 
+_OTHER_NAMES = {"mmseqs2": "mmseqs", "blastp": "blast", "blast+": "blast"}
 _STANDARD_RESIDUES = str.maketrans("UOJ", "CKX")
 
 
@@ -34,9 +35,7 @@ def choose_program(name: str | None) -> str:
     """The program of that name, or the fastest that is installed."""
     if name is None:
         return next(name for name, program in PROGRAMS.items() if program.installed())
-    name = {"mmseqs2": "mmseqs", "blastp": "blast", "blast+": "blast"}.get(
-        name.lower(), name.lower()
-    )
+    name = _OTHER_NAMES.get(name.lower(), name.lower())
     if name not in PROGRAMS:
         raise InputError(f"There is no search {name}. Use one of {', '.join(PROGRAMS)}.")
     if not PROGRAMS[name].installed():
@@ -141,6 +140,7 @@ def _search_batch(
             index.mkdir()
             program.index(subjects, index)
             (index / "complete").touch()
+    index.touch()  # The cache drops what was used longest ago.
     hits = hit_table(program.search(queries, index, threads))
     with write_bytes(_batch_file(index, queries)) as stream:
         np.savez(stream, **{name: hits[name].to_numpy() for name in COLUMNS})

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.errors import AmbiguousError, InputError
@@ -15,25 +16,27 @@ from kg.formats.literature import Paper
 from kg.formats.protein import Protein
 from kg.formats.report import Report
 from kg.formats.xrefs import DOMAIN_DATABASES, KEYWORD, is_paper, normalise_xref
-from kg.graph.annotation_matrix import resolved
+from kg.graph.annotation_matrix import meanings, resolved
 from kg.graph.annotation_set import AnnotationSet
 from kg.graph.dataset import Dataset
 from kg.graph.gene_ids import GeneIndex
 from kg.graph.hierarchy import binary
 from kg.graph.taxon_constraints import forbidden_terms
 from kg.graph.view import View
-from kg.metrics.scored_terms import roots
-from kg.progress import log, working
-from kg.proteins.reference import PROTEIN_BINDING, Reference, Vocabularies, kinds_of
-from kg.proteins.storable import flatten, restore
+from kg.metrics.scored_terms import roots, too_general
+from kg.metrics.storable import flatten, restore
+from kg.progress import counted, log, working
+from kg.proteins.reference import Reference, Vocabularies, kinds_of
+from kg.vocab import PROTEIN_BINDING
 
 T = TypeVar("T")
 
 # Raise it when a fitted model changes its meaning.
-MODEL_LAYOUT = 3
+MODEL_LAYOUT = 4
 # A paper on more proteins than this is a survey, and says little about any of them.
 MAX_PROTEINS_A_PAPER = 20
 
+_BINDING = "GO:0005488"
 _XREF_DATABASES = tuple(f"{name}:" for name in (*DOMAIN_DATABASES.values(), "EC", KEYWORD))
 _COLUMNS = ("gene", "term", "negated", "evidence", "references", "with_from", "date")
 
@@ -56,7 +59,8 @@ class Sources:
                 f"Several datasets hold sequences: {names}. Name one with --reference."
             )
         self.view, self.sequences = view, view.pick("sequences", reference)
-        self.ontology, self.annotations = view.ontology(ontology), view.annotations(annotations)
+        self.annotations = view.annotations(annotations)
+        self.ontology = self.annotations.ontology(ontology)
         self.hierarchy = self.ontology.hierarchy(relations)
         self.evidence = sorted(choices(evidence))
         self._extras = {kind: view.of_kind(kind) for kind in ("xrefs", "external2go", "literature")}
@@ -160,9 +164,7 @@ class Sources:
         rows = rows.dropna(subset="protein")
         codes, written = pd.factorize(rows.term)
         report = Report(f"{annotations.dataset.release} against {self.hierarchy.release}")
-        places = {term: place for place, term in enumerate(written)}
-        meanings = resolved(((term, term) for term in places), places, self.hierarchy, report)
-        live = meanings[codes].tocoo()
+        live = meanings(list(written), self.hierarchy, report)[codes].tocoo()
         report.tell()
         rows = rows.iloc[live.row].assign(term=live.col).astype({"protein": np.int32})
         binding = rows.term == self.hierarchy.index.get(PROTEIN_BINDING, -1)
@@ -196,12 +198,17 @@ class Sources:
                     symbol=known.symbol or symbol, taxon=known.taxon or taxon
                 )
         if bare := len(proteins) - rows.protein.nunique():
-            log.info(
-                "%s of %s reference proteins have no annotation.", f"{bare:,}", f"{len(proteins):,}"
-            )
+            total = counted(len(proteins), "reference protein")
+            log.info("No annotation for %s of %s.", f"{bare:,}", total)
         sources = pd.DataFrame({"row": origins.index, "protein": origins.to_numpy()})
         rows = rows.drop(columns="with_from")
         return Reference(self.hierarchy, proteins, rows, sources, self.vocabularies(proteins))
+
+    @property
+    def vague(self) -> NDArray[np.bool_]:
+        """The terms that are not worth listing."""
+        vague = too_general(self.hierarchy, self.ontology.subsets())
+        return vague | np.isin(self.hierarchy.terms, [_BINDING, PROTEIN_BINDING])
 
     def banned(
         self, proteins: Sequence[Protein], *, negations: bool = True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from kg.prediction.baselines import classifier_scores, decision_tree, naive_baye
 from kg.prediction.cross_validation import Scorer, Trial, itss_scores, random_scores
 from kg.prediction.itss import Itss, K
 from kg.prediction.training import Training
-from kg.progress import log
+from kg.progress import counted, log
 from kg.vocab import DEFAULT_RELATIONS
 from kg.workflows.evaluation import LOW_FALSE_POSITIVE_RATE, Evaluation, chosen_methods, labelled
 
@@ -66,8 +67,8 @@ def cross_validate(
         seed=seed,
     )
     genes, terms = int(trial.genes.sum()), int(trial.terms.sum())
-    counts = (f"{count:,}" for count in (genes, terms, trial.truth.nnz))
-    log.info("Testing %s genes on %s terms, with %s links among them.", *counts)
+    counts = counted(genes, "gene"), counted(terms, "term"), counted(trial.truth.nnz, "link")
+    log.info("Testing %s on %s, with %s among them.", *counts)
     itss = partial(itss_scores, training.similarity, threshold, [k])
     scorers: dict[str, Scorer] = {
         "itss": itss,
@@ -108,8 +109,8 @@ def cross_validate(
 def tune_itss(
     graph: "KnowledgeGraph",
     *,
-    ks: Sequence[int] = (1, 2, 3, 4, 6, 8, 12, 20),
-    thresholds: Sequence[float] = (0.6, 0.7, 0.8, 0.9, 1.0),
+    k: Sequence[int] | int = (1, 2, 3, 4, 6, 8, 12, 20),
+    threshold: Sequence[float] | float = (0.6, 0.7, 0.8, 0.9, 1.0),
     folds: int = 10,
     min_genes: int = 3,
     hide_relatives: bool = False,
@@ -123,7 +124,8 @@ def tune_itss(
     taxon: Choice = None,
 ) -> pd.DataFrame:
     """Each `k` and threshold with its best cutoff, by falling F in cross-validation."""
-    if not [Itss(k, threshold) for k in ks for threshold in thresholds]:
+    ks, thresholds = np.ravel(k).tolist(), np.ravel(threshold).tolist()
+    if not [Itss(*settings) for settings in product(ks, thresholds)]:
         raise InputError("Give at least one k and one threshold to try.")
     training = Training(graph.view(), ontology, annotations, relations, evidence, taxon)
     trial = Trial.plan(
@@ -136,12 +138,12 @@ def tune_itss(
         seed=seed,
     )
     cases, rows = int(trial.genes.sum()) * int(trial.terms.sum()), []
-    for threshold in thresholds:
-        scorer = partial(itss_scores, training.similarity, threshold, ks)
-        for k, scores in zip(ks, trial.run(scorer, f"t = {threshold}"), strict=True):
+    for least in thresholds:
+        scorer = partial(itss_scores, training.similarity, least, ks)
+        for voters, scores in zip(ks, trial.run(scorer, f"t = {least}"), strict=True):
             best = _best(Ranking.of(scores, trial.truth, cases))
-            cutoff = max(round(best.pop("score") * k) - 1, 0)
-            rows.append({"k": k, "threshold": threshold, "cutoff": cutoff, **best})
+            cutoff = max(round(best.pop("score") * voters) - 1, 0)
+            rows.append({"k": voters, "threshold": least, "cutoff": cutoff, **best})
     return pd.DataFrame(rows).sort_values("f", ascending=False, kind="stable", ignore_index=True)
 
 

@@ -1,6 +1,6 @@
 """Judging predictions against later annotations: by historical rollback, and by CAFA's measures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,10 +22,9 @@ from kg.prediction.baselines import cooccurrence_scores, frequency_scores
 from kg.prediction.cross_validation import random_neighbours, shuffled
 from kg.prediction.default import LEAST_SCORED, default_calls
 from kg.prediction.itss import Itss, itss_calls, vote_shares
-from kg.prediction.stacking import PROTEIN_BINDING
 from kg.prediction.training import Training
-from kg.progress import log
-from kg.vocab import DEFAULT_RELATIONS
+from kg.progress import counted, log
+from kg.vocab import DEFAULT_RELATIONS, PROTEIN_BINDING
 from kg.workflows.evaluation import Evaluation, chosen_methods, labelled
 from kg.workflows.prediction_files import read_scores
 
@@ -60,7 +59,7 @@ def rollback(
     `ontology` should be of the old date. `predictions` made elsewhere are judged the same way.
     """
     if (new is None) == (before is None):
-        raise InputError("Name the newer annotations, or give a date to roll back to, not both.")
+        raise InputError("Name the newer annotations, or else give a date with --before.")
     if before is not None and not iso_date(before):
         raise InputError(f"{before} is not a date. Write it as YYYY-MM-DD.")
     if top < 1:
@@ -75,18 +74,19 @@ def rollback(
     answers = training.annotations if new is None else view.annotations(new)
     future = answers.matrix(hierarchy, evidence=evidence, taxon=taxon)
     genes, later = _shared_genes(past, future)
-    counted = _counted(hierarchy, ignore)
+    judged = _judged_terms(hierarchy, ignore)
     after = future.direct[later]
-    foresight = Foresight(past.direct[genes], keep(after, counted[after.indices]), hierarchy)
+    foresight = Foresight(past.direct[genes], keep(after, judged[after.indices]), hierarchy)
     if not foresight.gained.nnz:
         raise InputError(
             f"{answers.dataset.name} adds nothing for the {len(genes):,} genes in both. Name the "
             "older annotations first, or give an earlier date."
         )
-    log.info("%s genes in both gained %s terms.", f"{len(genes):,}", f"{foresight.gained.nnz:,}")
+    gained = counted(foresight.gained.nnz, "term")
+    log.info("%s in both gained %s.", counted(len(genes), "gene"), gained)
 
     def judge(scores: sparse.csr_array) -> tuple[dict[str, float], pd.DataFrame]:
-        return foresight.judge(keep(scores, counted[scores.indices])[genes], top)
+        return foresight.judge(keep(scores, judged[scores.indices])[genes], top)
 
     results = {} if predictions is None else {"given": judge(read_scores(predictions, past))}
     for name in names:
@@ -115,16 +115,25 @@ def score_predictions(
     Smin weighs terms by their information accretion in `weights_from`, by default in the truth.
     """
     view = graph.view()
-    hierarchy = view.ontology(ontology).hierarchy(relations)
-    answers = view.annotations(truth).matrix(hierarchy, evidence=evidence, taxon=taxon)
-    counted, weights = _counted(hierarchy, ignore), None
+    annotations = view.annotations(truth)
+    hierarchy = annotations.ontology(ontology).hierarchy(relations)
+    answers = annotations.matrix(hierarchy, evidence=evidence, taxon=taxon)
+    judged, weights = _judged_terms(hierarchy, ignore), None
     if weights_from is not None:
         corpus = view.annotations(weights_from).matrix(hierarchy)
         weights = information_accretion(corpus.propagated, hierarchy)
     true, made = (
-        keep(matrix, counted[matrix.indices])
+        keep(matrix, judged[matrix.indices])
         for matrix in (answers.direct, read_scores(predictions, answers))
     )
+    annotated, predicted = (np.diff(matrix.indptr) > 0 for matrix in (true, made))
+    if missed := int((annotated & ~predicted).sum()):
+        log.warning(
+            "%s of %s in the truth got no prediction, which lowers recall. To judge fewer genes, "
+            "load a truth that has only them.",
+            f"{missed:,}",
+            counted(int(annotated.sum()), "gene"),
+        )
     curves = cafa_curves(binary(true), made, hierarchy, weights=weights, count_roots=count_roots)
     table = best_points(curves).assign(roots="counted" if count_roots else "left out")
     reached = curves[curves.coverage > 0]
@@ -144,8 +153,8 @@ def _shared_genes(past: AnnotationMatrix, future: AnnotationMatrix) -> tuple[NDA
     return genes, later[genes]
 
 
-def _counted(hierarchy: Hierarchy, ignore: Choice) -> NDArray[np.bool_]:
-    ignored: Sequence[str] = [
+def _judged_terms(hierarchy: Hierarchy, ignore: Choice) -> NDArray[np.bool_]:
+    ignored = [
         term for term in choices(ignore) if term != PROTEIN_BINDING or term in hierarchy.index
     ]
     return ~np.isin(np.arange(len(hierarchy)), hierarchy.locate(ignored))

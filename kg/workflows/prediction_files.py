@@ -8,6 +8,7 @@ from scipy import sparse
 
 from kg.errors import InputError
 from kg.formats.files import File
+from kg.formats.protein import protein_id
 from kg.formats.report import Report
 from kg.formats.tables import GENE_COLUMN, TERM_COLUMN, read_table
 from kg.graph.annotation_matrix import AnnotationMatrix
@@ -39,10 +40,7 @@ def read_scores(
     report = Report(name)
 
     def gene_place(gene: str) -> int:
-        # FASTA ids such as sp|P38398|BRCA1_HUMAN hold the accession in the middle.
-        places = matrix.index.matches(gene) or matrix.index.matches(
-            gene.partition("|")[2].split("|")[0]
-        )
+        places = matrix.index.matches(gene) or matrix.index.matches(protein_id(gene))
         if len(places) != 1:
             reason = "that name several" if places else "that the annotations lack"
             report.warn(f"left out genes {reason}", gene)

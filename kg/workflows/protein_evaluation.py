@@ -13,7 +13,7 @@ from kg.graph.hierarchy import ones
 from kg.graph.proposal import ShownAsTable
 from kg.metrics.plots import draw_curves, new_figure, save_figure
 from kg.metrics.scored_terms import score_matrix
-from kg.progress import log
+from kg.progress import counted, log
 from kg.proteins import methods
 from kg.proteins.calls import LOWEST_SCORE, MIN_SCORE, Listing
 from kg.proteins.engine_text import LOCALISATION
@@ -86,9 +86,11 @@ def evaluate_proteins(
     They are the `targets`, whose answers are the annotations named `truth`; or else a random
     fifth of the reference, or `sample` proteins if that is fewer.
     """
-    methods.check_method(method)
+    method = methods.chosen(method)
     if (targets is None) != (truth is None) or (xrefs and targets is None):
-        raise InputError("Give targets together with their truth, or neither to withhold a fifth.")
+        raise InputError("Give --targets and --truth together. --xrefs are those of the targets.")
+    if sample is not None and sample < 1:
+        raise InputError(f"The sample is {sample}. Test at least one protein.")
     view = graph.view()
     sources = Sources(view, reference, ontology, annotations, relations, evidence)
     finder = Search(choose_program(search), view.cache.workspace("protein searches"), threads)
@@ -110,7 +112,7 @@ def evaluate_proteins(
         vocabularies = sources.vocabularies(proteins)
     if not answers.nnz or rest.rows.empty:
         raise InputError("Too few annotated proteins are left to learn from and to test on.")
-    log.info("Testing the %s method on %s proteins.", method, f"{len(proteins):,}")
+    log.info("Testing the %s method on %s.", method, counted(len(proteins), "protein"))
 
     def fit() -> methods.Model:
         return methods.fit(method, rest, finder)
@@ -121,7 +123,7 @@ def evaluate_proteins(
     hits = hit_table(hits[~hits.subject.isin(held)])
     # The hidden proteins' NOT annotations are hidden too.
     bans = sources.banned(proteins, negations=False)
-    listing = Listing(hierarchy, *bans, all_terms=True, min_score=LOWEST_SCORE)
+    listing = Listing(hierarchy, *bans, sources.vague, all_terms=True, min_score=LOWEST_SCORE)
     calls = methods.apply(model, proteins, whole.proteins, hits, finder, vocabularies, listing)
     listed = scores = score_matrix(calls["query"], calls.term, calls.score, answers.shape)
     if not isinstance(model, GoEngine):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.graph.hierarchy import Hierarchy, binary
-from kg.metrics.cafa import cafa_scores
+from kg.metrics.cafa import best_points, cafa_curves
 from kg.metrics.scored_terms import best_of_each, keep, rows_of, values_at
 from kg.proteins.error_scores import acceptable_terms, in_aspect, judged
 from kg.proteins.levels import BANDS, bands_of
@@ -128,7 +128,7 @@ def by_identity(
         **{name: bands == band for band, name in enumerate(IDENTITY_BANDS)},
     }
     tables = {
-        name: cafa_scores(truth[inside], scores[inside], hierarchy)
+        name: best_points(cafa_curves(truth[inside], scores[inside], hierarchy))
         for name, inside in groups.items()
         if name == "all" or truth[inside].nnz
     }

@@ -3,6 +3,7 @@ import pytest
 
 from kg.metrics.calibration import Calibration
 from kg.metrics.network import Network
+from kg.metrics.storable import flatten, restore
 
 
 def test_overconfident_scores_become_probabilities_in_the_same_order():
@@ -18,6 +19,6 @@ def test_overconfident_scores_become_probabilities_in_the_same_order():
 def test_a_network_learns_and_survives_as_arrays(rows, layers):
     features = np.random.default_rng(0).normal(50, 9, (rows, 3)).astype(np.float32)
     answers = features[:, 0] > features[:, 1]
-    network = Network.from_arrays(Network.fit(features, answers, 0).arrays("net"), "net")
+    network = restore(Network, flatten(Network.fit(features, answers, 0)))
     assert len(network.layers) == layers
     assert ((network(features) > 0) == answers).mean() > 0.95

@@ -59,6 +59,28 @@ def test_a_not_blocks_its_term_and_those_below(tmp_path, method):
     assert not {(blocked, world.term(0, 0, leaf)) for leaf in range(4)} & found
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_the_short_list_omits_what_go_calls_too_general(graph, tmp_path, method):
+    term = kg.predict(graph, method=method).table.term[0]
+    marked = world.load(tmp_path, world.obo(12, {term: "subset: gocheck_do_not_annotate"}), a=ROWS)
+    assert term not in set(kg.predict(marked, method=method).table.term)
+    assert term in set(kg.predict(marked, method=method, all_terms=True).table.term)
+
+
+def test_a_reference_that_every_gene_cites_is_no_further_reason(tmp_path):
+    lines = [re.sub(r"PMID:\d+", "GO_REF:1", row) for row in world.rows(3, 12, 0.7)]
+    table = kg.predict(world.load(tmp_path, world.obo(3), human=lines)).table
+    assert len(table) > 10
+    assert not table.evidence.str.contains("GO_REF").any()
+
+
+def test_genes_come_from_a_file_and_unknown_ones_can_be_skipped(graph, tmp_path):
+    (listing := tmp_path / "genes.txt").write_text(f"{world.gene(0, 1)}\nnobody\n")
+    with pytest.raises(kg.KgError, match="--skip-unknown"):
+        kg.predict(graph, listing)
+    assert set(kg.predict(graph, str(listing), skip_unknown=True).table.gene) == {world.gene(0, 1)}
+
+
 def test_an_evidence_filter_does_not_make_known_terms_new(tmp_path):
     gene, term = world.gene(0, 90), world.term(0, 0, 1)
     lines = [*world.rows(3, 6, 0.9), world.row(gene, world.term(0, 1, 1))]

@@ -27,7 +27,7 @@ def test_bare_sequences_get_their_familys_terms(world, method):
     assert "UniProtKB:P300" in best(table, "MF").evidence["q2"]
     assert table.score.between(1e-4, 1).all()
     assert "GO:0005515" not in set(table.term)
-    assert table.run.str.contains("pyhmmer .*go 2020-01-01").all()
+    assert table.run.str.contains("go 2020-01-01.*search=pyhmmer").all()
 
 
 def test_all_scores_respect_the_hierarchy_and_the_short_list_is_specific(world):
@@ -66,6 +66,35 @@ def test_a_mapping_gives_a_term_that_the_reference_lacks(world, write, method):
     fasta, links = write("x.fasta", f">x\n{world.stranger}\n"), write("x.tsv", "x\tPF00099.3\n")
     table = annotate(world.graph, fasta, xrefs=links, method=method, min_score=0.1).table
     assert table.set_index("label").with_from["rare activity"] == "Pfam:PF00099"
+
+
+def test_the_short_list_omits_what_go_calls_too_general(world, write):
+    marked = "name: kinase activity\nsubset: gocheck_do_not_annotate\n"
+    text = (world.folder / "go.obo").read_text().replace("name: kinase activity\n", marked)
+    graph = kg.KnowledgeGraph()
+    graph.load(write("go.obo", text), world.folder / "ref.fasta", world.folder / "known.gaf")
+    listed = best(annotate(graph, world.queries).table, "MF").label
+    assert listed[["q0", "q1"]].tolist() == ["catalytic activity", "lyase activity"]
+    assert "kinase activity" in set(annotate(graph, world.queries, all_terms=True).table.label)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_evidence_names_the_homolog_by_its_symbol(world, write, method):
+    fasta = write("ref.fasta", f">P10000 GN=KIN1\n{world.relatives[0]}\n")
+    graph = kg.KnowledgeGraph()
+    graph.load(world.folder / "go.obo", fasta, world.folder / "known.gaf")
+    call = best(annotate(graph, world.queries, method=method).table, "MF").loc["q0"]
+    assert "KIN1 (UniProtKB:P10000)" in call.evidence
+    assert call.with_from == "UniProtKB:P10000"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_one_aspect_is_that_part_of_all(world, method):
+    whole, part = (
+        annotate(world.graph, world.queries, method=method, aspect=aspect).table
+        for aspect in (None, "molecular_function")
+    )
+    assert part.term.tolist() == whole.term[whole.aspect == "MF"].tolist()
 
 
 def test_the_short_list_omits_what_only_frequency_suggests(world, write):
@@ -179,7 +208,7 @@ def test_ready_hits_are_used_in_place_of_a_search(world, write, method):
     )
     calls = annotate(world.graph, fasta, hits=hits, method=method)
     assert best(calls.table, "MF").with_from["x"] == "UniProtKB:P60003"
-    assert "x.m8" in calls.provenance.settings["search"]
+    assert calls.provenance.settings["hits"] == "x.m8"
 
 
 def test_mistakes_are_named(world, write):

@@ -30,6 +30,29 @@ def test_gaf_is_iea_with_its_sources_and_goatools_reads_it(annotate, tmp_path):
     assert kinase.With_From.pop().startswith("UniProtKB:P100")
 
 
+def test_the_gaf_keeps_ids_whole_and_feeds_predict(world, own_graph, run_kg, write, tmp_path):
+    names = ["TRINITY_DN1::g.1", "chr1:10-400", "g1.t1", "TAIR:locus:1", "sp|Q12345|A_HUMAN"]
+    records = (f">{name}\n{world.relatives[0]}\n" for name in names)
+    run_kg("annotate", write("x.fa", "".join(records)), "--search", "pyhmmer", "-o", "x.gaf")
+    rows = [line.split("\t") for line in (tmp_path / "x.gaf").read_text().splitlines()]
+    assert {(row[0], row[1]) for row in rows if len(row) > 1} == {
+        *(("local", name) for name in names[:3]),
+        ("TAIR", "locus:1"),
+        ("UniProtKB", "Q12345"),
+    }
+    run_kg("load", "x.gaf")
+    assert "of 3 genes" in run_kg("predict", *names[:3], "--annotations", "x").err
+
+
+def test_results_outlive_a_failed_save(annotate, monkeypatch, tmp_path):
+    def refuse(*arguments, **options):
+        raise kg.InputError("The disk is full.")
+
+    monkeypatch.setattr(kg.KnowledgeGraph, "save", refuse)
+    assert annotate("--save", "calls", "-o", "out.gaf").code == 1
+    assert "GO:0001000" in (tmp_path / "out.gaf").read_text()
+
+
 def test_cafa_format_has_every_term_between_its_frame(annotate, tmp_path):
     assert annotate("-o", "out.txt", "--format", "cafa").code == 0
     lines = (tmp_path / "out.txt").read_text().splitlines()
@@ -42,6 +65,14 @@ def test_cafa_format_has_every_term_between_its_frame(annotate, tmp_path):
     rows = [line.split("\t") for line in lines[3:-1]]
     assert all(len(score) == 4 and 0 < float(score) <= 1 for _, _, score in rows)
     assert ["q0", "GO:0003824"] in [row[:2] for row in rows]
+
+
+def test_a_cafa_file_is_scored_as_it_is(annotate, run_kg, write):
+    annotate("-o", "out.cafa")
+    run_kg("load", write("truth.tsv", "q0\tGO:0001000\nq1\tGO:0001001\n"))
+    outcome = run_kg("evaluate", "cafa", "out.cafa", "--truth", "truth")
+    assert [row["fmax"] for row in outcome.rows] == ["1"]
+    assert "skipped" not in outcome.err and "header" not in outcome.err
 
 
 def test_owl_is_written_without_changing_the_store(annotate, own_graph, tmp_path):
@@ -75,6 +106,8 @@ def test_saving_keeps_the_hits_behind_the_calls(annotate, run_kg, own_graph, met
     ("options", "code", "message"),
     [
         (["-o", "out.docx"], 1, "cannot be written as"),
+        (["-o", "out.gaf", "--format", "table"], 1, "cannot be written as"),
+        (["--limit", "0"], 1, "at least one term"),
         (["-o", "nowhere/out.tsv"], 1, "no folder"),
         (["--format", "gaf"], 2, "-o"),
         (["--save", "go"], 1, "--replace"),

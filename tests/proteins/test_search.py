@@ -91,6 +91,17 @@ def test_a_hits_file_gives_each_pairs_best_alignment(write, caplog):
     assert "reference lacks (1)" in caplog.text
 
 
+def test_decimal_commas_are_read(write):
+    text = hit(identity="58,3", evalue="4,3E-19").replace("\t", ";")
+    hits = read_hits(write("hits.csv", text), QUERIES, SUBJECTS)
+    assert (hits.identity[0], hits.evalue[0]) == pytest.approx((58.3, 4.3e-19), rel=1e-6, abs=0)
+
+
+def test_swapped_columns_do_not_pass_silently(write, caplog):
+    assert read_hits(write("hits.tsv", hit(evalue="100", bits="1e-30")), QUERIES, SUBJECTS).empty
+    assert "no homology is used" in caplog.text
+
+
 def test_mmseqs_fractions_become_percent(write):
     hits = read_hits(write("hits.m8", hit(identity="0.5")), QUERIES, SUBJECTS)
     assert hits.identity.tolist() == [50]

@@ -66,6 +66,7 @@ def test_rollback_by_hand(tmp_path):
         (["old"], {}, "Name the newer"),
         (["old"], {"before": "yesterday"}, "not a date"),
         (["old"], {"before": "1990-01-01"}, "no annotation before"),
+        (["old"], {"before": "2030-01-01"}, "no annotation dated 2030-01-01 or later"),
         (["old", "new"], {"methods": "tree"}, "no method tree"),
     ],
 )
@@ -112,7 +113,7 @@ def test_a_bad_prediction_file_is_refused(graph, tmp_path, text, message):
         kg.score_predictions(graph, tmp_path / "calls.csv", truth="new")
 
 
-def test_a_spreadsheets_file_scores_the_same(graph, tmp_path):
+def test_a_spreadsheets_file_scores_the_same(graph, tmp_path, caplog):
     (tmp_path / "a.tsv").write_text("P000000\tGO:1000001\t0.5\n")
     saved = "\ufeffMy calls\r\nScore;Protein;GO ID\r\n\r\n0,5;sp|P000000|X;go:1000001\r\n"
     (tmp_path / "b.csv").write_text(saved)
@@ -120,6 +121,7 @@ def test_a_spreadsheets_file_scores_the_same(graph, tmp_path):
         kg.score_predictions(graph, tmp_path / n, truth="new").table for n in ("a.tsv", "b.csv")
     )
     assert a.fmax.max() > 0
+    assert "287 of 288 genes in the truth got no prediction" in caplog.text
     pd.testing.assert_frame_equal(a, b)
 
 
@@ -134,7 +136,7 @@ def test_cross_validation_sets_learners_above_controls(graph):
 
 def test_tuning_agrees_with_cross_validation(graph):
     shared = {"annotations": "old", "folds": 3, "sample_genes": 100}
-    best = kg.tune_itss(graph, ks=[1, 5], thresholds=[0.5, 1], **shared).iloc[0]
+    best = kg.tune_itss(graph, k=[1, 5], threshold=[0.5, 1], **shared).iloc[0]
     again = kg.cross_validate(
         graph, methods="itss", k=int(best.k), threshold=best.threshold, **shared
     )
@@ -146,7 +148,7 @@ def test_tuning_agrees_with_cross_validation(graph):
 def test_the_command_line_from_predicting_to_scoring(command, graph, tmp_path):
     (tmp_path / "genes.txt").write_text("gp000001\nP000102\n")
     predict = "predict", "--annotations", "old"
-    rows = command(*predict, "--genes", "genes.txt", "--save", "calls").rows
+    rows = command(*predict, "genes.txt", "--save", "calls").rows
     assert {row["gene"] for row in rows} == {world.gene(0, 1), world.gene(1, 2)}
     assert graph.view().dataset("calls").method == "predict default"
 
@@ -156,6 +158,12 @@ def test_the_command_line_from_predicting_to_scoring(command, graph, tmp_path):
     assert given | {"method": "itss"} == itss
     scores = command("evaluate", "cafa", "calls.tsv", "--truth", "new").rows
     assert [row["aspect"] for row in scores] == ["BP", "CC", "MF"]
+
+
+def test_a_taken_name_is_refused_before_fitting(graph, folder, run_kg, monkeypatch):
+    monkeypatch.delattr("kg.prediction.training.Training.model")
+    outcome = run_kg("--store", folder / "store", "predict", "--annotations", "old", "--save", "go")
+    assert outcome.code == 1 and "--replace" in outcome.err
 
 
 def test_the_command_line_cross_validates_tunes_and_plots(command, tmp_path):
