@@ -101,8 +101,8 @@ class HotCopy:
 
 def _mentions(store: ox.Store, graph: ox.NamedNode, address: str) -> bool:
     end = ox.NamedNode(address)
-    sides = (end, None, None), (None, None, end)
-    return any(next(store.quads_for_pattern(*side, graph), None) is not None for side in sides)
+    found = (store.quads_for_pattern(s, None, o, graph) for s, o in ((end, None), (None, end)))
+    return any(next(quads, None) is not None for quads in found)
 
 
 def _count(disk: ox.Store, piece: Piece) -> int:

@@ -193,4 +193,6 @@ def download(graph: KnowledgeGraph, reply: Reply, body: bytes, *, kind: str, **f
 
 
 QUERIES: list[Callable[..., None]] = [query, preview, download]
-JOBS = {job.__name__: job for job in (*QUERIES, update, get_graph, write_graph)}
+JOBS: dict[str, Callable[..., None]] = {
+    job.__name__: job for job in (*QUERIES, update, get_graph, write_graph)
+}

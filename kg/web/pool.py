@@ -5,12 +5,13 @@ another."""
 import asyncio
 import json
 import sys
+from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from kg.web import frames
-from kg.web.limits import SLOW_AFTER, Limits, RefusalError
+from kg.web.limits import MEGABYTE, SLOW_AFTER, Limits, RefusalError
 
 WARM_WORKERS = 3
 SLOW_PER_WORKER = 4
@@ -22,10 +23,15 @@ _QUERY_ADVICE = (
 )
 
 
+def _kill(worker: Process) -> None:
+    with suppress(ProcessLookupError):
+        worker.kill()
+
+
 class Answer:
     """The frames of one job, as they arrive."""
 
-    def __init__(self, worker: asyncio.subprocess.Process, clock: asyncio.Timeout, limit: float):
+    def __init__(self, worker: Process, clock: asyncio.Timeout, limit: float):
         assert worker.stdout
         self._worker, self._stream, self._clock = worker, worker.stdout, clock
         self._deadline, self._own_limit = clock.when(), limit
@@ -51,8 +57,7 @@ class Answer:
                 return payload
 
     def abandon(self) -> None:
-        with suppress(ProcessLookupError):
-            self._worker.kill()
+        _kill(self._worker)
 
 
 class Pool:
@@ -61,23 +66,22 @@ class Pool:
     def __init__(self, store: dict[str, Any], limits: Limits) -> None:
         self._setup = json.dumps({"store": store, "limits": vars(limits)}).encode()
         self._limits = limits
-        self._idle: list[asyncio.subprocess.Process] = []
-        self._all: set[asyncio.subprocess.Process] = set()
+        self._idle: list[Process] = []
+        self._all: list[Process] = []  # The oldest, and so the warmest, first.
         self._loop: asyncio.AbstractEventLoop | None = None
 
     def _join_loop(self) -> None:
         """Pipes belong to one event loop, and the application may outlive it, as in a test."""
         if self._loop is not (loop := asyncio.get_running_loop()):
             self._kill_all()
-            self._loop, self._idle, self._all, self._slow = loop, [], set(), 0
+            self._loop, self._idle, self._all, self._slow = loop, [], [], 0
             self._free = asyncio.Semaphore(self._limits.workers)
             # Writers take turns anyway, and must not fill the pool while they wait.
             self._writer = asyncio.Semaphore(1)
 
     def _kill_all(self) -> None:
         for worker in self._all:
-            with suppress(ProcessLookupError):
-                worker.kill()
+            _kill(worker)
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
@@ -107,24 +111,28 @@ class Pool:
     async def close(self) -> None:
         self._kill_all()
         await asyncio.gather(*(worker.wait() for worker in self._all))
-        self._idle, self._all = [], set()
+        self._idle, self._all = [], []
 
-    async def _start(self) -> asyncio.subprocess.Process:
-        pipe = asyncio.subprocess.PIPE
+    async def _start(self) -> Process:
         # -P: a file in the current folder must not stand in for a module.
         worker = await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", "kg.web.worker", stdin=pipe, stdout=pipe, limit=1 << 20
+            sys.executable, "-P", "-m", "kg.web.worker", stdin=PIPE, stdout=PIPE, limit=MEGABYTE
         )
         assert worker.stdin
         worker.stdin.write(frames.frame(frames.JOB, self._setup))
-        self._all = {other for other in self._all if other.returncode is None} | {worker}
+        self._all = [*(other for other in self._all if other.returncode is None), worker]
         return worker
 
-    async def _take(self) -> asyncio.subprocess.Process:
+    async def _take(self) -> Process:
         while self._idle:
-            if (worker := self._idle.pop()).returncode is None:
+            if (worker := self._idle.pop(0)).returncode is None:
                 return worker
         return await self._start()
+
+    def _give_back(self, worker: Process) -> None:
+        self._idle = [other for other in self._all if other is worker or other in self._idle]
+        if len(self._idle) > self._limits.workers + 1:
+            _kill(self._idle.pop())
 
     @asynccontextmanager
     async def run(
@@ -146,9 +154,8 @@ class Pool:
                     yield answer
                 finally:
                     # A large upload leaves its worker large.
-                    wanted = len(body) < 1 << 20 and len(self._idle) <= self._limits.workers
-                    if answer.finished and wanted:
-                        self._idle.append(worker)
+                    if answer.finished and len(body) < MEGABYTE:
+                        self._give_back(worker)
                     else:
                         answer.abandon()
         except TimeoutError as error:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import kg
 from kg.graph.updating import update
+from kg.store.oxigraph import node
 from kg.web import hot_copy
 from kg.web.evaluation import Evaluator
 from kg.web.hot_copy import HotCopy
@@ -20,8 +21,8 @@ def evaluator():
     graph = kg.KnowledgeGraph()
     update(
         graph,
-        PREFIX
-        + "INSERT DATA { GRAPH :g { :a :p :b . :b :p :c } GRAPH :h { :a :q :c . :c a :a . :e :s :e } "
+        PREFIX + "INSERT DATA { GRAPH :g { :a :p :b . :b :p :c } "
+        "GRAPH :h { :a :q :c . :c a :a . :e :s :e . :a :p :b } "
         "GRAPH graph:hidden { :b :q :a ; :r 'x' . :d a :b } }",
     )
     with graph.edit("hide") as change:
@@ -68,14 +69,16 @@ GROUPS = st.recursive(
 )
 
 
+def _lines(result):
+    return sorted(result.serialize(format=ox.QueryResultsFormat.TSV).splitlines())
+
+
 @settings(max_examples=400)
 @given(GROUPS)
 def test_the_shortcut_changes_no_answer(evaluator, group):
-    def answer(graphs):
-        result = evaluator.run(f"{PREFIX} SELECT * {{ {group} }}", "urn:", graphs)
-        return sorted(result.serialize(format=ox.QueryResultsFormat.TSV).splitlines())
-
-    assert answer(None) == answer((evaluator.view.default_graphs, []))
+    query, view = f"{PREFIX} SELECT * {{ {group} }}", evaluator.view
+    plain = view.snapshot.oxigraph.query(query, default_graph=[*map(node, view.default_graphs)])
+    assert _lines(evaluator.run(query, "urn:")) == _lines(plain)
 
 
 def _heated(view, hot, query):
@@ -96,12 +99,9 @@ def _from_copy(evaluator, query):
 @settings(max_examples=200)
 @given(GROUPS)
 def test_the_copy_in_memory_changes_no_answer(evaluator, group):
-    def answer(asked):
-        result = asked.run(query, "urn:")
-        return sorted(result.serialize(format=ox.QueryResultsFormat.TSV).splitlines())
-
     query = f"{PREFIX} SELECT * {{ {group} }}"
-    assert answer(_heated(evaluator.view, HotCopy(), query)) == answer(evaluator)
+    heated = _heated(evaluator.view, HotCopy(), query)
+    assert _lines(heated.run(query, "urn:")) == _lines(evaluator.run(query, "urn:"))
 
 
 def test_a_commit_costs_the_copy_only_the_graphs_that_it_changed():
