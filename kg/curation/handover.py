@@ -64,7 +64,6 @@ def _is_whole(ledger: Ledger) -> bool:
         ledger.setup.method in METHODS
         and len(steps) == len(ledger.steps)
         and len({decision.term for decision in standing}) == len(standing)
-        and all(record.step in steps for record in (*ledger.decisions, *ledger.reviews))
-        and all(sample.step in steps for sample in ledger.samples)
+        and all(record[0] in steps for record in ledger.records() - {ledger.setup})
         and all(decision.answer in CODES for decision in ledger.decisions)
     )

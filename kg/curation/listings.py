@@ -156,7 +156,7 @@ def cross_check(hierarchy: Hierarchy, labels: Labels, terms: Names) -> Rows:
             report.warn(f"left out terms that are not live in {hierarchy.release}", term)
     report.tell()
     order, rows = [NO, UNSURE, UNREAD, YES], []
-    for term in sorted(places, key=lambda term: (order.index(int(labels[term])), term)):
-        about = hierarchy.terms[term], hierarchy.labels[term], str(hierarchy.aspects[term])
-        rows.append((*about, WORDS[labels[term]] or "unread"))
+    for place in sorted(places, key=lambda place: (order.index(int(labels[place])), place)):
+        about = hierarchy.terms[place], hierarchy.labels[place], str(hierarchy.aspects[place])
+        rows.append((*about, WORDS[labels[place]] or "unread"))
     return Rows(("term", "label", "aspect", "answer"), rows)
