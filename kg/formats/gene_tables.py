@@ -38,7 +38,10 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     "negated": ("not",),
     "score": (),
 }
-_YES = ("true", "yes", "y", "1", "x", "not")
+_YES = ("true", "yes", "y", "1", "1.0", "x", "not")
+_NO = ("", "-", "false", "no", "n", "0", "0.0")
+# A spreadsheet's 9,606, and the 9606.0 of a column of numbers with gaps.
+_DIGIT_MARKS = re.compile(r"(?<=\d)(?:[\s,.](?=\d{3})|\.0$)")
 _TERM_ID = re.compile(r"[A-Za-z][\w.]*:[\w.-]+|\w+://\S+")
 _MISTYPED_ID = re.compile(r"\d{5}")
 
@@ -84,11 +87,16 @@ def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
         database, _, accession = ("", "", gene) if is_absolute(gene) else gene.partition(":")
         if not accession:
             database, accession = "UniProtKB" if UNIPROT_ACCESSION.fullmatch(gene) else "", gene
-        if row.pop("negated").lower() in _YES and not is_negated(row["qualifier"]):
+        if (flag := row.pop("negated")).lower() not in _YES + _NO:
+            raise InputError(f"{path}, line {line}: {flag!r} under NOT is neither yes nor no.")
+        if flag.lower() in _YES and not is_negated(row["qualifier"]):
             row["qualifier"] = f"NOT|{row['qualifier']}".rstrip("|")
         del row["score"]
         row["aspect"] = _ASPECT_LETTERS.get(row["aspect"].lower().replace(" ", "_"), row["aspect"])
-        row["taxon"] = "|".join(f"taxon:{taxon_number(t)}" for t in row["taxon"].split("|") if t)
+        taxa = [_DIGIT_MARKS.sub("", taxon_number(t)) for t in row["taxon"].split("|") if t]
+        if not all(map(str.isdigit, taxa)):
+            report.warn("kept taxa that are not NCBI's numbers", row["taxon"], line=line)
+        row["taxon"] = "|".join(f"taxon:{number}" for number in taxa)
         if day := iso_date(row["date"].replace("/", "-")):
             row["date"] = day.replace("-", "")
         elif row["date"]:

@@ -35,11 +35,6 @@ class AnnotationMatrix:
         return binary(self.direct @ self.hierarchy.ancestors)
 
     @cached_property
-    def ruled_out(self) -> sparse.csr_array:
-        """NOT holds for every descendant of its term."""
-        return binary(self.negated @ self.hierarchy.descendants)
-
-    @cached_property
     def index(self) -> GeneIndex:
         return GeneIndex(self.genes, self.symbols)
 

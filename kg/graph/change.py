@@ -25,6 +25,7 @@ from kg.vocab import OL, OWL, RDF
 
 UNREVIEWED_KINDS = ("predictions", "mappings")
 FINDINGS_SHOWN = 5
+MANY_TOUCHED = 1_000
 
 
 class Change(View):
@@ -73,7 +74,7 @@ class Change(View):
         }
         details = defaults | details
         if kind != "ontology":  # An ontology has a header of its own.
-            made = Dataset(name, kind, "", "", 0, self.now, **_without_graph(details))
+            made = Dataset(name, kind, "", "", 0, self.now, **details)
             header = (dataset_iri(name), RDF.type, OWL.Ontology)
             triples = chain([header], describe_run(made), triples)
         dataset = self.write(name, kind, triples, **details)
@@ -91,7 +92,10 @@ class Change(View):
         dataset = follow_edit(self.snapshot, self.datasets.values(), old, dataset, add, remove)
         self.datasets[name] = dataset
         touched = {subject for subject, _, _ in chain(add, remove)}
-        self.check(dataset, None if any(s[0] == "_" for s in touched) else sorted(touched))
+        # Naming many nodes in each query costs more than checking all of a small dataset.
+        is_much = len(touched) > MANY_TOUCHED and 4 * len(add) > dataset.size
+        is_whole = is_much or any(subject[0] == "_" for subject in touched)
+        self.check(dataset, None if is_whole else sorted(touched))
         return dataset
 
     def relabel(self, name: str, **details: Any) -> Dataset:
@@ -116,12 +120,11 @@ class Change(View):
         triples: Iterable[Triple],
         derived: Iterable[Triple] | None = None,
         *,
-        graph: str = "",
         prefixes: Mapping[str, str] | None = None,
         **details: Any,
     ) -> Dataset:
         """A new dataset, unchecked. `derived` and `prefixes` are read after `triples`."""
-        graph, declared, tables = graph or OL[f"graph/{name}"], dict[str, str](), None
+        graph, declared, tables = OL[f"graph/{name}"], dict[str, str](), None
         outline = Outline(TABLE_PROPERTIES) if kind == "ontology" else None
 
         def write_derived() -> None:
@@ -195,7 +198,3 @@ class Change(View):
 
 def derived_iri(name: str) -> str:
     return OL[f"graph/{name}/derived"]
-
-
-def _without_graph(details: Mapping[str, Any]) -> dict[str, Any]:
-    return {field: value for field, value in details.items() if field != "graph"}

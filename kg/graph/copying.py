@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace as changed
+from pathlib import Path
 
 from kg.errors import InputError, NotFoundError
 from kg.formats.files import File, extension
@@ -15,13 +16,19 @@ from kg.store.opening import is_url
 
 Place = KnowledgeGraph | File
 
+_FILE_ENDINGS = (".gz", ".zip", ".tar", ".tgz", ".nt", ".ttl", ".trig", ".owl", ".obo", ".gaf")
+
 
 def _is_backup(place: Place) -> bool:
     return not isinstance(place, KnowledgeGraph) and not is_url(place) and extension(place) == ".nq"
 
 
 def _graph(place: Place) -> KnowledgeGraph:
-    return place if isinstance(place, KnowledgeGraph) else KnowledgeGraph(place)
+    if isinstance(place, KnowledgeGraph):
+        return place
+    if str(place).lower().endswith(_FILE_ENDINGS) and not Path(place).is_dir():
+        raise InputError(f"{place} looks like a file. A backup's name ends in .nq or .nq.gz.")
+    return KnowledgeGraph(place)
 
 
 def copy_datasets(
@@ -39,11 +46,12 @@ def copy_datasets(
             held = _graph(source).view().snapshot
         catalogue = read_catalogue(held.triples(CATALOGUE))
         names = [names] if isinstance(names, str) else list(dict.fromkeys(names or catalogue))
+        where = source.location or "The graph" if isinstance(source, KnowledgeGraph) else source
         if not names:
-            raise InputError(f"{source} holds no datasets.")
+            raise InputError(f"{where} holds no datasets.")
         if missing := [name for name in names if name not in catalogue]:
             raise NotFoundError(
-                f"{source} has no dataset {missing[0]}, only {', '.join(catalogue)}."
+                f"{where} has no dataset {missing[0]}, only {', '.join(catalogue)}."
             )
         # Stand-ins depend on what else a store holds, so the target makes its own.
         datasets = [changed(catalogue[name], unshared={}) for name in names]

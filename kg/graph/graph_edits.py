@@ -12,10 +12,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
-import pyoxigraph as ox
-
 from kg.errors import ConflictError, InputError
-from kg.formats.triples import Triple, ntriples, value_of
+from kg.formats.triples import Triple, value_of
 from kg.graph.annotation_edits import gene_descriptions, refresh_annotations
 from kg.graph.change import Change, derived_iri
 from kg.graph.confinement import ForbiddenError
@@ -24,7 +22,7 @@ from kg.graph.default_graph import visible
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.outline import WATCHED, WATCHED_TYPES, Outline
 from kg.progress import counted
-from kg.store.oxigraph import N_TRIPLES, Database, node
+from kg.store.oxigraph import Database, quads_of
 from kg.vocab import OL, RDF
 
 # The dataset that takes what is written without a graph's name.
@@ -97,7 +95,7 @@ class GraphEdits:
             return
         touch = self._touch(dataset := dataset or self._new(graph))
         if known_blanks:
-            self._embedded().change(_quads(triples, graph), [])
+            self._embedded().change(quads_of(triples, graph, new_blanks=False), [])
         elif touch.empty:
             self.change.snapshot.create(graph, triples)
         else:
@@ -119,7 +117,7 @@ class GraphEdits:
             if held := self._held(dataset.graph, triples):
                 self._touch(dataset).triples += held
                 if _has_blanks(held):
-                    self._embedded().change([], _quads(held, dataset.graph))
+                    self._embedded().change([], quads_of(held, dataset.graph, new_blanks=False))
                 else:
                     self.change.snapshot.edit(dataset.graph, [], held)
                 losers.append(dataset.graph)
@@ -178,7 +176,7 @@ class GraphEdits:
 
     def _held(self, graph: str, triples: Sequence[Triple]) -> list[Triple]:
         if _has_blanks(triples) or isinstance(self.change.snapshot, Database):
-            store, quads = self._embedded().oxigraph, _quads(triples, graph)
+            store, quads = self._embedded().oxigraph, quads_of(triples, graph, new_blanks=False)
             return [triple for triple, quad in zip(triples, quads, strict=True) if quad in store]
         alone, subjects = Dataset("", "", graph, "", 0, ""), sorted({t[0] for t in triples})
         rows = self.change.solve("statements_about", [alone], subject=subjects).rows
@@ -272,9 +270,3 @@ def _outlined(triples: Sequence[Triple]) -> bool:
 
 def _has_blanks(triples: Sequence[Triple]) -> bool:
     return any(subject[0] == "_" or value[0] == "_" for subject, _, value in triples)
-
-
-def _quads(triples: Sequence[Triple], graph: str) -> list[ox.Quad]:
-    """The triples in a graph, with their blank nodes' labels as they are."""
-    name, parsed = node(graph), ox.parse(b"".join(ntriples(triples)), N_TRIPLES)
-    return [ox.Quad(quad.subject, quad.predicate, quad.object, name) for quad in parsed]

@@ -85,10 +85,10 @@ class KnowledgeGraph:
         `evidence`, `taxon` and `lean` limit what is kept of annotations. `catalog` is an XML
         catalog that says where an ontology's imports lie.
         """
-        from kg.graph import loading
+        from kg.graph import load_plan, loading
 
-        planned = loading.plan(files, name, format)
-        options = loading.LoadOptions(replace, evidence, taxon, lean, catalog)
+        planned = load_plan.plan(files, name, format)
+        options = load_plan.LoadOptions(replace, evidence, taxon, lean, catalog)
         with self.edit(f"load {', '.join(planned)}") as change:
             datasets = [loading.load(change, *dataset, options) for dataset in planned.items()]
         for dataset in datasets:
@@ -239,9 +239,9 @@ def dataset_or_file(graph: KnowledgeGraph, source: File) -> tuple[View, Dataset]
     if not Path(source).exists():
         held = ", ".join(view.datasets) or "none"
         raise NotFoundError(f"{source} is neither a file nor a dataset (the store has {held}).")
-    from kg.graph import loading
+    from kg.graph import load_plan, loading
 
-    [planned] = loading.plan([source], None, None).items()
+    [planned] = load_plan.plan([source], None, None).items()
     with (scratch := KnowledgeGraph()).edit("load") as change:
-        dataset = loading.load(change, *planned, loading.LoadOptions())
+        dataset = loading.load(change, *planned, load_plan.LoadOptions())
     return scratch.view(), dataset

@@ -5,7 +5,6 @@ templates in a scratch store; the resulting triples then go the way of every oth
 """
 
 import io
-import secrets
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -22,12 +21,12 @@ from kg.graph.update_text import Operation, operations
 from kg.store import sparql_text
 from kg.store.backend import Solutions
 from kg.store.oxigraph import N_TRIPLES
+from kg.store.solution_blocks import blank_again, values_blocks
 from kg.vocab import OL
 
 # What rdflib calls the default graph of a `Dataset`.
 RDFLIB_DEFAULT = "<urn:x-rdflib:default>"
 MAX_SOLUTIONS = 1_000_000
-_BATCH = 20_000
 
 Timer = Callable[[], AbstractContextManager[object]]
 
@@ -156,33 +155,23 @@ class _Modification:
         """The triples that a template stands for, by graph."""
         if not template:
             return {}
-        # VALUES takes no blank nodes, so they travel as IRIs.
-        scratch, disguise = ox.Store(), f"<urn:blank:{secrets.token_hex(8)}:"
+        scratch = ox.Store()
 
         def run(text: str) -> None:
             confine(text := f"{self.step.prologue} {text}", self.base, update=True)
             scratch.update(text)
 
-        def cell(term: str) -> str:
-            return f"{disguise}{term[2:]}>" if term[:1] == "_" else term or "UNDEF"
-
-        def restored(term: str) -> str:
-            return f"_:{term[len(disguise) : -1]}" if term.startswith(disguise) else term
-
         if solutions is None:
             run(f"INSERT DATA {template}")
         else:
-            names = " ".join(f"?{name}" for name in solutions.variables)
-            for start in range(0, len(solutions.rows), _BATCH):
-                rows = solutions.rows[start : start + _BATCH]
-                values = " ".join(f"({' '.join(map(cell, row))})" for row in rows)
-                run(f"INSERT {template} WHERE {{ VALUES ({names}) {{ {values} }} }}")
+            for values in values_blocks(solutions):
+                run(f"INSERT {template} WHERE {{ {values} }}")
         found = defaultdict(list)
         for graph in (ox.DefaultGraph(), *scratch.named_graphs()):
             name = within if isinstance(graph, ox.DefaultGraph) else str(graph)
             lines = (scratch.dump(format=N_TRIPLES, from_graph=graph) or b"").decode()
             for subject, predicate, value in split_lines(io.StringIO(lines, newline="\n")):
-                if not (name.startswith(disguise) or predicate.startswith(disguise)):
-                    triple = restored(subject), predicate, restored(value)
+                if blank_again(name) == name and blank_again(predicate) == predicate:
+                    triple = blank_again(subject), predicate, blank_again(value)
                     found[DEFAULT if name == RDFLIB_DEFAULT else name].append(triple)
         return found

@@ -1,8 +1,8 @@
 """One generation of a store on disk: never written again, and kept while anyone reads it."""
 
+import fcntl
 import os
 import shutil
-import sys
 import weakref
 from contextlib import suppress
 from pathlib import Path
@@ -11,18 +11,14 @@ import pyoxigraph as ox
 
 from kg.store.oxigraph import Database
 
-if sys.platform != "win32":  # Windows itself keeps a folder whose files are open.
-    import fcntl
-
 
 class Generation(Database):
     """A committed generation, which is not deleted for as long as this object lives."""
 
     def __init__(self, folder: Path) -> None:
-        if sys.platform != "win32":
-            pin = os.open(folder, os.O_RDONLY)
-            weakref.finalize(self, os.close, pin)
-            fcntl.flock(pin, fcntl.LOCK_SH)
+        pin = os.open(folder, os.O_RDONLY)
+        weakref.finalize(self, os.close, pin)
+        fcntl.flock(pin, fcntl.LOCK_SH)
         super().__init__(ox.Store.read_only(str(folder)))
         self.folder = folder
 
@@ -32,13 +28,10 @@ def discard(folder: Path) -> None:
     with suppress(OSError):
         # Renamed first, so that a late reader finds all of it or nothing.
         doomed = folder.with_suffix(".old")
-        if sys.platform == "win32":
+        pin = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(pin, fcntl.LOCK_EX | fcntl.LOCK_NB)
             folder.rename(doomed)
-        else:
-            pin = os.open(folder, os.O_RDONLY)
-            try:
-                fcntl.flock(pin, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                folder.rename(doomed)
-            finally:
-                os.close(pin)
+        finally:
+            os.close(pin)
         shutil.rmtree(doomed)

@@ -24,11 +24,11 @@ def node(graph: str) -> ox.NamedNode:
     return ox.NamedNode(graph[1:-1])
 
 
-def quads_of(triples: Iterable[Triple], graph: str) -> list[ox.Quad]:
-    """The triples in a graph, with blank nodes of their own."""
+def quads_of(triples: Iterable[Triple], graph: str, *, new_blanks: bool = True) -> list[ox.Quad]:
+    """The triples in a graph, with blank nodes of their own or with their labels as they are."""
     name = node(graph)
     try:
-        parsed = ox.parse(b"".join(ntriples(triples)), N_TRIPLES, rename_blank_nodes=True)
+        parsed = ox.parse(b"".join(ntriples(triples)), N_TRIPLES, rename_blank_nodes=new_blanks)
         return [ox.Quad(quad.subject, quad.predicate, quad.object, name) for quad in parsed]
     except SyntaxError as error:
         raise _not_rdf(error) from error

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
 
 import pyoxigraph as ox
 
@@ -13,14 +12,13 @@ from kg.store import sparql_text
 from kg.store.backend import Solutions
 from kg.store.endpoint import Endpoint
 from kg.store.oxigraph import Database, parse_solutions
+from kg.store.solution_blocks import blank_again, values_blocks
 from kg.vocab import XSD
 
-_BLANK = "<urn:ontoloom:blank:"
 _VIRTUOSO_BLANK = re.compile(rb'(?<="type": "bnode", "value": ")nodeID://')
 _BOOLEANS = {
     f'"{n}"^^{XSD.boolean}': f'"{w}"^^{XSD.boolean}' for n, w in enumerate(("false", "true"))
 }
-_BATCH = 5_000
 
 
 class WholeAnswers:
@@ -108,16 +106,12 @@ class WholeAnswers:
     ) -> list[Triple]:
         """A graph cannot be paged or counted: fetch the solutions, and fill the template here."""
         template, pattern = sparql_text.split_construct(body)
-        variables, rows = self._select(prologue, f"SELECT * {pattern}", default, named)
+        solutions = self._select(prologue, f"SELECT * {pattern}", default, named)
         scratch, triples = Database(ox.Store()), dict[Triple, None]()
-        names, rest = " ".join(f"?{name}" for name in variables), iter(rows)
-        while batch := list(islice(rest, _BATCH)):
-            values = " ".join(f"({' '.join(map(_as_value, row))})" for row in batch)
-            made = scratch.query(
-                f"{prologue}CONSTRUCT {template} {{ VALUES ({names}) {{ {values} }} }}", []
-            )
+        for values in values_blocks(solutions):
+            made = scratch.query(f"{prologue}CONSTRUCT {template} {{ {values} }}", [])
             assert isinstance(made, list)
-            triples.update(((_blank_again(s), p, _blank_again(o)), None) for s, p, o in made)
+            triples.update(((blank_again(s), p, blank_again(o)), None) for s, p, o in made)
         return list(triples)
 
     def _describe(self, text: str, default: Sequence[str], named: Sequence[str]) -> list[Triple]:
@@ -129,11 +123,3 @@ class WholeAnswers:
             return [(str(quad.subject), str(quad.predicate), str(quad.object)) for quad in quads]
         except SyntaxError as error:
             raise StoreError(f"{self.endpoint.url} did not answer with Turtle: {error}") from error
-
-
-def _as_value(term: str) -> str:
-    return f"{_BLANK}{term[2:]}>" if term.startswith("_:") else term or "UNDEF"
-
-
-def _blank_again(term: str) -> str:
-    return f"_:{term[len(_BLANK) : -1]}" if term.startswith(_BLANK) else term

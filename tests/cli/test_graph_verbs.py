@@ -70,6 +70,8 @@ def test_a_cut_off_backup_is_refused(run, tmp_path):
         ("--store empty term GO:0000001", 1, "kg load"),
         ("term GO:0000001 --genes --ancestors", 2, "Choose one"),
         ("term GO:0000001 GO:0000002", 2, "one term at a time"),
+        ("copy --to backup.zip", 1, "ends in .nq or .nq.gz"),
+        ("copy gox --to other", 1, "store has no dataset gox"),
         ("frobnicate", 2, "No such command"),
     ],
 )

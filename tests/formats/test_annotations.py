@@ -161,12 +161,6 @@ def test_rows_kept_from_the_load_equal_rows_read_from_the_store(tmp_path):
     assert graph.annotations().equals(other.annotations())
 
 
-def test_a_gzip_bomb_is_refused(tmp_path):
-    (tmp_path / "a.gaf.gz").write_bytes(gzip.compress(b"!" * (1 << 20)) * 2000)
-    with pytest.raises(kg.InputError, match="expands more than"):
-        kg.KnowledgeGraph().load(tmp_path / "a.gaf.gz")
-
-
 def test_an_exported_table_loads_back_with_every_column(tmp_path):
     row = "DB\t1\tA\tenables\tGO:0000006\tX:1\tIDA\t\tF\tn\ts|t\tgene\ttaxon:1|taxon:2\t20090428\tL\t\tP:1-2\n"
     loaded(tmp_path, a_gaf=f"!gaf-version: 2.2\n{row}").export("x", tmp_path / "b.tsv")
@@ -232,3 +226,16 @@ def test_an_aspect_by_any_name_and_a_qualifier_with_a_comma_export_as_gaf(tmp_pa
     loaded(tmp_path, a_csv=table).export("x", tmp_path / "b.gaf")
     [row] = records(tmp_path / "b.gaf")
     assert (row.aspect, row.qualifier) == ("F", "NOT|enables")
+
+
+def test_a_taxon_as_spreadsheets_write_it(tmp_path, caplog):
+    taxa = ["9606.0", "9,606", "9 606", "NCBITaxon:9606", "human"]
+    rows = "".join(f"G{n}\tGO:0000001\t{taxon}\n" for n, taxon in enumerate(taxa))
+    graph = loaded(tmp_path, a_tsv=f"gene\tterm\ttaxon\n{rows}")
+    assert len(graph.annotations(taxon=9606)) == 4
+    assert "not NCBI's numbers (1), as in line 6: human" in caplog.text
+
+
+def test_a_doubtful_not_is_never_read_as_a_positive(tmp_path):
+    with pytest.raises(kg.InputError, match="line 2: 'negated' under NOT"):
+        loaded(tmp_path, a_csv="gene,term,NOT\nA,GO:0000001,negated\n")

@@ -68,13 +68,12 @@ def test_matrices_agree_with_paths(tiny_graph, relations):
         assert genes == list(tiny_graph.genes(term, relations=relations).gene)
 
 
-def test_not_is_never_positive_and_rules_out_descendants(tiny_graph):
+def test_not_is_never_positive(tiny_graph):
     view = tiny_graph.view()
     matrix = view.annotations().matrix(hierarchy := view.ontology().hierarchy())
     [gene] = matrix.index.locate(["eee"])
     assert [hierarchy.terms[t] for t in matrix.direct[[gene]].indices] == ["GO:0000004"]
-    ruled_out = [hierarchy.terms[t] for t in matrix.ruled_out[[gene]].indices]
-    assert ruled_out == ["GO:0000001", "GO:0000002", "GO:0000003"]
+    assert [hierarchy.terms[t] for t in matrix.negated[[gene]].indices] == ["GO:0000001"]
 
 
 def test_loads_and_jobs_say_what_they_met(tmp_path, caplog):
