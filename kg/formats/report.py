@@ -29,7 +29,8 @@ class Report:
         examples = self.examples.setdefault(problem, [])
         if len(examples) < EXAMPLES:
             place = "" if line is None else f"line {line}"
-            examples.append(": ".join(filter(None, [place, example[:80]])))
+            if (shown := ": ".join(filter(None, [place, example[:80]]))) not in examples:
+                examples.append(shown)
 
     def warnings(self) -> list[str]:
         lines = []
