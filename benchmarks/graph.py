@@ -16,6 +16,11 @@ BARE_LOAD = """
 import sys, pyoxigraph as ox
 ox.Store(sys.argv[1]).bulk_load(path=sys.argv[2], to_graph=ox.NamedNode("urn:graph"))
 """
+MATRIX = """
+import sys, kg
+view = kg.KnowledgeGraph(sys.argv[1]).view()
+view.annotations().matrix(view.ontology().hierarchy()).propagated
+"""
 RDFLIB = "import sys, rdflib; rdflib.Graph().parse(sys.argv[1], format='xml')"
 GOATOOLS = """
 import json, sys
@@ -76,6 +81,18 @@ def loads(store, scratch):
             )
 
 
+def first_job(store):
+    first, again = python(MATRIX, store), python(MATRIX, store)
+    shutil.rmtree(store / "cache")
+    bare = python(MATRIX, store)
+    return Figure(
+        "The closure and the annotation matrix, in the first job after a load",
+        f"{first.cpu:.1f} CPU s; later {again.cpu:.1f} s, and {bare.cpu:.1f} s without a cache",
+        "",
+        "Whole processes; GO and human 2019. Most jobs start with these two",
+    )
+
+
 def agreement(store, obo, gaf, scratch):
     python(GOATOOLS + ALL_TERMS, obo, gaf, scratch / "goatools.json")
     above, direct = json.loads((scratch / "goatools.json").read_text())
@@ -104,6 +121,7 @@ def agreement(store, obo, gaf, scratch):
 def figures(scratch):
     store = scratch / "graph"
     yield from loads(store, scratch)
+    yield first_job(store)
     obo, gaf = unzipped(GO, scratch), unzipped(HUMAN, scratch)
     ours = run(*KG, "--store", store, "term", APOPTOSIS, "--genes", repeat=5)
     peer = python(GOATOOLS + ONE_TERM, obo, gaf, APOPTOSIS, repeat=2)

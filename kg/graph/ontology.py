@@ -143,7 +143,7 @@ class Ontology:
             alternatives = map(value_of, primary[OIO.hasAlternativeId])
             if not facts[RDFS.label] or self.prefixes.contract(term) in alternatives:
                 term, facts = facts[OL.resolvesTo][0], primary
-
+                log.info("%s stands for %s.", identifier, self.prefixes.contract(term))
         return card_of(self, term, facts)
 
     def worded(self, values: Sequence[str]) -> list[str]:

@@ -77,7 +77,7 @@ def term_table(ontology: Statements) -> dict[str, Any]:
     labels, namespaces = ontology.values(*LABELS), ontology.values(OIO.hasOBONamespace)
     aspect = cache(lambda *names: ASPECTS.get(preferred(names), ""))
     replacements: dict[str, list[str]] = {}
-    for old, new in sorted(ontology.retired()):
+    for old, new in sorted(map(tuple, ontology.retired())):
         replacements.setdefault(contract(old), []).extend([contract(new)] if new else [])
     return {
         "terms": [curie for curie, _ in live],

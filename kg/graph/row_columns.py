@@ -56,7 +56,7 @@ class RowCoder:
         """The sorted, distinct rows, for `RowColumns`. Empty if there were too many; only once."""
         if not self._columns:
             return {}
-        codes, parts = {}, {}
+        codes, parts = {}, dict[str, Any]()
         for name in list(self._columns):
             cells, written = self._columns.pop(name)
             spelled = list(map(_SPELLINGS.get(name, str), written))

@@ -161,8 +161,8 @@ def validate(
 ) -> ValidationReport:
     """`shapes` are files of your own, and `ignore` names rules to leave out.
 
-    Results are read beside the ontologies they came from; annotations beside `ontology`, which may
-    be left out where only one has their terms.
+    Results are read beside the ontologies they came from; annotations beside `ontology`, by default
+    the newest that has their terms.
     """
     dataset = view.dataset(name)
     own = list(map(Path, [shapes] if isinstance(shapes, str | PathLike) else shapes))
@@ -194,7 +194,9 @@ def _context(view: View, dataset: Dataset, ontology: str | None) -> list[Dataset
     if dataset.kind != "annotations":
         return view.ontologies_behind(dataset)
     try:
-        return [view.annotations(dataset.name).ontology().dataset]
+        newest = view.annotations(dataset.name).ontology(newest=True).dataset
     except (AmbiguousError, NotFoundError) as error:
         log.warning("The rules that read GO were left out. %s", error)
         return []
+    log.info("Reading %s beside %s.", dataset.name, newest.release)
+    return [newest]

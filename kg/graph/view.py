@@ -223,9 +223,10 @@ class View:
             assert isinstance(solutions, Solutions)
             parts.append(solutions)
         if len(parts) == 1:
-            return solutions
+            return parts[0]
+        # A server took the values in batches, whose answers may overlap.
         rows = {tuple(row): row for part in parts for row in part.rows}
-        return Solutions(solutions.variables, list(rows.values()))
+        return Solutions(parts[0].variables, list(rows.values()))
 
     def select(
         self,

@@ -29,6 +29,7 @@ def test_quick_verbs_import_nothing_heavy(run, arguments):
 
 def test_term(run):
     assert run("term", "GO:0000001").rows[0]["synonyms"] == "necrosis (related)"
+    assert run("term", "GO:0000101").err == "GO:0000101 stands for GO:0000001.\n"
     assert run("term", "cell", "death").rows[1]["term"] == "GO:0000004"
     assert len(run("term", "cell death", "--descendants").rows) == 2
     assert run("term", "GO:0000003", "--genes").out == "gene\tsymbol\nUniProtKB:P00003\tCCC\n"

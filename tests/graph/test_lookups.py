@@ -122,6 +122,7 @@ def test_two_releases_live_side_by_side(tiny_graph, tmp_path):
     )
     assert list(tiny_graph.query(labels, graphs="old").label) == ["old"]
     assert set(tiny_graph.terms("BBB").label) == {"cell death"}
+    assert [dataset.name for dataset in tiny_graph.validate("human").context] == ["go"]
     with pytest.raises(kg.AmbiguousError, match="go, old. Name one with --ontology"):
         tiny_graph.view().annotations().ontology()
 
