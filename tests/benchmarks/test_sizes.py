@@ -1,0 +1,81 @@
+"""The table of sizes leaves out no verb and no public name. Nothing is timed here."""
+
+import inspect
+import shlex
+import sys
+from importlib import import_module
+
+import pytest
+import typer
+
+import kg
+from benchmarks.harness import run
+from benchmarks.sizes import Used, growth, timed
+from benchmarks.sizes_cases import LINEAR, SQUARE, SUITES, Page, Verb
+from benchmarks.sizes_copies import Ontology
+from kg.cli.main import VERBS
+from tests.release.conftest import TOOLS
+
+CASES = [case for suite in SUITES for case in timed(suite)]
+WITH_METHODS = "KnowledgeGraph", "Topic", "MappingSet", "PredictionSet"
+# A protocol, and the two doors through which every other case reads and writes.
+NO_JOBS = {"Proposal", "KnowledgeGraph.view", "KnowledgeGraph.edit"}
+
+
+def commands():
+    """Each verb and sub-verb, with the options that it has."""
+    for name in VERBS:
+        module, parent = import_module(f"kg.cli.{name}"), typer.Typer(add_completion=False)
+        if hasattr(module, "app"):
+            parent.add_typer(module.app, name=name)
+        else:
+            parent.command(name)(module.command)
+        verb = typer.main.get_group(parent).commands[name]
+        for sub, command in getattr(verb, "commands", {"": verb}).items():
+            options = {word for p in command.params for word in (*p.opts, *p.secondary_opts)}
+            yield f"{name} {sub}".strip(), options
+
+
+def public_names():
+    for name in kg.__all__:
+        if name in WITH_METHODS:
+            yield from (f"{name}.{m}" for m in dir(getattr(kg, name)) if not m.startswith("_"))
+        elif not (inspect.isclass(public := getattr(kg, name)) and issubclass(public, Exception)):
+            yield name
+
+
+def test_every_verb_has_cases_that_use_only_its_options():
+    typed = [shlex.split(case.text) for case in CASES if isinstance(case, Verb)]
+    typed = [words[2:] if words[0] == "--store" else words for words in typed]
+    typed += [["serve"] for case in CASES if isinstance(case, Page)]
+    for verb, options in commands():
+        own = [words for words in typed if " ".join([*words, ""]).startswith(f"{verb} ")]
+        assert own, f"Give `kg {verb}` a case in benchmarks/sizes_cases.py."
+        assert {word for words in own for word in words if word.startswith("-")} <= options, verb
+
+
+def test_every_public_name_has_a_case():
+    assert {name for case in CASES for name in case.covers.split()} == set(public_names()) - NO_JOBS
+
+
+def test_growth_beyond_the_need_stands_out():
+    assert growth(Used(1, 100), Used(11, 300), LINEAR) == "11.0, 3.0 (10)"
+    assert growth(Used(1, 100), Used(40, 300), LINEAR) == "**40.0, 3.0 (10)**"
+    assert growth(Used(1, 100), Used(40, 300), SQUARE) == "40.0, 3.0 (100)"
+    assert growth(Used(1.1, 100, call=0.1), Used(5, 100, call=4), LINEAR).startswith("**40.0")
+
+
+def test_copies_share_only_the_top_and_have_their_own_names(tmp_path):
+    (tmp_path / "one.obo").write_text(TOOLS)
+    (tmp_path / "ten.obo").write_text("\n".join(Ontology(tmp_path / "one.obo").lines(10)) + "\n")
+    graph = kg.KnowledgeGraph()
+    graph.load(tmp_path / "ten.obo")
+    saws = graph.descendants("TOOL:2", relations="is_a")
+    assert len(set(saws.term)) == len(set(saws.label)) == 10
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The benchmarks read Linux's accounts.")
+def test_a_peak_is_the_commands_own():
+    held = b"x" * (300 << 20)
+    assert run(sys.executable, "-c", "pass").megabytes < 100 < len(held) >> 20
+    assert run(sys.executable, "-c", "b'x' * (200 << 20)").megabytes > 200
