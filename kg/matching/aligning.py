@@ -70,8 +70,8 @@ def align(
     prefixes = inputs[1].prefixes | inputs[0].prefixes
 
     shared = [iri for iri in ours.index if iri in theirs.index]
-    settled = locate_seeds(given, ours, theirs, prefixes) if seeds is not None else {}
-    settled |= locate_decisions(decisions(view), ours, theirs)
+    settled = locate_seeds(given, *inputs[:2]) if seeds is not None else {}
+    settled |= locate_decisions(decisions(view), *inputs[:2])
     excluded = {pair for pair, mapping in settled.items() if mapping.status == REJECTED}
     kept = {pair: mapping for pair, mapping in settled.items() if pair not in excluded}
     identical = [(ours.index[iri], theirs.index[iri]) for iri in shared]

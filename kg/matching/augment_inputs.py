@@ -19,11 +19,11 @@ from kg.matching.alignment import Alignment
 from kg.matching.document import Document
 from kg.matching.import_ledger import Ledger
 from kg.matching.inputs import Input, open_source
-from kg.matching.pair_files import Identifiers, Pairs, is_about_sameness, read_pairs
+from kg.matching.pair_files import Pairs, is_about_sameness, read_pairs
 from kg.matching.review import MappingSet, decisions
 from kg.matching.source import Source, local_name, read_source
 from kg.progress import working
-from kg.vocab import OBO, OL, SKOS
+from kg.vocab import OBO, SKOS
 
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
@@ -59,31 +59,14 @@ class Side:
         return iri(spaces.most_common(1)[0][0])
 
     @cached_property
-    def successors(self) -> dict[str, str]:
-        """The live term for each merged or obsolete one that has exactly one."""
-        found = [(s, o) for s, p, o in self.outline.derive(self.prefixes) if p == OL.resolvesTo]
-        ways = Counter(old for old, _ in found)
-        return {old: new for old, new in found if ways[old] == 1 and new in self.source.index}
-
-    @cached_property
     def ids(self) -> Prefixes:
         return Prefixes(self.prefixes)
 
     @cached_property
-    def _identifiers(self) -> Identifiers:
-        return Identifiers({e.iri: e.label for e in self.source.entities}, self.prefixes)
-
-    def as_input(self) -> Input:
-        """For aligning it without reading it again."""
-        return Input(self.source, self.prefixes, {"name": self.name, "version": self.version})
-
-    def find(self, text: str) -> str | None:
-        """A live term by its id, an earlier id or its label."""
-        term = text if text[:1] == "<" else self.ids.expand(text)
-        if term in self.source.index:
-            return term
-        by_name = None if text[:1] == "<" else self._identifiers.find(text)
-        return by_name or self.successors.get(term)
+    def input(self) -> Input:
+        """For finding its terms, and for aligning it without reading it again."""
+        record = {"name": self.name, "version": self.version}
+        return Input(self.source, self.outline, self.prefixes, record)
 
 
 def read_side(graph: "KnowledgeGraph", name: File) -> Side:
@@ -129,8 +112,8 @@ def find_matches(
     def locate(found: Iterable[Match], report: Report) -> Iterable[tuple[tuple[str, str], Match]]:
         for match in filter(is_about_sameness, found):
             for one, other in match[:2], match[1::-1]:
-                ours = backbone.find(one)
-                theirs = ours and source.find(other)
+                ours = backbone.input.find(one)
+                theirs = ours and source.input.find(other)
                 if ours and theirs and ledger.kinds.get(ours) == entities[index[theirs]].kind:
                     yield (theirs, ours), match
                     break

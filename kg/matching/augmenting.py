@@ -101,9 +101,9 @@ def augment_side(
         return f"{contract(term)} ({label(term)})" if label(term) else contract(term)
 
     def find(name: str) -> str | None:
-        if term := theirs.find(name):
+        if term := theirs.input.find(name):
             return term
-        own = ours.find(name)
+        own = ours.input.find(name)
         return min((term for term in mapped if mapped[term] == own), default=None)
 
     limits = find_limits({} if reset else ledger.settings, theirs, find, wishes)
@@ -121,7 +121,9 @@ def augment_side(
     with working(f"Importing from {theirs.name}"):
         growth = choose(tree, mapped.keys() - shared, shared, limits)
         graft = Graft(ledger, theirs.document, theirs.source, matches, growth, limits.related, show)
-        successors = theirs.successors if ledger.imported.keys() - graft.reasons.keys() else {}
+        successors = (
+            theirs.input.successors if ledger.imported.keys() - graft.reasons.keys() else {}
+        )
         successors = {old: matches.get(new, new) for old, new in successors.items()} | mapped
         again = Reimport(ours.document, ledger, graft, successors, show)
         settings = {"version": theirs.version, **recorded(limits, contract)}
@@ -136,8 +138,8 @@ def augment_side(
             return f"matches {show(matches[term])} now"
         if term in index:
             return "outside the imported branches"
-        if term in theirs.successors:
-            return f"replaced by {show(theirs.successors[term])}"
+        if term in theirs.input.successors:
+            return f"replaced by {show(theirs.input.successors[term])}"
         if theirs.document.is_obsolete(term):
             return "obsolete in the source"
         return "its class is not imported" if term in theirs.document.said else "not in the source"

@@ -1,8 +1,11 @@
 """What an alignment starts from: sources, seeds, earlier decisions and WordNet."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from kg.errors import InputError, NotFoundError
 from kg.formats import registry
@@ -13,6 +16,7 @@ from kg.formats.mappings import Mapping
 from kg.formats.report import Report
 from kg.formats.triples import Triple
 from kg.graph.dataset import Dataset
+from kg.graph.outline import Outline
 from kg.matching.pair_files import Identifiers, is_about_sameness
 from kg.matching.repair import Pair
 from kg.matching.source import CLASS, Source, local_name, read_source
@@ -20,17 +24,42 @@ from kg.matching.wordnet import DEBIAN, WordNet, holds_wordnet
 from kg.matching.words import words
 from kg.progress import log, working
 from kg.release.checksums import sha256
-from kg.vocab import PART_OF
+from kg.vocab import OL, PART_OF
 
 if TYPE_CHECKING:
     from kg.graph.view import View
 
 
-class Input(NamedTuple):
+@dataclass(eq=False)
+class Input:
     source: Source
+    outline: Outline
     prefixes: dict[str, str]
     record: dict[str, str]
     dataset: Dataset | None = None
+
+    @cached_property
+    def successors(self) -> dict[str, str]:
+        """The live term for each merged or obsolete one that has exactly one."""
+        found = [(s, o) for s, p, o in self.outline.derive(self.prefixes) if p == OL.resolvesTo]
+        ways = Counter(old for old, _ in found)
+        return {old: new for old, new in found if ways[old] == 1 and new in self.source.index}
+
+    @cached_property
+    def _ids(self) -> Prefixes:
+        return Prefixes(self.prefixes)
+
+    @cached_property
+    def _identifiers(self) -> Identifiers:
+        return Identifiers({e.iri: e.label for e in self.source.entities}, self.prefixes)
+
+    def find(self, text: str) -> str | None:
+        """A live term by its id, an earlier id or its label."""
+        term = text if text[:1] == "<" else self._ids.expand(text)
+        if term in self.source.index:
+            return term
+        by_name = None if text[:1] == "<" else self._identifiers.find(text)
+        return by_name or self.successors.get(term)
 
 
 def find_wordnet(choice: File | bool | None, method: str) -> WordNet | None:
@@ -73,31 +102,35 @@ def read_input(view: "View", name: File | Input) -> Input:
         return name
     dataset, triples, report = open_source(view, name)
     report.needs_sources = False
-    with working(f"Reading {name}"):
-        if dataset:
-            source = view.remembered(("matching source", dataset.key), lambda: read_source(triples))
-        else:
-            source = read_source(triples)
+
+    def read() -> tuple[Source, Outline]:
+        outline = Outline()
+        with working(f"Reading {name}"):
+            return read_source(outline.watch(triples)), outline
+
+    source, outline = view.remembered(("matching source", dataset.key), read) if dataset else read()
     report.tell()
     if not len(source):
         raise InputError(f"{name} declares no class or property, so there is nothing to align.")
     record = {"name": Path(name).name, "version": report.version}
     record |= {} if dataset else {"sha256": sha256(Path(name))}
-    return Input(source, report.prefixes, record, dataset)
+    return Input(source, outline, report.prefixes, record, dataset)
 
 
-def locate_seeds(
-    seeds: Sequence[Mapping], source: Source, target: Source, prefixes: dict[str, str]
-) -> dict[Pair, Mapping]:
-    ours, theirs = (
-        Identifiers({entity.iri: entity.label for entity in side.entities}, prefixes)
-        for side in (source, target)
-    )
-    located, report, contract = {}, Report("Seeds"), Prefixes(prefixes).contract
+def _ends(mapping: Mapping, ours: Input, theirs: Input) -> tuple[str, str] | None:
+    """Its term in each source, whichever way round it is written."""
+    for first, second in mapping[:2], mapping[1::-1]:
+        if (one := ours.find(first)) and (other := theirs.find(second)):
+            return one, other
+    return None
+
+
+def locate_seeds(seeds: Sequence[Mapping], ours: Input, theirs: Input) -> dict[Pair, Mapping]:
+    source, target = ours.source, theirs.source
+    located, report = {}, Report("Seeds")
+    contract = Prefixes(theirs.prefixes | ours.prefixes).contract
     for seed in filter(is_about_sameness, seeds):
-        one, other = ours.find(seed.subject), theirs.find(seed.object)
-        if not (one and other):
-            one, other = ours.find(seed.object), theirs.find(seed.subject)
+        one, other = _ends(seed, ours, theirs) or ("", "")
         shown = " ".join(map(contract, seed[:2]))
         if not (one and other):
             report.warn("skipped, not one term of each source", shown)
@@ -116,14 +149,14 @@ def locate_seeds(
     return located
 
 
-def locate_decisions(
-    made: Sequence[Mapping], source: Source, target: Source
-) -> dict[Pair, Mapping]:
+def locate_decisions(made: Sequence[Mapping], ours: Input, theirs: Input) -> dict[Pair, Mapping]:
+    found = [(ends, mapping) for mapping in made if (ends := _ends(mapping, ours, theirs))]
+    # A decision about today's ids comes last, and so outranks one about ids that were merged.
+    found.sort(key=lambda each: set(each[0]) == set(each[1][:2]))
     return {
-        (source.index[one], target.index[other]): mapping
-        for mapping in made
-        for one, other in (mapping[:2], mapping[1::-1])
-        if one in source.index and other in target.index
+        (ours.source.index[one], theirs.source.index[other]): mapping
+        for (one, other), mapping in found
+        if one != other
     }
 
 

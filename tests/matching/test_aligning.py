@@ -97,3 +97,19 @@ def test_anatomy(data):
     folder = data / "align/anatomy"
     result = kg.align(kg.KnowledgeGraph(), folder / "mouse.owl.gz", folder / "human.owl.gz")
     assert kg.score_mappings(result, folder / "reference.rdf.gz").f1 >= 0.905
+
+
+def test_a_seed_and_a_rejection_follow_a_merged_id(tmp_path):
+    def obo(name, *stanzas):
+        (tmp_path / name).write_text("".join(f"[Term]\nid: {stanza}\n\n" for stanza in stanzas))
+        return tmp_path / name
+
+    ours = obo("a.obo", "A:1\nname: heart", "A:2\nname: testa")
+    old = obo("old.obo", "B:1\nname: heart", "B:2\nname: seed coat")
+    new = obo("new.obo", "B:8\nname: heart\nalt_id: B:1", "B:9\nname: seed coat\nalt_id: B:2")
+    graph = kg.KnowledgeGraph()
+    assert pairs(kg.align(graph, ours, new)) == {("A:1", "B:8")}
+
+    graph.save(kg.align(graph, ours, old), "first")
+    kg.MappingSet(graph, "first").reject([("A:1", "B:1")])
+    assert pairs(kg.align(graph, ours, new, seeds=[("A:2", "B:2")])) == {("A:2", "B:9")}
