@@ -72,7 +72,7 @@ def read_recipe(file: File | None = None) -> Recipe:
         written = decode(stream.read()).lstrip("\ufeff")
     try:
         typed = tomllib.loads(written)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path} is not a recipe in TOML: {error}. Texts and ids go in straight quotes; "
             "`kg grow --example` prints a recipe."

@@ -30,6 +30,7 @@ from kg.matching.pair_files import read_decided
 from kg.progress import counted, log, track
 from kg.release.building import Release, build_release, check_vacant
 from kg.release.checksums import sha256
+from kg.release.header import Header, Identity, license_iri
 from kg.release.reasoning import require_java
 from kg.workflows.recipe_file import Ingredient, Recipe, read_recipe
 from kg.workflows.recipe_sources import find_files
@@ -88,6 +89,12 @@ def grow(
         require_java()
 
     work = _Work(plan)
+    options: dict[str, Any] = plan.release | ({"version": version} if version else {})
+    # What the release would refuse in its options is refused before the work.
+    header = Header(work.backbone.document.triples())
+    Identity.of(header, options.get("id"), options.get("iri"), options.get("version"))
+    if "license" in options:
+        license_iri(options["license"])
     for source in track(wanted, "Growing"):
         try:
             work.add(source, files[source.name])
@@ -104,7 +111,6 @@ def grow(
     }
     sheet = sssom.for_review(work.unreviewed, metadata)
     name = work.result.apply(work.graph, default_name(plan.backbone)).name
-    options: dict[str, Any] = plan.release | ({"version": version} if version else {})
     try:
         release = build_release(
             work.graph,
@@ -176,9 +182,7 @@ class _Work:
             raise InputError(f"{file} declares no class or property.")
         side.address = source.iri or side.address
         known = list(self._known_in(side))
-        alignment = align(
-            self.graph, self.backbone.as_input(), side.as_input(), seeds=known or None
-        )
+        alignment = align(self.graph, self.backbone.input, side.input, seeds=known or None)
         settled = {pair.pair for pair in known}
         proposed = [mapping for mapping in alignment.mappings if mapping.pair not in settled]
         sure = [
@@ -211,7 +215,7 @@ class _Work:
         """The seeds and reviewed pairs that join the backbone to this source."""
         for number, pair in enumerate(self.known):
             for one, other in pair[:2], pair[1::-1]:
-                if (ours := self.backbone.find(one)) and (theirs := side.find(other)):
+                if (ours := self.backbone.input.find(one)) and (theirs := side.input.find(other)):
                     self.used.add(number)
                     if theirs not in self.backbone.source.index:
                         yield pair._replace(subject=ours, object=theirs)
@@ -227,7 +231,7 @@ class _Work:
 def _current(side: Side, terms: Iterable[str]) -> Iterator[str]:
     """A recipe outlives its sources' releases: an obsolete term is passed over, a typo is not."""
     for term in terms:
-        if not side.find(term) and side.document.is_obsolete(side.ids.expand(term)):
+        if not side.input.find(term) and side.document.is_obsolete(side.ids.expand(term)):
             log.warning("%s is obsolete in %s, and is passed over.", term, side.name)
         else:
             yield term

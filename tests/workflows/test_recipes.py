@@ -189,3 +189,16 @@ def test_a_mistyped_branch_names_its_source_and_writes_nothing(recipe, tmp_path)
     with pytest.raises(NotFoundError, match="source Zoo: .* no live term ZOO:22"):
         kg.grow(recipe(RECIPE + 'branches = "ZOO:22"'), sources=tmp_path, folder=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("line", ['version = "spring"', 'license = "mine"'])
+def test_a_bad_release_option_is_refused_before_any_source_is_read(recipe, tmp_path, line):
+    (tmp_path / "files/deep/Zoo-2020.obo.gz").write_bytes(b"\x1f\x8b cut off")
+    with pytest.raises(InputError, match=line.split('"')[1]):
+        kg.grow(recipe(f"{RECIPE}\n[release]\n{line}\n"), sources=tmp_path / "files")
+
+
+@pytest.mark.parametrize("value", ["[" * 5000, "9" * 5000])
+def test_toml_past_pythons_limits_is_no_recipe(recipe, value):
+    with pytest.raises(InputError, match="not a recipe in TOML"):
+        read_recipe(recipe(f"backbone = {value}"))
