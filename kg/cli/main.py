@@ -1,6 +1,7 @@
 """The `kg` command. A verb's module is imported only when that verb runs."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -124,6 +125,9 @@ def _flush_output() -> None:
 def main(arguments: list[str] | None = None) -> None:
     # Jobs make millions of small lasting objects, which the collector would scan over and over.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Tables are UTF-8 in any locale, as they are in files.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     log.addHandler(_NOTES)
     log.setLevel(logging.INFO)
     try:

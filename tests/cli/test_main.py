@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 
@@ -19,3 +23,10 @@ def test_an_output_that_cannot_be_written_is_refused_before_the_work(run_kg, out
 
 def test_a_mistyped_list_is_a_missing_file_and_not_a_gene(run_kg, sample_store):
     assert "Cannot read typo.txt" in run_kg("enrich", "typo.txt").err
+
+
+def test_tables_are_utf8_in_an_ascii_locale():
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "kg", "query", r'SELECT ("Zo\u00eb" AS ?name) {}']
+    done = subprocess.run(command, env=os.environ | ascii_only, capture_output=True)
+    assert done.stdout.decode() == "name\nZoë\n", done.stderr
