@@ -11,7 +11,6 @@ from kg.graph.annotation_loading import load_annotations
 from kg.graph.change import UNREVIEWED_KINDS, Change
 from kg.graph.dataset import Dataset
 from kg.graph.load_plan import LoadOptions, Source, counts_read
-from kg.graph.load_plan import default_name as default_name
 from kg.progress import counted, working
 
 

@@ -17,7 +17,7 @@ from kg.formats.rows import Rows
 from kg.formats.table_output import write_table
 from kg.formats.triples import without_collection
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.loading import default_name
+from kg.graph.load_plan import default_name
 from kg.graph.proposal import ShownAsTable
 from kg.matching.aligning import align
 from kg.matching.alignment import write_mappings
