@@ -130,7 +130,7 @@ def to_triples(
         yield home, SSSOM[quote(slot, safe="")], cell
     yield from declarations(mappings)
     for row, mapping in enumerate(mappings):
-        yield from describe(node_for(scope, row), mapping)
+        yield from describe(node_for(home, row), mapping)
 
 
 def from_triples(triples: Iterable[Triple]) -> MappingFile:

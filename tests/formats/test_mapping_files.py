@@ -179,3 +179,17 @@ def test_a_cut_off_alignment_is_refused(tmp_path):
 def test_published_alignments(data):
     files = sorted((data / "align/conference/ra1").glob("*.rdf"))
     assert sum(len(oaei.read_mappings(file, Report())[0]) for file in files) == 305
+
+
+def test_a_sets_scope_is_read_once_and_not_for_each_row():
+    class Scope(str):
+        reads = 0
+
+        def __repr__(self):
+            self.reads += 1
+            return super().__repr__()
+
+    mappings = [Mapping(f"<urn:a:{n}>", f"<urn:b:{n}>") for n in range(5)]
+    one = from_triples(to_triples(mappings, {}, scope := Scope("one"))).mappings
+    other = from_triples(to_triples(mappings, {}, "other")).mappings
+    assert (len(one.keys() | other.keys()), scope.reads) == (10, 1)
