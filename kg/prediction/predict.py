@@ -133,7 +133,7 @@ def _table(calls: Calls, matrix: AnnotationMatrix, asked: NDArray) -> pd.DataFra
             "label": column(hierarchy.labels, terms),
             "aspect": column(hierarchy.aspects, terms),
             "score": calls.scores[order],
-            "evidence": pd.array(calls.evidence, "str").take(order),
+            "evidence": pd.array(np.array(calls.evidence, object)[order], "str"),
             "symbol": column(matrix.symbols, genes),
         }
     )

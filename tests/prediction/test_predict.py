@@ -81,6 +81,13 @@ def test_genes_come_from_a_file_and_unknown_ones_can_be_skipped(graph, tmp_path)
     assert set(kg.predict(graph, str(listing), skip_unknown=True).table.gene) == {world.gene(0, 1)}
 
 
+def test_an_unrelated_ontology_in_the_store_needs_no_naming(tmp_path):
+    graph = world.load(tmp_path, world.obo(3), human=world.rows(3, 6, 0.8))
+    (tmp_path / "other.obo").write_text("ontology: other\n\n[Term]\nid: X:1\nname: x\n")
+    graph.load(tmp_path / "other.obo")
+    assert kg.predict(graph, method="itss").provenance.inputs[0].name == "go"
+
+
 def test_an_evidence_filter_does_not_make_known_terms_new(tmp_path):
     gene, term = world.gene(0, 90), world.term(0, 0, 1)
     lines = [*world.rows(3, 6, 0.9), world.row(gene, world.term(0, 1, 1))]
