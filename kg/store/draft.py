@@ -76,13 +76,15 @@ class Draft(Database):
         doomed = self._count(graphs)
         if doomed > ALWAYS_REMOVE:
             kept = [name for name in map(str, self.oxigraph.named_graphs()) if name not in graphs]
-            if self._count(kept) < REMOVAL_COST * doomed:
+            # Counting all that stays would make a small drop as slow as the store is large.
+            if self._count(kept, f"LIMIT {REMOVAL_COST * doomed}") < REMOVAL_COST * doomed:
                 self._start_again_with(kept)
                 return
         super().drop(*graphs)
 
-    def _count(self, graphs: Sequence[str]) -> int:
-        [[count]] = select(self, "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }", graphs)
+    def _count(self, graphs: Sequence[str], limit: str = "") -> int:
+        query = f"SELECT (COUNT(*) AS ?n) {{ SELECT * {{ ?s ?p ?o }} {limit} }}"
+        [[count]] = select(self, query, graphs)
         return int(count.split('"')[1])
 
     def _start_again_with(self, graphs: list[str]) -> None:

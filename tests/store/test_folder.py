@@ -124,6 +124,18 @@ def test_dropping_most_of_a_store_keeps_the_rest(tmp_path, monkeypatch):
     assert len(store.snapshot().oxigraph) == len(list(store.snapshot().triples("<a:small>"))) == 3
 
 
+def test_a_small_drop_does_not_count_the_whole_store(tmp_path, monkeypatch):
+    put(store := FolderStore(tmp_path), "<a:large>", 50)
+    put(store, "<a:small>", 6)
+    answers = []
+    monkeypatch.setattr(drafts, "ALWAYS_REMOVE", 5)
+    monkeypatch.setattr(drafts, "select", lambda *a: answers.append(select(*a)) or answers[-1])
+    with store.transaction("drop") as draft:
+        draft.drop("<a:small>")
+    assert [count.split('"')[1] for [[count]] in answers] == ["6", "18"]
+    assert len(store.snapshot().oxigraph) == 50
+
+
 def test_reading_creates_nothing(tmp_path):
     assert kg.KnowledgeGraph(tmp_path / "new").datasets().empty
     assert not (tmp_path / "new").exists()
