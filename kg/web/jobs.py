@@ -193,6 +193,5 @@ def download(graph: KnowledgeGraph, reply: Reply, body: bytes, *, kind: str, **f
 
 
 QUERIES: list[Callable[..., None]] = [query, preview, download]
-JOBS: dict[str, Callable[..., None]] = {
-    job.__name__: job for job in (*QUERIES, update, get_graph, write_graph)
-}
+_OTHERS: list[Callable[..., None]] = [update, get_graph, write_graph]
+JOBS = {job.__name__: job for job in QUERIES + _OTHERS}
