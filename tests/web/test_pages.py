@@ -7,7 +7,7 @@ import pytest
 
 import kg
 from kg.web import ancestor_graph
-from tests.web.conftest import GAF, toy_graph
+from tests.web.conftest import GAF, TOY, toy_graph
 
 HTML = {"accept": "text/html"}
 
@@ -156,6 +156,18 @@ def test_a_symbol_of_two_species_is_not_taken_for_one_of_them(serving, tmp_path)
         assert "/gene/UniProtKB:P00001" in both and "/gene/UniProtKB:Q00001" in both
         assert "<h1>Fat1" in page(own, "/gene/FAT1?annotations=mouse").text
         assert "annotations=mouse" not in page(own, "/gene/P00001").text
+
+
+def test_a_new_release_lists_the_answers_that_it_affects(serving, tmp_path):
+    graph = toy_graph(tmp_path, tmp_path / "store")
+    kg.Topic.create(graph, "fats", keywords=["lipid"]).label(yes=["GO:0000009"])
+    gone = "name: obsolete lipid storage\nis_obsolete: true"
+    kept = TOY.partition("name: lipid storage")[0]
+    (file := tmp_path / "go.obo").write_text(f"{kept}{gone}\n")
+    graph.load(file, name="go")
+    with serving(graph.location) as own:
+        shown = page(own, "/topics/fats").text
+    assert "GO:0000009" in shown and 'data-tag="yes"' in shown
 
 
 def test_an_empty_store_has_pages(serving, tmp_path):
