@@ -22,7 +22,7 @@ def command(
     ] = None,
     file: TermFile = None,
     ontology: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE", help="The ontology to take them from.")
+        str | None, typer.Option(metavar="NAME|FILE|DIR", help="The ontology to take them from.")
     ] = None,
     upper: Annotated[
         list[str] | None, typer.Option(metavar="TERM", help="An ancestor to stop at.")

@@ -28,13 +28,15 @@ class Level(StrEnum):
 
 def command(
     context: typer.Context,
-    source: Annotated[str, typer.Argument(metavar="NAME|FILE", help="A dataset or a file.")],
+    source: Annotated[
+        str, typer.Argument(metavar="NAME|FILE|DIR", help="A dataset, file or release.")
+    ],
     shapes: Shapes = None,
     ignore: Ignore = None,
     reason: Reason = False,
     ontology: Annotated[
         str | None,
-        typer.Option(metavar="NAME|FILE", help="The ontology to check annotations against."),
+        typer.Option(metavar="NAME|FILE|DIR", help="The ontology to check annotations against."),
     ] = None,
     fail_on: Annotated[
         Level, typer.Option(case_sensitive=False, help="The mildest level that exits with 1.")

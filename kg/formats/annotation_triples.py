@@ -47,6 +47,11 @@ _OF_EVIDENCE = {
 }
 _TRUE = literal(True)
 
+DECODED = (
+    *(OL.gene, OL.term, OL.evidence, OL.referenceOrder, OL.header),
+    *(_OF_GENE | _OF_TERM | _OF_ROW | _OF_EVIDENCE).values(),
+)
+
 # Nodes are named by their content, so saying one twice is harmless and memory can be bounded.
 REMEMBERED = 500_000
 

@@ -13,7 +13,7 @@ from kg.formats.gpad import read_gpad
 from kg.formats.report import Report
 from kg.formats.rows import Rows
 from kg.formats.table_output import write_table
-from kg.formats.triples import Triple, text
+from kg.formats.triples import Triple, text, without_collection
 from kg.vocab import OL
 
 
@@ -45,6 +45,7 @@ def read(path: File, format: str, report: Report) -> Iterator[Triple]:
     report.read["annotations"] = encoder.rows
 
 
+@without_collection()
 def write(
     triples: Iterable[Triple],
     path: File,
@@ -57,8 +58,9 @@ def write(
         raise InputError(f"There are no annotations to write to {Path(path).name}.")
     if format == "gaf":
         write_gaf(annotations, path, date=report.version, comments=comments, complexes=complexes)
+        further = Annotation._fields.index("properties")
         for row in annotations:
-            if any(row[Annotation._fields.index("properties") :]):
+            if any(row[further:]):
                 report.warn("left out properties, labels and links that GAF has no column for")
         return
     fields = [f for place, f in enumerate(Annotation._fields) if any(a[place] for a in annotations)]

@@ -71,6 +71,12 @@ def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
     """A gene and one term or several a row, and any of GAF's other columns by name."""
     table = read_table(path, _COLUMNS, required=("gene", "term"))
     if any(table.column("score")):
+        # Our own predictions explain themselves where an annotation has its evidence code.
+        if any(" " in cell for cell in table.column("evidence")):
+            raise InputError(
+                f"{path} holds predictions, which must not pass for annotations. Keep them with "
+                "--save, or load their OWL export. If they are known, delete the score column."
+            )
         report.warn("ignored the scores: every row now counts as a known annotation")
     found = False
     for values in table:
@@ -94,7 +100,7 @@ def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
         del row["score"]
         row["aspect"] = _ASPECT_LETTERS.get(row["aspect"].lower().replace(" ", "_"), row["aspect"])
         taxa = [_DIGIT_MARKS.sub("", taxon_number(t)) for t in row["taxon"].split("|") if t]
-        if not all(map(str.isdigit, taxa)):
+        if not all(number.isascii() and number.isdigit() for number in taxa):
             report.warn("kept taxa that are not NCBI's numbers", row["taxon"], line=line)
         row["taxon"] = "|".join(f"taxon:{number}" for number in taxa)
         if day := iso_date(row["date"].replace("/", "-")):

@@ -1,6 +1,6 @@
 """Questions to one set of annotations. Ids are resolved against an ontology only here."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
@@ -9,14 +9,15 @@ from kg.formats.evidence import Choice, choices, evidence_filter
 from kg.formats.identifiers import USUAL, gene_iri
 from kg.formats.report import Report
 from kg.formats.rows import Rows
-from kg.formats.triples import value_of
+from kg.formats.triples import Triple, value_of, without_collection
 from kg.graph.cache import fingerprint
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
 from kg.graph.gene_ids import GeneIndex
 from kg.graph.ontology import Ontology
-from kg.graph.view import View, only_one
+from kg.graph.view import View
 from kg.progress import working
+from kg.store.oxigraph import Database
 from kg.vocab import DEFAULT_RELATIONS, OL
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from kg.graph.hierarchy import Hierarchy
     from kg.graph.row_columns import RowColumns
 
-TERMS_SAMPLED = 20
 USUAL_COLUMNS = (
     "gene", "symbol", "term", "negated", "qualifier", "evidence", "references", "with_from",
     "taxon", "date", "assigned_by",
@@ -66,20 +66,14 @@ class AnnotationSet:
         return index.genes[index.locate([name])[0]]
 
     def ontology(self, name: str | None = None, *, newest: bool = False) -> Ontology:
-        """The ontology that is named, or else the one that has most of the annotated terms.
-
-        Of several such the user must name one, unless all but the `newest` are older releases.
-        """
-        held = self.view.of_kind("ontology")
-        if name is None and len(held) > 1:
-            terms = self._chosen()[0].values("term")
-            sample = terms[:: len(terms) // TERMS_SAMPLED + 1]
-            candidates = (Ontology(self.view, d) for d in (visible(held) if newest else held))
-            fitting = [
-                o.dataset for o in candidates if 2 * sum(t in o for t in sample) > len(sample)
-            ]
-            name = only_one(fitting or held, "ontology").name
+        """The ontology that is named, or else the one that has most of the annotated terms."""
+        if name is None and len(self.view.of_kind("ontology")) > 1:
+            return self.view.ontology_of(self.terms(), newest=newest)
         return self.view.ontology(name)
+
+    def terms(self) -> list[str]:
+        """The annotated terms, with ids as written."""
+        return self._chosen()[0].values("term")
 
     def genes(
         self,
@@ -122,13 +116,24 @@ class AnnotationSet:
         columns = ("gene", "term", "label", "aspect", *found.columns[1:])
         return Rows(columns, sorted(rows, key=lambda row: (row[3], row)))
 
+    def row_triples(self) -> Iterator[Triple]:
+        """What `decode` needs. On disk, a property at a time spares half of the lookups."""
+        from kg.formats.annotation_triples import DECODED
+
+        if isinstance(self.view.snapshot, Database):
+            for predicate in DECODED:
+                rows = self.view.solve("stated", [self.dataset], property=predicate).rows
+                yield from ((subject, predicate, value) for subject, value in rows)
+        else:  # A server may label a blank node anew in each answer.
+            yield from self.view.triples(self.dataset)
+
     def _rows(self) -> "RowColumns":
         from kg.formats.annotation_triples import decode
         from kg.graph.row_columns import RowCoder, RowColumns
 
         def build() -> dict[str, Any]:
-            with working(f"Reading the rows of {self.dataset.name}"):
-                (coder := RowCoder()).add(decode(self.view.triples(self.dataset)))
+            with working(f"Reading the rows of {self.dataset.name}"), without_collection():
+                (coder := RowCoder()).add(decode(self.row_triples()))
                 return coder.parts()
 
         return RowColumns(self.view.cached(self._rows_key, build))

@@ -53,10 +53,10 @@ def export(view: View, name: str, path: File, format: str | None = None) -> None
     writer = writer_for(path, dataset.kind, format)
     report = Report(str(path), dataset.date, dict(dataset.prefixes))
     with working(f"Writing {path}"):
-        if writer.name == "gaf":
+        if writer.module == "annotations":
             from kg.formats.annotations import write
 
-            write(view.triples(dataset), path, writer.name, report, _complexes(view))
+            write(view.annotations(name).row_triples(), path, writer.name, report, _complexes(view))
         else:
             writer.write(as_owl(view, dataset), path, report)
     report.tell()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from kg.errors import InputError
 from kg.formats.files import File
 from kg.graph.dataset import Dataset, check_name
-from kg.graph.loading import make_room_for_load
+from kg.graph.loading import check_replaceable
 from kg.graph.querying import text_of
 from kg.progress import counted, log, working
 from kg.store import sparql_text
@@ -32,7 +32,8 @@ def import_query(
     if not triples or not isinstance(triples, list):
         raise InputError(f"The query found nothing at {url}.")
     with graph.edit(f"load {name}") as change:
-        make_room_for_load(change, name, "ontology", replace)
+        check_replaceable(change.datasets.get(name), ["ontology"], replace)
+        change.make_room(name, replace=True)
         summary = counted(len(triples), "triple")
         dataset = change.write(name, "ontology", triples, source=url, summary=summary)
     log.info("Loaded %s: %s.", dataset.release, summary)

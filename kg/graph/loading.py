@@ -6,35 +6,40 @@ from itertools import chain
 from typing import Any
 
 from kg.errors import ConflictError, InputError
+from kg.formats import mappings
 from kg.formats.triples import Triple
 from kg.graph.annotation_loading import load_annotations
 from kg.graph.change import UNREVIEWED_KINDS, Change
 from kg.graph.dataset import Dataset
 from kg.graph.load_plan import LoadOptions, Source, counts_read
 from kg.progress import counted, working
+from kg.vocab import OL, RDFS
 
 
-def make_room_for_load(change: Change, name: str, kind: str, replace: bool) -> None:
+def check_replaceable(old: Dataset | None, kinds: Sequence[str], replace: bool) -> None:
     """A load replaces a loaded dataset of its own kind; anything else takes `replace`."""
-    if (old := change.datasets.get(name)) and not replace and (old.kind != kind or old.method):
+    if old and not replace and (old.kind not in kinds or old.method):
         raise ConflictError(
-            f"{name} holds {'saved' if old.method else 'loaded'} {old.kind}. "
+            f"{old.name} holds {'saved' if old.method else 'loaded'} {old.kind}. "
             "Choose another name, or overwrite it with --replace."
         )
-    change.make_room(name, replace=True)
 
 
 def load(change: Change, name: str, sources: Sequence[Source], options: LoadOptions) -> Dataset:
     kind = sources[0].format.kind
     if kind != "annotations" and (options.evidence or options.taxon or options.lean):
         raise InputError(f"Only annotations can be filtered, and {sources[0].path} holds {kind}.")
-    make_room_for_load(change, name, kind, options.replace)
+    # Only its content tells an ontology from results that were written as OWL.
+    old, kinds = change.datasets.get(name), (kind, *UNREVIEWED_KINDS * (kind == "ontology"))
+    check_replaceable(old, kinds, options.replace)
+    change.make_room(name, replace=True)
     origin = {"checksum": _checksum(sources), "source": ", ".join(s.path.name for s in sources)}
     with working(f"Loading {name}"):
         if kind == "annotations":
             load_annotations(change, name, sources, options, origin)
         else:
             _load_triples(change, name, sources, options, origin)
+    check_replaceable(old, [change.dataset(name).kind], options.replace)
     for source in sources:
         source.report.tell()
     return change.dataset(name)
@@ -77,12 +82,51 @@ def _load_triples(
             f"{path} is a curated topic, not an ontology. Carry on with it by "
             f"`kg curate import {path}`."
         )
+    if kind == "ontology" and (results := _kind_of_results(change, dataset, sources)):
+        _keep_as_results(change, dataset, results, origin)
+        return
     change.relabel(
         name,
         summary=counts_read(sources) or counted(dataset.size, "triple"),
         version=dataset.version or sources[0].report.version,
         reviewed=kind not in UNREVIEWED_KINDS,
     )
+
+
+def _kind_of_results(change: Change, dataset: Dataset, sources: Sequence[Source]) -> str:
+    """`predictions` or `mappings` if that is what kg wrote into the file; empty for an ontology."""
+    found = change.select("exported_results", [dataset])
+    if not (kinds := sorted(set(found.column("kind")))):
+        return ""
+    has_more = (
+        len(kinds) * len(sources) > 1
+        or (dataset.ontology and not dataset.ontology.startswith(OL.base))
+        or (kinds == ["mappings"] and change.solve("values", [dataset], property=RDFS.label).rows)
+    )
+    if has_more and mappings.PROPOSED in found.column("status"):
+        raise InputError(
+            f"In {dataset.source}, unreviewed {' and '.join(kinds)} are mixed with other "
+            "statements, and would pass for facts. Load each of kg's exports on its own."
+        )
+    return "" if has_more else kinds[0]
+
+
+def _keep_as_results(change: Change, dataset: Dataset, kind: str, origin: dict[str, Any]) -> None:
+    """Exported predictions and mappings are guesses still, and stay out of the default graph."""
+    triples = list(change.triples(dataset))
+    if kind == "mappings":
+        try:
+            found, metadata = mappings.from_triples(triples)
+        except (KeyError, ValueError) as error:
+            raise InputError(f"{dataset.source} has a damaged mapping: {error}.") from error
+        # A review needs each axiom's name, which some syntaxes drop.
+        held = [mapping._replace(run="") for mapping in found.values()]
+        triples, count = list(mappings.to_triples(held, metadata, repr(held))), len(held)
+    else:
+        count = sum(predicate == OL.score for _, predicate, _ in triples)
+    change.drop(dataset.name)
+    change.write(dataset.name, kind, triples, prefixes=dataset.prefixes, **origin)
+    change.relabel(dataset.name, reviewed=False, summary=counted(count, kind[:-1]))
 
 
 def _apart(triples: Iterable[Triple], place: int) -> Iterator[Triple]:

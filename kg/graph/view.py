@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 HITS_OFFERED = 4
+TERMS_SAMPLED = 20
 
 _NUMBERS = {XSD.integer: int, XSD.decimal: float, XSD.double: float, XSD.float: float}
 
@@ -144,8 +145,18 @@ class View:
         current = self.current_ontologies(name)
         holding = [ontology for ontology in current if term in ontology] if current[1:] else []
         home = f"{OBO.base}{normalise_term(term).partition(':')[0].lower()}"
-        holding.sort(key=lambda ontology: not ontology.dataset.ontology.startswith(home))
+        holding.sort(key=lambda o: not o.dataset.ontology.startswith((f"{home}.", f"{home}/")))
         return (holding or current)[0]
+
+    def ontology_of(self, terms: Sequence[str], *, newest: bool = False) -> "Ontology":
+        """The ontology that has most of the terms.
+
+        Of several such the user must name one, unless all but the `newest` are older releases.
+        """
+        held, sample = self.of_kind("ontology"), terms[:: len(terms) // TERMS_SAMPLED + 1]
+        candidates = (self.ontology(d.name) for d in (visible(held) if newest else held))
+        fitting = [o.dataset for o in candidates if 2 * sum(t in o for t in sample) > len(sample)]
+        return self.ontology(only_one(fitting or held, "ontology").name)
 
     def find_term(self, text: str, name: str | None = None) -> tuple["Ontology", str]:
         """The ontology to ask and the id, for an id or the whole name of one live term."""

@@ -9,9 +9,10 @@ from kg.formats.files import File
 from kg.graph import validation
 from kg.graph.dataset import Dataset
 from kg.graph.exporting import as_owl
-from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
+from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.validation import ValidationReport
 from kg.graph.view import View
+from kg.release.inputs import dataset_or_release
 from kg.release.reasoning import reasoner_findings, require_java
 
 
@@ -24,20 +25,19 @@ def validate(
     ignore: Choice = None,
     reason: bool = False,
 ) -> ValidationReport:
-    """Check a dataset or a file. `ontology` is the dataset or file to read beside it.
+    """Check a dataset, a file or a release's folder. `ontology` is another to read beside it.
 
     `shapes` are SHACL files of your own, and `ignore` names rules to leave out. `reason` adds
     HermiT's check for inconsistency and unsatisfiable classes, and needs Java.
     """
     if reason:
         require_java()
-    view, dataset = dataset_or_file(graph, source)
-    if ontology is None and dataset.kind == "annotations":
-        stored = graph.view().of_kind("ontology")
-        ontology = stored[0].name if len(stored) == 1 else None
+    view, dataset = dataset_or_release(graph, source)
+    if ontology is None and graph.view().datasets.get(dataset.name) != dataset:
+        ontology = _stored_ontology(graph.view(), view, dataset)
     beside = None
     if ontology is not None:
-        home, other = dataset_or_file(graph, ontology)
+        home, other = dataset_or_release(graph, ontology)
         if home is view:
             beside = other.name
         else:
@@ -49,6 +49,20 @@ def validate(
         datasets = [report.dataset, *report.context]
         report.findings[:0] = reasoner_findings(chain(*(as_owl(view, d) for d in datasets)))
     return report
+
+
+def _stored_ontology(store: View, view: View, dataset: Dataset) -> str | None:
+    """The ontology of the store to read beside a file of annotations or predictions."""
+    held = store.of_kind("ontology")
+    if dataset.kind == "predictions":
+        terms = sorted(set(view.select("predictions", [dataset]).column("term")))
+    elif dataset.kind == "annotations" and held:
+        terms = view.annotations(dataset.name).terms()
+    else:
+        return None
+    if not held:
+        raise InputError("Predictions are checked against an ontology. Name one with --ontology.")
+    return store.ontology_of(terms, newest=True).dataset.name
 
 
 def _together(checked: tuple[View, Dataset], ontology: tuple[View, Dataset]) -> tuple[View, str]:

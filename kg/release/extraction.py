@@ -19,10 +19,11 @@ from kg.formats.table_output import TABLE_EXTENSIONS, write_table
 from kg.formats.tables import read_terms
 from kg.formats.triples import AXIOM_PARTS, Triple, annotated, text
 from kg.formats.triples import iri as iri_term
-from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
+from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.ontology import Ontology
 from kg.graph.proposal import Provenance, ShownAsTable
 from kg.progress import counted, log
+from kg.release.inputs import dataset_or_release
 from kg.vocab import DCTERMS, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ def extract(
     intermediates: bool = True,
     iri: str | None = None,
 ) -> Module:
-    """The terms and their ancestors, from a dataset or a file, each marked with its source.
+    """The terms and their ancestors, from a dataset, file or release, marked with their source.
 
     `terms` are ids, or the `Path` of a file that lists them.
     The lineage follows `relations`, and stops at the `upper` terms. `descendants` adds all below
@@ -84,7 +85,7 @@ def extract(
         raise InputError(f"The module's IRI must be a web address, and {iri} is not.")
     view, name = graph.view(), None
     if ontology is not None:
-        view, dataset = dataset_or_file(graph, ontology)
+        view, dataset = dataset_or_release(graph, ontology)
         name = dataset.name
     source = view.ontology(name)
     requested = list(dict.fromkeys(map(source.resolve, wanted)))

@@ -1,4 +1,4 @@
-"""Ontologies for the jobs that read every triple once, and so need no store."""
+"""What the release jobs read: a dataset, a file or a release's folder."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +10,9 @@ from kg.formats.imports import read_with_imports
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.triples import Triple
+from kg.graph.dataset import Dataset
 from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
+from kg.graph.view import View
 from kg.release.checksums import released_owl
 
 
@@ -21,10 +23,17 @@ class OntologyInput(NamedTuple):
     report: Report
 
 
+def dataset_or_release(graph: KnowledgeGraph, source: File) -> tuple[View, Dataset]:
+    """As `dataset_or_file`; a release's folder stands for its OWL file."""
+    is_dataset = isinstance(source, str) and source in graph.view().datasets
+    is_folder = not is_dataset and Path(source).is_dir()
+    return dataset_or_file(graph, released_owl(Path(source)) if is_folder else source)
+
+
 def read_ontology(
     graph: KnowledgeGraph, source: File, *, needs_sources: bool = True
 ) -> OntologyInput:
-    """A dataset of the graph or, failing that, a file with its imports, or a release's folder."""
+    """For jobs that read every triple once, and so need no store. A file brings its imports."""
     is_dataset = isinstance(source, str) and source in graph.view().datasets
     if is_dataset or not Path(source).exists():
         view, dataset = dataset_or_file(graph, source)

@@ -239,3 +239,10 @@ def test_a_taxon_as_spreadsheets_write_it(tmp_path, caplog):
 def test_a_doubtful_not_is_never_read_as_a_positive(tmp_path):
     with pytest.raises(kg.InputError, match="line 2: 'negated' under NOT"):
         loaded(tmp_path, a_csv="gene,term,NOT\nA,GO:0000001,negated\n")
+
+
+def test_a_table_warns_of_scores_totals_and_odd_taxa(tmp_path):
+    rows = "gene,term,evidence,taxon,score\nP00001,GO:0000001,IDA,\uff19606,3\nTotal,1,,,3\n"
+    (file := tmp_path / "t.csv").write_text(rows, encoding="utf-8")
+    assert len(list(read_annotations(file, "table", report := Report(), []))) == 1
+    assert [problem.split()[0] for problem in report.problems] == ["ignored", "kept", "skipped"]

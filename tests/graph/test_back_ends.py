@@ -70,6 +70,17 @@ def test_saved_results_stay_out_of_the_default_graph(graph):
     assert graph.validate("calls").conforms
 
 
+def test_exported_predictions_load_as_guesses(graph, tmp_path):
+    graph.save(predictions(graph), "calls")
+    graph.export("calls", tmp_path / "again.owl")
+    [loaded] = graph.load(tmp_path / "again.owl")
+    assert (loaded.kind, loaded.summary) == ("predictions", "1 prediction")
+    assert graph.query("predictions").empty
+    assert graph.query("predictions", graphs="again").equals(
+        graph.query("predictions", graphs="calls")
+    )
+
+
 def test_a_refused_save_changes_nothing(graph):
     graph.save(predictions(graph), "calls")
     with pytest.raises(kg.ShapeError, match="prediction_score.*above 0 and at most 1"):

@@ -135,6 +135,14 @@ def test_annotations_find_their_ontology_among_others(tiny_graph, tmp_path):
     assert [dataset.name for dataset in tiny_graph.validate("human").context] == ["go"]
 
 
+def test_a_term_is_at_home_only_in_the_ontology_of_its_whole_prefix(tmp_path):
+    cell = "\n[Term]\nid: CL:1\nname: cell\n"
+    (tmp_path / "cl.obo").write_text(f"ontology: cl\n{cell}")
+    (tmp_path / "clo.obo").write_text(f"ontology: clo\n{cell}\n[Term]\nid: CLO:1\nis_a: CL:1\n")
+    (graph := kg.KnowledgeGraph()).load(tmp_path / "cl.obo", tmp_path / "clo.obo")
+    assert graph.term("CL:1").ontology == "cl"
+
+
 def test_a_whole_name_stands_for_its_id(tiny_graph, tmp_path):
     assert tiny_graph.genes("Cell death").equals(tiny_graph.genes("GO:0000001"))
     with pytest.raises(kg.NotFoundError, match=r"nearest are GO:0000001 \(cell death\)"):

@@ -18,6 +18,15 @@ def contents(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
+def test_a_release_can_be_validated_and_extracted_from(graph, tools, tmp_path):
+    kg.build_release(graph, tools(), folder := tmp_path / "out", version="2025-03-04")
+    assert kg.validate(graph, folder).conforms
+    module = kg.extract(graph, "TOOL:3", ontology=folder)
+    assert module.rows.column("term") == ["TOOL:1", "TOOL:2", "TOOL:3"]
+    with pytest.raises(InputError, match="not a folder that `kg release` made"):
+        kg.validate(graph, tmp_path)
+
+
 def test_a_release_is_versioned_checked_and_summed(graph, tools, tmp_path):
     folder = tmp_path / "out"
     previous = tools(("hammer", "mallet"), name="old.obo")
