@@ -29,12 +29,15 @@ TERM_COLUMN = ("term", "terms", "term id", "go", "go id", "go ids", "go term", "
 _SEPARATORS = "\t;,|"
 # A spreadsheet runs what starts like this, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FAILED_FORMULAS = ("#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!")
 
 
 def decode(data: bytes) -> str:
     """Text as spreadsheets save it: with a byte-order mark, or as UTF-8 or Windows-1252."""
     from bs4 import UnicodeDammit
 
+    if not data:  # The library would log that it cannot decode it.
+        return ""
     # Latin-1 has the five bytes that Windows-1252 lacks, so the library never has to guess.
     return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
 
@@ -183,6 +186,9 @@ def read_table(
         places = {name: place for place, name in enumerate(required)}
         if len(columns) > len(places) and any(any(cells[len(places) :]) for _, cells in body):
             log.warning("%s has no header, so only %s were read.", path, " and ".join(required))
+    for _, cells in body:
+        if cells[0] in _FAILED_FORMULAS:  # A cell without a value, and not a comment.
+            cells[0] = ""
     order = [places.get(name, -1) for name in columns]
     rows = [
         (*(cells[place] if 0 <= place < len(cells) else "" for place in order), number)

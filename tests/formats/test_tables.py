@@ -164,3 +164,16 @@ def test_interproscan_results_saved_as_csv_are_no_gene_table(tmp_path):
     row = f'"P1";"{"0a" * 16}";"120";"Pfam";"PF00001";"GO:0004930"\n'
     (tmp_path / "scan.csv").write_text(row)
     assert detect(tmp_path / "scan.csv").name == "interproscan"
+
+
+def test_a_failed_formula_does_not_make_its_row_a_comment(tmp_path):
+    (file := tmp_path / "t.csv").write_text("symbol,gene,term\n#N/A,P1,GO:1\n#AAA,P2,GO:2\n")
+    rows = read_table(file, {"symbol": (), "gene": (), "term": ()})
+    assert list(rows) == [("", "P1", "GO:1", 2)]
+
+
+def test_an_empty_list_gets_one_message(tmp_path, caplog):
+    (file := tmp_path / "t.txt").touch()
+    with pytest.raises(kg.InputError, match="lists no term"):
+        read_terms(file)
+    assert not caplog.text
