@@ -132,4 +132,11 @@ def migrate(
     table = topic.migrate(ontology, annotations=genes, dry_run=dry_run)
     counts = ", ".join(f"{n:,} {change}" for change, n in table.change.value_counts().items())
     log.info("%s %s: %s.", "Would migrate" if dry_run else "Migrated", name, counts or "no change")
-    show(table, output)
+    show(table, output, brief=list(table.columns[:7]))
+    if (reworded := int((table.answer != "").sum())) and output and not dry_run:
+        log.info(
+            "To keep %s on reworded terms, read them, then: kg curate label %s --file %s",
+            *(counted(reworded, "answer"), name, output),
+        )
+    elif reworded and not dry_run:
+        log.info("To confirm reworded terms in bulk: `kg undo`, then migrate with -o FILE.")

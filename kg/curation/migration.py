@@ -1,6 +1,7 @@
 """Carrying a topic's answers over to another release of its ontology."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,20 +13,48 @@ from kg.errors import InputError
 from kg.formats.rows import Rows
 from kg.graph.hierarchy import Hierarchy
 
-COLUMNS = ("term", "label", "answer", "change", "other", "other_label", "action")
+
+class Release(NamedTuple):
+    hierarchy: Hierarchy
+    definitions: Sequence[str]
+
+    def definition(self, term: str) -> str:
+        place = self.hierarchy.index.get(term)
+        return "" if place is None else self.definitions[place]
+
+
+class Listed(NamedTuple):
+    """A row of the listing, which is also a sheet of answers.
+
+    `answer` repeats `former_answer` only where nothing but the term's wording changed.
+    """
+
+    term: str
+    label: str
+    former_answer: str
+    change: str
+    other: str
+    other_label: str
+    action: str
+    answer: str = ""
+    rule: str = ""
+    note: str = ""
+    former_definition: str = ""
+    definition: str = ""
 
 
 def migrate(
-    ledger: Ledger, step: Step, new: Hierarchy, definitions: Sequence[str], old: Hierarchy | None
+    ledger: Ledger, step: Step, release: Release, old: Release | None
 ) -> tuple[Ledger, Rows]:
     """The ledger for the new release, and a row for each change.
 
     With the `old` release at hand, the rows also name terms whose inherited yes came or went.
     """
+    new, definitions = release
     standing = ledger.standing()
     if standing and not any(d.term in new.index or d.term in new.replacements for d in standing):
         raise InputError(f"{new.release} has none of the topic's terms. Is it the same ontology?")
-    rows: list[tuple[str, ...]] = []
+    rows: list[Listed] = []
     withdrawn: list[Decision] = []
     # A term's answers in the new release: several where terms were merged.
     carried: dict[str, dict[int, Decision]] = {"yes": {}, "no": {}, "unsure": {}}
@@ -33,7 +62,8 @@ def migrate(
 
     def note(decision: Decision, change: str, other: int | None, action: str) -> None:
         named = ("", "") if other is None else (new.terms[other], new.labels[other])
-        rows.append((decision.term, decision.name, decision.answer, change, *named, action))
+        row = Listed(decision.term, decision.name, decision.answer, change, *named, action)
+        rows.append(row._replace(rule=str(decision.rule or ""), note=decision.note))
         withdrawn.append(decision)
 
     for decision in standing:
@@ -76,16 +106,31 @@ def migrate(
     for term, former, reason in orphans(moved, list(disputed)):
         asked.setdefault(term, (former, reason))
     if old is not None:
-        rows += _inherited(State(ledger, old), moved, yes)
+        rows += _inherited(State(ledger, old.hierarchy), moved, yes)
     queued = [(term, *entry) for term, entry in asked.items()]
-    return ledger.after(step, withdraw=withdrawn, review=queued), Rows(COLUMNS, rows)
+    return ledger.after(step, withdraw=withdrawn, review=queued), _sheet(rows, release, old)
+
+
+def _sheet(rows: Sequence[Listed], new: Release, old: Release | None) -> Rows:
+    doubtful = {row.term for row in rows if row.change == "conflict"}
+    doubtful |= {row.other for row in rows if row.change == "merged"}
+
+    def filled(row: Listed) -> Listed:
+        stands = row.change in ("renamed", "redefined") and row.term not in doubtful
+        return row._replace(
+            answer=row.former_answer if stands else "",
+            former_definition=old.definition(row.term) if old else "",
+            definition=new.definition(row.other if row.change == "merged" else row.term),
+        )
+
+    return Rows(Listed._fields, list(map(filled, rows)))
 
 
 def _is_open(ledger: Ledger, term: str, step: int) -> bool:
     return not any(d.term == term and d.step > step for d in ledger.decisions)
 
 
-def _inherited(before: State, after: State, carried: np.ndarray) -> list[tuple[str, ...]]:
+def _inherited(before: State, after: State, carried: np.ndarray) -> list[Listed]:
     """Terms that moved or were added below a standing yes, and those that left every yes."""
     new = after.hierarchy
     was, now = (
@@ -98,7 +143,7 @@ def _inherited(before: State, after: State, carried: np.ndarray) -> list[tuple[s
         ((was & new.index.keys()) - below, "yes", "no longer below a yes", "loses it"),
     ]
     return [
-        (term, new.labels[new.index[term]], answer, change, "", "", action)
+        Listed(term, new.labels[new.index[term]], answer, change, "", "", action)
         for terms, answer, change, action in changes
         for term in sorted(terms)
     ]

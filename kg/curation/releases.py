@@ -4,7 +4,7 @@ from typing import Literal
 
 from kg.curation.handover import TopicFile
 from kg.curation.ledger import Ledger
-from kg.curation.migration import migrate
+from kg.curation.migration import Release, migrate
 from kg.curation.stored_topic import IS_A, StoredTopic, put
 from kg.errors import InputError
 from kg.formats.identifiers import Prefixes
@@ -13,7 +13,6 @@ from kg.formats.rows import Rows
 from kg.graph.change import Change
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
-from kg.graph.hierarchy import Hierarchy
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.view import View
 from kg.progress import log
@@ -72,7 +71,7 @@ def move(
 
     def moved(view: View, time: str) -> tuple[Ledger, Rows]:
         topic = StoredTopic(view, name)
-        old = topic.state.hierarchy if topic.is_current else None
+        old = Release(topic.state.hierarchy, topic.definitions) if topic.is_current else None
         return _carried(view, topic.ledger, inputs[0].name, curator, time, old)
 
     # This also fills the caches, before other writers have to wait.
@@ -86,10 +85,10 @@ def move(
 
 
 def _carried(
-    view: View, ledger: Ledger, ontology: str, curator: str, time: str, old: Hierarchy | None = None
+    view: View, ledger: Ledger, ontology: str, curator: str, time: str, old: Release | None = None
 ) -> tuple[Ledger, Rows]:
     new, step = view.ontology(ontology), ledger.next_step("migrate", curator, time)
-    return migrate(ledger, step, new.hierarchy(IS_A), new.texts().definitions, old)
+    return migrate(ledger, step, Release(new.hierarchy(IS_A), new.texts().definitions), old)
 
 
 def inputs_for(
@@ -117,7 +116,7 @@ def take_over(
             "%s was curated on another file than %s, so it is migrated.", name, ontology.release
         )
         report = Report(name)
-        for term, _, _, what, *_, action in changes:
+        for term, _, _, what, _, _, action, *_ in changes:
             report.warn(f"{what}, {action}", term)
         report.tell()
     put(change, name, ledger, inputs, replace=replace)

@@ -242,10 +242,10 @@ class Topic:
 
         self._write("sample", drawn)
 
-    def terms(self, which: str = "yes") -> "pd.DataFrame":
+    def terms(self, terms: str = "yes") -> "pd.DataFrame":
         """The `yes` terms, the `top` ones of those, the `answered` terms, or `all` with a label."""
         state = self._stored().results()
-        return listings.labelled(state, listings.members(state, which)).frame()
+        return listings.labelled(state, listings.members(state, terms)).frame()
 
     def history(self) -> "pd.DataFrame":
         """Every answer with who gave it, when and why, and when it was withdrawn."""
@@ -277,7 +277,10 @@ class Topic:
         annotations: AnnotationsChoice = None,
         dry_run: bool = False,
     ) -> "pd.DataFrame":
-        """Move to another release, and list what is dropped, re-queued or in conflict."""
+        """Move to another release, and list what is dropped, re-queued or in conflict.
+
+        Giving the listing to `label` confirms the answers whose terms were only reworded.
+        """
         chosen = releases.successors(self._stored(), ontology, annotations)
         return releases.move(self.graph, self.name, chosen, self.curator, dry_run=dry_run).frame()
 

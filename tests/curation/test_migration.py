@@ -9,6 +9,10 @@ def release(topic, toy, tmp_path):
     yes = "lipid binding", "lipid transport", "wax synthesis", "oleate synthesis", "wax breakdown"
     no = "iron binding", "zinc transport", "starch synthesis", "xylose breakdown"
     topic.label(yes=[toy[name] for name in yes], no=[toy[name] for name in no])
+    return disturbed(toy, tmp_path)
+
+
+def disturbed(toy, tmp_path):
     terms = toy.terms
     terms["starch synthesis"].update(parents=[], lines=["is_obsolete: true"])
     terms["wax synthesis"]["name"] = "polish synthesis"
@@ -45,6 +49,32 @@ def test_each_kind_of_change_is_listed_and_acted_on(topic, toy, release):
     first = set(topic.next(4).label)
     assert first == {"lipid transport", "breakdown", "polish synthesis", "oleate synthesis"}
     assert topic.status().ontology.startswith("newer ")
+
+
+@pytest.mark.parametrize("sheet", ["changes.tsv", "changes.xlsx"])
+def test_the_listing_confirms_what_was_only_reworded(toy_store, toy, tmp_path, run_kg, sheet):
+    topic = kg.Topic(kg.KnowledgeGraph(toy_store), "fats")
+    topic.label(yes=[toy["wax synthesis"], toy["wax breakdown"]], no=toy["starch synthesis"])
+    topic.label(yes=toy["oleate synthesis"], rule=1, note="an acid")
+    topic.graph.load(disturbed(toy, tmp_path), name="newer")
+    row = topic.migrate(dry_run=True).set_index("change").loc["redefined"]
+    assert row.definition == "Something else." and "oleate" in row.former_definition
+    assert f"--file {sheet}" in run_kg("curate", "migrate", "fats", "-o", sheet).err
+    assert "Recorded 2 answers" in run_kg("curate", "label", "fats", "--file", sheet).err
+    topic = kg.Topic(kg.KnowledgeGraph(toy_store), "fats")
+    answered = topic.terms(terms="answered").set_index("label")
+    assert answered.answer["polish synthesis"] == "yes" and "breakdown" not in answered.index
+    assert answered.loc["oleate synthesis", ["rule", "note"]].tolist() == ["1", "an acid"]
+
+
+def test_a_reworded_term_in_a_conflict_or_a_merge_is_not_confirmed(topic, toy, release):
+    topic.label(no=toy["breakdown"])
+    for name in "lipid transport", "breakdown":
+        toy.terms[name]["definition"] = "Reworded."
+    topic.graph.load(toy.write(release, "2021-01-01"), name="newer")
+    changes = topic.migrate()
+    assert set(changes.label[changes.answer != ""]) == {"wax synthesis", "oleate synthesis"}
+    assert topic.label(changes).recorded == 2
 
 
 def test_a_conflict_is_resolved_either_way(topic, toy, release):
