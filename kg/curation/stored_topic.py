@@ -175,6 +175,8 @@ def put(
     change: Change, name: str, ledger: Ledger, inputs: Sequence[Dataset], *, replace: bool
 ) -> None:
     """Write a whole topic, through the gate."""
+    if name in change.datasets:
+        change.pick(KIND, name)  # A topic never takes the place of an ontology or of annotations.
     prefixes = dict(inputs[0].prefixes)
     triples = sorted(LedgerTriples(name, Prefixes(prefixes)).write(ledger.records()))
     details: dict[str, Any] = {"summary": _summary(ledger), "prefixes": prefixes}

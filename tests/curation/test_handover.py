@@ -50,6 +50,14 @@ def test_the_command_overwrites_only_if_told(sent, toy_store, run_kg):
     assert "with 3 answers" in run_kg("curate", "import", sent, "--replace").err
 
 
+def test_a_topic_replaces_only_a_topic(sent, theirs):
+    with pytest.raises(kg.InputError, match="kind annotations, not topic"):
+        kg.Topic.load(theirs, sent, name="their-genes", replace=True)
+    with pytest.raises(kg.InputError, match="kind ontology, not topic"):
+        kg.Topic.create(theirs, "their-go", replace=True)
+    assert not theirs.view().of_kind("topic")
+
+
 def test_a_subset_is_no_topic(topic, sent, theirs):
     topic.export(path := sent.with_suffix(".owl"))
     topic.export(table := sent.with_suffix(".tsv"))
