@@ -77,7 +77,7 @@ def enrich(
 @with_keywords_of(Source)
 def slim(
     graph: KnowledgeGraph,
-    terms: Slim | None = None,
+    slim: Slim | None = None,
     *,
     genes: Names | None = None,
     depth: int | None = None,
@@ -90,15 +90,15 @@ def slim(
 ) -> pd.DataFrame:
     """How many genes are at or below each term of a slim; with `by_gene`, each gene's terms.
 
-    `terms` is a subset's name, a topic, a dataset, an OBO, OWL or list file, or the terms.
+    `slim` is a subset's name, a topic, a dataset, an OBO, OWL or list file, or the terms.
     Without it the slim is the terms `depth` steps (one) below the roots. `gaf` names a file for the
     annotations mapped to the slim, and `plot` one for a bar chart.
     """
     check_plot_path(plot)
-    if depth is not None and (terms is not None or depth < 1):
+    if depth is not None and (slim is not None or depth < 1):
         raise InputError("Give either a slim or a depth of at least 1.")
-    source, places = _open(graph, terms, selection)
-    if terms is None:
+    source, places = _open(graph, slim, selection)
+    if slim is None:
         depth = depth or 1
         places = np.intersect1d(places, major_terms(source.hierarchy, depth))
     annotations, rows = source.annotations, chosen_genes(source, genes, skip_unknown)
@@ -106,7 +106,7 @@ def slim(
     places = places[np.bincount(held.indices, minlength=held.shape[1])[places] >= min_genes]
     counts = slim_counts(annotations, rows, places)
     informative = places[without_roots(counts).index]
-    settings = source.record({"slim": _slim_name(terms), "depth": depth})
+    settings = source.record({"slim": _slim_name(slim), "depth": depth})
     log.info(
         f"{np.count_nonzero(sizes(held[:, informative])):,} of {counted(len(rows), 'gene')} "
         f"are under the slim's {counted(len(informative), 'term')}, roots aside."

@@ -229,7 +229,7 @@ def test_an_exported_subset_serves_as_a_slim(topic, toy, tmp_path, suffix):
     topic.label(yes=[toy["lipid binding"], toy["iron transport"]], no=toy["zinc binding"])
     path = tmp_path / f"out{suffix}"
     assert topic.export(path) == 8
-    counts = kg.slim(topic.graph, terms=path)
+    counts = kg.slim(topic.graph, slim=path)
     counts = counts.set_index("term").genes
     assert set(counts.index) == set(topic.terms().term)
     assert counts[toy["lipid binding"]] == 6
