@@ -19,6 +19,9 @@ BLOCK_ROWS = 2048
 
 _BLOCKS_A_WORKER = 3
 _QUICKLY_SORTED = 200
+_PAIRS_AT_ONCE = 512
+# A pair that is scored in a small batch costs about as much as this many cells of a large matrix.
+_CELLS_A_PAIR = 1024
 
 
 class Comparison(Protocol):
@@ -91,6 +94,31 @@ def score_rows(comparison: Comparison) -> Iterator[Scores]:
     """The whole matrix in float32, a block of rows at a time."""
     work = partial(_block_scores, comparison)
     return run_blocks(work, comparison.blocks(), "Comparing", large=True)
+
+
+def score_pairs(
+    compare: Callable[..., Comparison], sets: sparse.csr_array, first: Places, second: Places
+) -> Scores:
+    """Each set of `first` against that of `second`; in batches, unless the pairs fill a matrix."""
+    cells = len(np.unique(first)) * len(np.unique(second))
+    size = len(first) if cells <= _CELLS_A_PAIR * len(first) else _PAIRS_AT_ONCE
+    order = np.argsort(first, kind="stable")
+    batches = [(first[order[part]], second[order[part]]) for part in even_blocks(len(first), size)]
+    found = run_blocks(partial(_batch_scores, compare, sets), batches, "Comparing")
+    return np.concatenate(list(found))[np.argsort(order)]
+
+
+def _batch_scores(
+    compare: Callable[..., Comparison], sets: sparse.csr_array, pairs: tuple[Places, Places]
+) -> Scores:
+    """Read off the matrix of first sets by second sets, a block at a time."""
+    (rows, down), (columns, across) = (np.unique(side, return_inverse=True) for side in pairs)
+    scores, done = np.empty(len(down), np.float32), 0
+    for block in score_rows(compare(sets[rows], sets[columns])):
+        inside = (down >= done) & (down < done + len(block))
+        scores[inside] = block[down[inside] - done, across[inside]]
+        done += len(block)
+    return scores
 
 
 def nearest(

@@ -14,7 +14,7 @@ from kg.formats.rows import Rows
 from kg.graph.hierarchy import binary, ones
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.progress import log
-from kg.similarity.blocks import Comparison, nearest, nearest_among, score_rows
+from kg.similarity.blocks import Comparison, nearest, nearest_among, score_pairs, score_rows
 from kg.similarity.information import annotation_content, descendant_content
 from kg.similarity.names import Pairs, examples, find_genes
 from kg.similarity.reciprocal import THRESHOLD
@@ -123,11 +123,12 @@ class Comparer:
 
     def genes(self, names: Sequence[str] | None) -> Items:
         """Those genes, each once; without names, all that have a term in the aspect."""
-        annotations = self.source.annotations
         if names is None:
-            rows = np.flatnonzero(sizes(self.source.direct)).tolist()
-        else:
-            rows = self._find_genes(names).tolist()
+            return self._genes_at(np.flatnonzero(sizes(self.source.direct)).tolist())
+        return self._genes_at(self._find_genes(names).tolist())
+
+    def _genes_at(self, rows: list[int]) -> Items:
+        annotations = self.source.annotations
         ids, symbols = [annotations.genes[r] for r in rows], [annotations.symbols[r] for r in rows]
         return self._checked(Items("gene", ids, symbols, self.source.direct[rows]))
 
@@ -154,10 +155,8 @@ class Comparer:
             own, done = columns.places_of(rows), 0
             for block in score_rows(comparison):
                 places = np.flatnonzero(own[done : done + len(block)] >= 0)
-                if self.combine == "simgic" or self.measure not in ("resnik", "simrel"):
-                    # With no informative term the score is 0 / 0, yet an item is like itself.
-                    cells = places, own[done + places]
-                    block[cells] = np.where(block[cells] > 0, block[cells], 1)
+                cells = places, own[done + places]
+                block[cells] = self._with_itself(block[cells])
                 done += len(block)
                 yield block
 
@@ -190,7 +189,6 @@ class Comparer:
         return _pair_rows("term", self.source.hierarchy.terms, first, second, scores)
 
     def gene_pairs(self, pairs: Pairs) -> Rows:
-        """Read off the matrix of first genes by second genes, a block at a time."""
         annotations = self.source.annotations
         listed = list(zip(pairs.first, pairs.second, strict=True))
         if self.skip_unknown:
@@ -199,15 +197,16 @@ class Comparer:
         if not listed:
             raise InputError("No pair has two genes that the annotations know.")
         first, second = (np.array(annotations.index.locate(s)) for s in zip(*listed, strict=True))
-        (rows, down), (columns, across) = (
-            np.unique(s, return_inverse=True) for s in (first, second)
-        )
-        sides = (self.genes([annotations.genes[row] for row in side]) for side in (rows, columns))
-        scores = np.empty(len(listed))
-        for place, block in self.matrix(*sides).numbered_blocks():
-            inside = (down >= place.start) & (down < place.stop)
-            scores[inside] = block[down[inside] - place.start, across[inside]]
+        rows, places = np.unique(np.concatenate([first, second]), return_inverse=True)
+        genes = self._genes_at(rows.tolist())
+        scores = score_pairs(self._compare(genes, genes), genes.terms, *np.split(places, 2))
+        scores[first == second] = self._with_itself(scores[first == second])
         return _pair_rows("gene", annotations.genes, first, second, scores)
+
+    def _with_itself(self, scores: Scores) -> Scores:
+        """With no informative term the score is 0 / 0, yet an item is like itself."""
+        is_bounded = self.combine == "simgic" or self.measure not in ("resnik", "simrel")
+        return np.where(scores > 0, scores, 1) if is_bounded else scores
 
     def _compare(self, rows: Items, columns: Items) -> Callable[..., Comparison]:
         if not rows.ids or not columns.ids:

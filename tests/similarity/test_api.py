@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import kg
-from kg.similarity import api
+from kg.similarity import api, blocks
 from tests.similarity import toy
 from tests.similarity.toy import ION, LIPID, LIPID_TRANSPORT, STEROL, SUGAR, gene
 
@@ -78,6 +78,23 @@ def test_pairs_and_neighbours_agree_with_the_matrix(graph, combine):
     others = matrix[gene(9)].drop(gene(9)).sort_values(ascending=False, kind="stable")
     assert neighbours.neighbour.tolist() == others.index[:3].tolist()
     assert neighbours["rank"].tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("combine", ["bma", "simgic", "reciprocal"])
+def test_scattered_pairs_are_scored_without_their_matrix(graph, combine, monkeypatch):
+    matrix = api.gene_similarity(graph, combine=combine)
+    pairs = [*zip(matrix.index[::-1], np.roll(matrix.index, 7), strict=True), (gene(39), gene(39))]
+    cells, block_scores = [], blocks._block_scores
+
+    def counting(comparison, block):
+        cells.append((scores := block_scores(comparison, block)).size)
+        return scores
+
+    for name, value in ("_CELLS_A_PAIR", 4), ("_PAIRS_AT_ONCE", 4), ("_block_scores", counting):
+        monkeypatch.setattr(blocks, name, value)
+    scores = api.gene_similarity(graph, pairs=pairs, combine=combine).similarity
+    assert scores.tolist() == pytest.approx([matrix.loc[pair] for pair in pairs], abs=1e-6)
+    assert sum(cells) <= 4 * len(pairs)
 
 
 def test_neighbours_can_be_limited_to_a_list(graph):
