@@ -64,6 +64,12 @@ class Mapping(NamedTuple):
         predicate = SKOS.closeMatch if self.predicate in EQUIVALENCES else self.predicate
         return self._replace(predicate=predicate, status=PROPOSED)
 
+    def accepted(self) -> "Mapping":
+        """The same pair as an equivalence, which is how any file can say that it was accepted."""
+        is_property = "property" in self.slots.get("subject_type", "")
+        predicate = OWL.equivalentProperty if is_property else OWL.equivalentClass
+        return self._replace(predicate=predicate, status=ACCEPTED)
+
 
 class MappingFile(NamedTuple):
     """Mappings by the node that carries each, and the SSSOM slots of their set."""

@@ -52,8 +52,15 @@ _OLD_MATCH_TYPES = {
 
 def read(path: File, format: str, report: Report) -> Iterator[Triple]:
     mappings, metadata = read_mappings(path, report)
-    mappings = [m.proposed() if m.status == UNDECIDED else m for m in mappings]
+    mappings = list(map(_as_stored, mappings))
     return model.to_triples(mappings, metadata, repr(mappings))
+
+
+def _as_stored(mapping: Mapping) -> Mapping:
+    """A reviewer changes a row's status, and its predicate has to follow."""
+    if mapping.status == ACCEPTED and mapping.says_same and mapping.predicate not in EQUIVALENCES:
+        return mapping.accepted()
+    return mapping.proposed() if mapping.status == UNDECIDED else mapping
 
 
 def write(triples: Iterable[Triple], path: File, format: str, report: Report) -> None:

@@ -201,13 +201,15 @@ class MappingSet(ShownAsTable):
 
 
 def _meant(pairs: Pairs, status: str) -> list[Mapping]:
-    """A file that marks its rows can be given to both accept and reject: each takes its own."""
+    """A file that marks its rows can be given to accept, reject and reopen: each takes its own."""
     meant = given = read_pairs(pairs)
     is_sheet = isinstance(pairs, str | os.PathLike) and any(m.status != PROPOSED for m in given)
     if status == ACCEPTED:
         meant = [m for m in given if m.says_same and m.status != UNDECIDED]
     elif status == REJECTED:
         meant = [m for m in given if m.status == REJECTED] or ([] if is_sheet else given)
+    else:
+        meant = [m for m in given if m.status == UNDECIDED] or given
     if others := len(given) - len(meant):
         left = f"{others:,} of {counted(len(given), 'pair')}"
         log.warning("Left out %s, whose status or predicate does not say %s.", left, status)
@@ -234,11 +236,7 @@ def _record(
             slots |= {side: types[entity]} if entity in types else {}
         slots |= {"reviewer_label": curator} if curator else {}
         mapping = mapping._replace(slots=slots).proposed()
-        if status == ACCEPTED:
-            is_property = "property" in slots.get("subject_type", "")
-            equivalent = OWL.equivalentProperty if is_property else OWL.equivalentClass
-            return mapping._replace(status=status, predicate=equivalent)
-        return mapping._replace(status=status)
+        return mapping.accepted() if status == ACCEPTED else mapping._replace(status=status)
 
     if DECISIONS not in change.datasets:
         change.put(DECISIONS, "mappings", [], Provenance("review mappings"), reviewed=True)

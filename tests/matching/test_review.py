@@ -178,6 +178,25 @@ def test_a_sheet_in_sssom_is_valid_and_loads_with_its_statuses(graph, tmp_path):
         kg.MappingSet(graph).accept(sheet)
 
 
+def test_a_sheet_reopens_only_the_rows_that_were_set_back(graph, tmp_path):
+    mappings, sheet = kg.MappingSet(graph), tmp_path / "sheet.csv"
+    mappings.accept([*LEAF, ("P3", "C3")])
+    mappings.write(sheet)
+    sheet.write_text(sheet.read_text().replace("accepted", "proposed", 1))
+    assert (mappings.reopen(sheet), len(mappings.mappings("accepted"))) == (1, 1)
+    mappings.write(sheet, "accepted")
+    assert mappings.reopen(sheet) == 1
+
+
+def test_what_a_loaded_sheet_accepts_is_exported_as_accepted(graph, tmp_path):
+    kg.MappingSet(graph).write(sheet := tmp_path / "found.sssom.tsv")
+    sheet.write_text(sheet.read_text().replace("proposed", "accepted", 5))
+    (elsewhere := kg.KnowledgeGraph()).load(sheet)
+    elsewhere.export("found", sheet)
+    (third := kg.KnowledgeGraph()).load(sheet)
+    assert len(kg.MappingSet(third).mappings("accepted")) == 5
+
+
 def test_a_row_without_a_partner_is_passed_over(graph, tmp_path, caplog):
     (tmp_path / "pairs.csv").write_text("subject,object\nP2,C2\nP3,\n")
     assert kg.MappingSet(graph).accept(tmp_path / "pairs.csv") == 1
