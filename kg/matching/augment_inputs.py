@@ -18,7 +18,7 @@ from kg.graph.outline import Outline
 from kg.matching.alignment import Alignment
 from kg.matching.document import Document
 from kg.matching.import_ledger import Ledger
-from kg.matching.inputs import Input, open_source
+from kg.matching.inputs import Input, Located, in_force, open_source
 from kg.matching.pair_files import Pairs, is_about_sameness, read_pairs
 from kg.matching.review import MappingSet, decisions
 from kg.matching.source import Source, local_name, read_source
@@ -109,7 +109,7 @@ def find_matches(
     ]
     entities, index = source.source.entities, source.source.index
 
-    def locate(found: Iterable[Match], report: Report) -> Iterable[tuple[tuple[str, str], Match]]:
+    def locate(found: Iterable[Match], report: Report) -> Iterable[Located]:
         for match in filter(is_about_sameness, found):
             for one, other in match[:2], match[1::-1]:
                 ours = backbone.input.find(one)
@@ -131,6 +131,7 @@ def find_matches(
         *locate([*decisions(view), *stored], Report()),
         *locate([*_given(graph, mappings), *earlier], report),
     ]
+    located = in_force(located, backbone.input, source.input)
     rejected = {pair for pair, match in located if match.status == REJECTED}
     matches: dict[str, str] = {}
     waiting: dict[str, str] = {}

@@ -119,7 +119,7 @@ def augment_side(
             limits = replace(limits, branches=kept)
 
     with working(f"Importing from {theirs.name}"):
-        growth = choose(tree, mapped.keys() - shared, shared, limits)
+        growth = choose(theirs.source, tree, mapped.keys() - shared, shared, limits)
         graft = Graft(ledger, theirs.document, theirs.source, matches, growth, limits.related, show)
         successors = (
             theirs.input.successors if ledger.imported.keys() - graft.reasons.keys() else {}

@@ -59,10 +59,14 @@ def hierarchy(source: Source, relations: Collection[str]) -> Source:
 
 
 def choose(
-    source: Source, mapped: Collection[str], shared: Collection[str], limits: Limits
+    source: Source, tree: Source, mapped: Collection[str], shared: Collection[str], limits: Limits
 ) -> Growth:
-    """`mapped` terms have a match of another id, and `shared` ones are in the backbone itself."""
-    index, below = source.index, source.children.__getitem__
+    """`mapped` terms have a match of another id, and `shared` ones are in the backbone itself.
+
+    `tree` is the source's `hierarchy`. Where growth starts is up to is_a alone, so that following
+    another relation takes no start away.
+    """
+    index, below = source.index, tree.children.__getitem__
     matched = {index[term] for term in (*mapped, *shared)}
     if limits.branches is None:
         # A term that was imported as another's ancestor, such as a root, is no request to grow.
@@ -80,7 +84,7 @@ def choose(
                 reached.append((level, place, start))
             else:
                 barred.add(place)
-        reached += [(-level, p, start) for p, level in _stem(source, index[start], matched)]
+        reached += [(-level, p, start) for p, level in _stem(tree, index[start], matched)]
     grown: dict[str, tuple[str, int]] = {}
     for level, place, start in sorted(reached, key=lambda r: (r[0] < 0, abs(r[0]), r[1:])):
         if place not in excluded:

@@ -12,7 +12,7 @@ from kg.formats import registry
 from kg.formats.files import File
 from kg.formats.identifiers import USUAL, Prefixes
 from kg.formats.imports import read_with_imports
-from kg.formats.mappings import Mapping
+from kg.formats.mappings import ACCEPTED, REJECTED, Mapping
 from kg.formats.report import Report
 from kg.formats.triples import Triple
 from kg.graph.dataset import Dataset
@@ -28,6 +28,9 @@ from kg.vocab import OL, PART_OF
 
 if TYPE_CHECKING:
     from kg.graph.view import View
+
+# The two live terms that a mapping stands for, and the mapping as it was written.
+Located = tuple[tuple[str, str], Mapping]
 
 
 @dataclass(eq=False)
@@ -55,11 +58,16 @@ class Input:
 
     def find(self, text: str) -> str | None:
         """A live term by its id, an earlier id or its label."""
-        term = text if text[:1] == "<" else self._ids.expand(text)
-        if term in self.source.index:
+        if (term := self._term(text)) in self.source.index:
             return term
         by_name = None if text[:1] == "<" else self._identifiers.find(text)
         return by_name or self.successors.get(term)
+
+    def has_retired(self, text: str) -> bool:
+        return self._term(text) in self.successors
+
+    def _term(self, text: str) -> str:
+        return text if text[:1] == "<" else self._ids.expand(text)
 
 
 def find_wordnet(choice: File | bool | None, method: str) -> WordNet | None:
@@ -151,13 +159,23 @@ def locate_seeds(seeds: Sequence[Mapping], ours: Input, theirs: Input) -> dict[P
 
 def locate_decisions(made: Sequence[Mapping], ours: Input, theirs: Input) -> dict[Pair, Mapping]:
     found = [(ends, mapping) for mapping in made if (ends := _ends(mapping, ours, theirs))]
-    # A decision about today's ids comes last, and so outranks one about ids that were merged.
-    found.sort(key=lambda each: set(each[0]) == set(each[1][:2]))
     return {
         (ours.source.index[one], theirs.source.index[other]): mapping
-        for (one, other), mapping in found
+        for (one, other), mapping in in_force(found, ours, theirs)
         if one != other
     }
+
+
+def in_force(located: Sequence[Located], *inputs: Input) -> list[Located]:
+    """A decision about today's ids outranks what was said of ids that were merged into them."""
+
+    def is_outdated(ends: tuple[str, str], mapping: Mapping) -> bool:
+        return any(s.has_retired(end) for end in mapping[:2] if end not in ends for s in inputs)
+
+    decided = {
+        ends for ends, m in located if m.status in (ACCEPTED, REJECTED) and not is_outdated(ends, m)
+    }
+    return [(ends, m) for ends, m in located if not (ends in decided and is_outdated(ends, m))]
 
 
 def find_relations(source: Source, names: Sequence[str]) -> list[int]:

@@ -26,6 +26,7 @@ from kg.matching.augment_limits import Wishes
 from kg.matching.augmentation import COLUMNS, SKIPPED, Augmentation
 from kg.matching.augmenting import augment_side
 from kg.matching.document import Document
+from kg.matching.inputs import Located, in_force
 from kg.matching.pair_files import read_decided
 from kg.progress import counted, log, track
 from kg.release.building import Release, build_release, check_vacant
@@ -181,7 +182,8 @@ class _Work:
         if not len(side.source):
             raise InputError(f"{file} declares no class or property.")
         side.address = source.iri or side.address
-        known = list(self._known_in(side))
+        located = in_force(list(self._known_in(side)), self.backbone.input, side.input)
+        known = [pair._replace(subject=ours, object=theirs) for (ours, theirs), pair in located]
         alignment = align(self.graph, self.backbone.input, side.input, seeds=known or None)
         settled = {pair.pair for pair in known}
         proposed = [mapping for mapping in alignment.mappings if mapping.pair not in settled]
@@ -211,14 +213,14 @@ class _Work:
         counts = sum(m.says_same for m in mappings), len(proposed), *(added[k] for k in _KINDS)
         self.summary.append((source.name, file.name, side.version, *counts, sha256(file)))
 
-    def _known_in(self, side: Side) -> Iterator[Mapping]:
+    def _known_in(self, side: Side) -> Iterator[Located]:
         """The seeds and reviewed pairs that join the backbone to this source."""
         for number, pair in enumerate(self.known):
             for one, other in pair[:2], pair[1::-1]:
                 if (ours := self.backbone.input.find(one)) and (theirs := side.input.find(other)):
                     self.used.add(number)
                     if theirs not in self.backbone.source.index:
-                        yield pair._replace(subject=ours, object=theirs)
+                        yield (ours, theirs), pair
                     break
 
     def tell_unused(self) -> None:

@@ -230,6 +230,25 @@ def test_a_relation_can_lead_down(graph):
         added(relations="weight")
 
 
+def test_following_a_relation_loses_no_branch(graph, file):
+    shared = ':S_4 a owl:Class ; rdfs:label "heart" . :S_5 a owl:Class ; rdfs:label "chest" .'
+    backbone = file("shared.ttl", BACKBONE + shared)
+    source = file(
+        "more.ttl", SOURCE + ':S_10 a owl:Class ; rdfs:label "x" ; rdfs:subClassOf :S_5 .'
+    )
+    for relations in None, "lies in":
+        assert "S:10" in changes(kg.augment(graph, backbone, source, relations=relations), "add")
+
+
+def test_a_rejected_duplicate_that_is_merged_into_the_match_does_not_undo_it(graph, file):
+    merged = file("merged.ttl", SOURCE + ":S_6 :IAO_0100001 :S_1 .")
+    (sheet := merged.with_name("sheet.csv")).write_text("subject,object,status\nB:2,S:6,no\n")
+    with pytest.raises(InputError, match="No term of b is matched"):
+        kg.augment(graph, "b", merged, mappings=sheet)
+    sheet.write_text(sheet.read_text() + "B:2,S:1,yes\n")
+    assert "S:2" in changes(kg.augment(graph, "b", merged, mappings=sheet), "add")
+
+
 def test_an_id_stands_in_for_a_label_until_a_source_has_one(graph, file):
     bare = file("bare.ttl", SOURCE.replace("S_7", "R_007").replace('; rdfs:label "lies in"', ""))
     first = kg.augment(graph, "b", bare, mappings=PAIRS)

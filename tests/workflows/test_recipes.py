@@ -95,6 +95,15 @@ def test_the_backbone_has_the_papers_size_and_terms(backbone):
         assert is_marked == ("ontoloom" not in entity.iri)
 
 
+def test_a_rejected_id_that_was_merged_does_not_undo_an_accepted_one(recipe, tmp_path):
+    merged = SOURCE.replace("name: organism", "name: organism\nalt_id: ZOO:9")
+    (tmp_path / "files/zoo-2021.obo").write_text(merged)
+    sheet = "subject,object,status\nOrganism,ZOO:1,yes\nOrganism,ZOO:9,no\n"
+    (tmp_path / "pairs.csv").write_text(sheet)
+    grown = kg.grow(recipe(), sources=tmp_path / "files", folder=tmp_path / "out")
+    assert "ZOO:3" in grown.changes.column("term")
+
+
 def test_the_backbone_is_valid_and_coherent():
     file = resource("ontologies", "microrna.ttl")
     report = kg.validate(kg.KnowledgeGraph(), file, reason=bool(shutil.which("java")))
