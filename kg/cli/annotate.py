@@ -7,21 +7,12 @@ from typing import Annotated
 import typer
 
 from kg.cli import options
-from kg.cli.output import show
-from kg.cli.predict import BRIEF, AllTerms
-from kg.progress import counted, log
+from kg.cli.predict import OWN, AllTerms, Output, OutputFormat, chosen_format, deliver
 
 
 class Method(StrEnum):
     default = "default"
     go_engine = "go-engine"
-
-
-class Format(StrEnum):
-    table = "table"
-    gaf = "gaf"
-    cafa = "cafa"
-    owl = "owl"
 
 
 MethodName = Annotated[
@@ -52,8 +43,6 @@ Threads = Annotated[
     int | None, typer.Option("--threads", min=1, help="Threads for each search; by default, all.")
 ]
 
-_OWN = ("output", "format", "all_terms", "save", "replace", "jobs", "scheduler")
-
 
 def command(
     context: typer.Context,
@@ -82,15 +71,8 @@ def command(
     annotations: options.AnnotationsName = None,
     relations: options.Relations = options.RELATIONS,
     evidence: options.Evidence = None,
-    output: Annotated[
-        Path | None, options.output_option("Write a table, or a .gaf, .cafa or .owl file.")
-    ] = None,
-    format: Annotated[
-        Format | None,
-        typer.Option(
-            case_sensitive=False, help="The format of -o, if its extension does not tell."
-        ),
-    ] = None,
+    output: Output = None,
+    format: OutputFormat = None,
     save: options.Save = None,
     replace: options.Replace = False,
     jobs: options.Jobs = None,
@@ -98,24 +80,12 @@ def command(
 ) -> None:
     """Annotate proteins by homology, text, domains and localisation, with scores and evidence."""
     from kg.proteins.annotate import annotate
-    from kg.proteins.results import output_format
 
-    # A search can take hours, so what would fail after it is refused now.
-    if output is None and format not in (None, Format.table):
-        raise typer.BadParameter(f"--format {format} writes a file. Name it with -o.")
-    written_as = output_format(output, format) if output else "table"
+    written_as = chosen_format(output, format)
     graph = options.open_graph(context)
     if save is not None:
         graph.view().check_new_name(save, replace=replace)
     with options.workers(jobs, scheduler):
-        chosen = options.chosen_options(locals(), _OWN)
+        chosen = options.chosen_options(locals(), OWN)
         calls = annotate(graph, all_terms=all_terms or written_as == "cafa", **chosen)
-    try:
-        if save is not None:
-            graph.save(calls, save, replace=replace)
-    finally:
-        if output is None or written_as == "table":
-            show(calls.table, output, brief=("protein", *BRIEF))
-        else:
-            calls.write(output, written_as)
-            log.info("Wrote %s to %s.", counted(len(calls.table), "prediction"), output)
+    deliver(graph, calls, output, written_as, save, replace)

@@ -1,13 +1,19 @@
 """`kg predict`: new annotations from existing ones."""
 
 from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kg.cli import options
 from kg.cli.output import show
 from kg.cli.selection import SkipUnknown
+from kg.progress import counted, log
+
+if TYPE_CHECKING:
+    from kg.graph.knowledge_graph import KnowledgeGraph
+    from kg.graph.prediction_output import WritablePredictions
 
 
 class Method(StrEnum):
@@ -15,6 +21,20 @@ class Method(StrEnum):
     itss = "itss"
 
 
+class Format(StrEnum):
+    table = "table"
+    gaf = "gaf"
+    cafa = "cafa"
+    owl = "owl"
+
+
+Output = Annotated[
+    Path | None, options.output_option("Write a table, or a .gaf, .cafa or .owl file.")
+]
+OutputFormat = Annotated[
+    Format | None,
+    typer.Option(case_sensitive=False, help="The format of -o, if its extension does not tell."),
+]
 Neighbours = Annotated[
     int | None, typer.Option("--k", "-k", help="ITSS: neighbours that vote (4).")
 ]
@@ -27,8 +47,8 @@ Cutoff = Annotated[
 ]
 AllTerms = Annotated[bool, typer.Option("--all", help="List every scored term, for evaluation.")]
 
-BRIEF = ("term", "label", "aspect", "score", "evidence")
-_OWN = ("names", "genes", "output", "save", "replace", "jobs", "scheduler")
+OWN = ("output", "format", "all_terms", "save", "replace", "jobs", "scheduler")
+_BRIEF = ("gene", "symbol", "protein", "term", "label", "aspect", "score", "evidence")
 
 
 def command(
@@ -59,7 +79,8 @@ def command(
     relations: options.Relations = options.RELATIONS,
     evidence: options.Evidence = None,
     taxon: options.Taxon = None,
-    output: options.TableOutput = None,
+    output: Output = None,
+    format: OutputFormat = None,
     save: options.Save = None,
     replace: options.Replace = False,
     jobs: options.Jobs = None,
@@ -68,13 +89,40 @@ def command(
     """Predict new annotations from existing ones, each with a score and its reasons."""
     from kg.prediction.predict import predict
 
+    written_as = chosen_format(output, format)
     graph, asked = options.open_graph(context), options.names_given(names, genes, "gene")
     if save is not None:
         graph.view().check_new_name(save, replace=replace)
     with options.workers(jobs, scheduler):
-        calls = predict(graph, asked, **options.chosen_options(locals(), _OWN))
+        chosen = options.chosen_options(locals(), ("names", "genes", *OWN))
+        calls = predict(graph, asked, all_terms=all_terms or written_as == "cafa", **chosen)
+    deliver(graph, calls, output, written_as, save, replace)
+
+
+def chosen_format(output: Path | None, format: Format | None) -> str:
+    """A fit or a search can take hours, so what would fail after it is refused before."""
+    from kg.graph.prediction_output import output_format
+
+    if output is None and format not in (None, Format.table):
+        raise typer.BadParameter(f"--format {format} writes a file. Name it with -o.")
+    return output_format(output, format) if output else "table"
+
+
+def deliver(
+    graph: "KnowledgeGraph",
+    calls: "WritablePredictions",
+    output: Path | None,
+    format: str,
+    save: str | None,
+    replace: bool,
+) -> None:
+    """Save the predictions if asked to, and show or write them even if that fails."""
     try:
         if save is not None:
             graph.save(calls, save, replace=replace)
     finally:
-        show(calls.table, output, brief=("gene", "symbol", *BRIEF))
+        if output is None or format == "table":
+            show(calls.table, output, brief=[name for name in _BRIEF if name in calls.table])
+        else:
+            calls.write(output, format)
+            log.info("Wrote %s to %s.", counted(len(calls.table), "prediction"), output)

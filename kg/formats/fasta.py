@@ -32,7 +32,7 @@ def read_fasta(path: File, report: Report) -> Iterator[Protein]:
             line = line.strip().lstrip("\ufeff")
             if line.startswith(">"):
                 if header is not None:
-                    yield from _record(header, lines, path, start, report)
+                    yield from record(header, "".join(lines), report, path, start)
                 header, start, lines = line[1:].strip(), number, []
             elif line and line[0] not in ";#":
                 if header is None:
@@ -42,18 +42,19 @@ def read_fasta(path: File, report: Report) -> Iterator[Protein]:
                     )
                 lines.append(line)
     if header is not None:
-        yield from _record(header, lines, path, start, report)
+        yield from record(header, "".join(lines), report, path, start)
 
 
-def _record(
-    header: str, lines: list[str], path: File, line: int, report: Report
+def record(
+    header: str, sequence: str, report: Report, source: File, line: int | None = None
 ) -> Iterator[Protein]:
+    """The protein of a definition line and its residues, unless there are none."""
+    place = f"{source}, line {line}" if line else source
     if not header:
-        raise InputError(f"{path}, line {line}: a sequence has no name. Write one after the >.")
+        raise InputError(f"{place}: a sequence has no name. Give each one a name.")
     name, *rest = header.split(None, 1)
-    sequence = "".join(lines)
     if not (sequence.isascii() and sequence.isalpha() and sequence.isupper()):
-        sequence = _cleaned(sequence, f"{path}, line {line}: {name}", name, report)
+        sequence = _cleaned(sequence, f"{place}: {name}", name, report)
     if not sequence:
         report.warn("skipped records without residues", name, line=line)
         return

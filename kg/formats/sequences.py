@@ -1,10 +1,11 @@
 """Protein sequence files as records and as triples."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from kg.errors import InputError
-from kg.formats.fasta import read_fasta, write_fasta
+from kg.formats.fasta import read_fasta, record, write_fasta
 from kg.formats.files import File
 from kg.formats.identifiers import USUAL, gene_iri
 from kg.formats.protein import Protein
@@ -13,6 +14,9 @@ from kg.formats.triples import Triple, text, value_of
 from kg.formats.uniprot import read_uniprot
 from kg.formats.xrefs import link_triple
 from kg.vocab import OL, RDF
+
+# Names to sequences, as text or Biopython's Seq or SeqRecord; or SeqRecords.
+Sequences = Mapping[Any, Any] | Iterable[Any]
 
 # A short peptide can consist of A, C, G, T and N alone.
 SHORTEST_NUCLEOTIDES = 40
@@ -24,14 +28,43 @@ _TEXTS = {
     "organism": OL.organism,
     "name": OL.entryName,
 }
+_GIVEN = "The input"
 _BASES = str.maketrans("", "", "ACGTUN")
 
 
 def read_proteins(path: File, format: str, report: Report) -> Iterator[Protein]:
+    return _checked(
+        (read_uniprot if format == "uniprot" else read_fasta)(path, report), path, report
+    )
+
+
+def given_proteins(given: Sequences, report: Report) -> Iterator[Protein]:
+    """Sequences in memory, read as a FASTA file of them would be: a name is a definition line."""
+    from Bio.Seq import MutableSeq, Seq
+    from Bio.SeqRecord import SeqRecord
+
+    def read(name: object, item: Any) -> Iterator[Protein]:
+        if isinstance(item, SeqRecord):
+            # Of a FASTA file, Biopython keeps the id in the description too.
+            text = f"{item.description} ".removeprefix(f"{item.id} ")
+            text = text.removeprefix("<unknown description>")
+            name, item = f"{item.id if name is None else name} {text}", item.seq
+        if name is None or str(name).startswith("<unknown id>"):
+            raise InputError("Sequences need names. Give a dict of them, or records with ids.")
+        if not isinstance(item, str | Seq | MutableSeq):
+            raise InputError(f"The sequence of {name} is {item!r:.40}. Give its residues as text.")
+        return record(str(name).strip().removeprefix(">").strip(), str(item), report, _GIVEN)
+
+    items = [given] if isinstance(given, SeqRecord) else given
+    pairs = items.items() if hasattr(items, "items") else ((None, item) for item in items)
+    return _checked((protein for pair in pairs for protein in read(*pair)), _GIVEN, report)
+
+
+def _checked(proteins: Iterable[Protein], path: File, report: Report) -> Iterator[Protein]:
     """Each protein once. Nucleotides, and two sequences under one id, are refused."""
     seen: dict[str, int] = {}
     nucleotides = 0
-    for protein in (read_uniprot if format == "uniprot" else read_fasta)(path, report):
+    for protein in proteins:
         residues = protein.sequence
         if protein.id not in seen:
             seen[protein.id] = hash(residues)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from kg.errors import InputError
 from kg.formats.evidence import Choice
 from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.predictions import Predictions
+from kg.graph.prediction_output import WritablePredictions
 from kg.metrics.scored_terms import check_listing, too_general
 from kg.prediction.calls import Calls
 from kg.prediction.default import LEAST_LISTED, LEAST_SCORED, default_calls
@@ -48,7 +48,7 @@ def predict(
     k: int | None = None,
     threshold: float | None = None,
     cutoff: int | None = None,
-) -> Predictions:
+) -> WritablePredictions:
     """Terms that the genes, by default all, probably have and are not annotated with.
 
     `genes` is a list, one name or a file. Each gene gets its `limit` best specific terms in each
@@ -94,7 +94,13 @@ def predict(
     log.info("%s for %s, by %s.", counted(len(table), "prediction"), covered, run)
     if table.empty and len(places) and not all_terms:
         log.info("No term scores %s. Give a lower --min-score, or --all.", select.least)
-    return Predictions(table if all_terms else table.assign(run=run), provenance)
+    return WritablePredictions(
+        table if all_terms else table.assign(run=run),
+        provenance,
+        graph=graph,
+        hierarchy=training.hierarchy,
+        products=training.products(places),
+    )
 
 
 def _check(method: str, estimator: Any, of_itss: dict[str, Any]) -> None:

@@ -14,6 +14,7 @@ from kg.formats.evidence import Choice, choices
 from kg.graph.annotation_matrix import AnnotationMatrix
 from kg.graph.cache import fingerprint
 from kg.graph.hierarchy import ones
+from kg.graph.prediction_output import Product
 from kg.graph.proposal import Provenance
 from kg.graph.taxon_constraints import forbidden_terms
 from kg.graph.view import View
@@ -139,17 +140,25 @@ class Training:
     ) -> Selection:
         """`known` has the annotations not to repeat: by default those of any evidence."""
         known = known or self.annotations.matrix(self.hierarchy, taxon=self._filters["taxon"])
-        taxa, places = self.view.remembered(("taxa of genes", known.key), self._taxa)
+        taxa, places = self._taxa
         return Selection(
             known, least, limit, forbidden_terms(self.view, self.hierarchy, taxa), places
         )
 
+    @property
     def _taxa(self) -> tuple[Sequence[str], NDArray]:
-        taxon_of = {gene: taxon for gene, _, taxon in self.annotations.all_genes()}
-        taxa, places = np.unique(
-            [taxon_of[gene] for gene in self.matrix.genes], return_inverse=True
-        )
-        return taxa.tolist(), places
+        """The distinct taxa, and each gene's place among them."""
+
+        def build() -> tuple[Sequence[str], NDArray]:
+            taxon_of = {gene: taxon for gene, _, taxon in self.annotations.all_genes()}
+            taxa, places = np.unique([taxon_of[g] for g in self.matrix.genes], return_inverse=True)
+            return taxa.tolist(), places
+
+        return self.view.remembered(("taxa of genes", self.matrix.key), build)
+
+    def products(self, genes: NDArray) -> list[Product]:
+        matrix, (taxa, places) = self.matrix, self._taxa
+        return [Product(matrix.genes[g], matrix.symbols[g], taxa[places[g]]) for g in genes]
 
     def provenance(self, method: str, settings: dict[str, Any]) -> Provenance:
         chosen = {"relations": sorted(self.hierarchy.edges)}

@@ -1,5 +1,6 @@
 """`kg.annotate`: terms for protein sequences."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,9 @@ import pandas as pd
 from kg.formats.evidence import Choice
 from kg.formats.files import File
 from kg.formats.protein import Protein
+from kg.formats.sequences import Sequences
 from kg.graph.hierarchy import Hierarchy
+from kg.graph.prediction_output import Product
 from kg.graph.proposal import Provenance
 from kg.metrics.scored_terms import check_listing
 from kg.progress import counted, log
@@ -31,7 +34,7 @@ if TYPE_CHECKING:
 
 def annotate(
     graph: "KnowledgeGraph",
-    fasta: File,
+    fasta: File | Sequences,
     reference: str | None = None,
     *,
     method: str = "default",
@@ -51,6 +54,7 @@ def annotate(
 ) -> ProteinAnnotations:
     """Scored and explained terms for the proteins of a FASTA or UniProt file.
 
+    In place of a file, `fasta` may be a dict of names to sequences, or Biopython records.
     `reference` names a dataset of sequences, whose `annotations` are learnt from. `hits` is a
     ready search of the proteins against it, in BLAST's tabular format, and `xrefs` are their
     InterProScan results or other links. Each protein gets at most `limit` terms an aspect, or
@@ -91,7 +95,7 @@ def annotate(
     calls = calls[wanted[calls.term]]
 
     settings = {
-        "proteins": Path(fasta).name,
+        "proteins": Path(fasta).name if isinstance(fasta, str | os.PathLike) else None,
         "search": str(finder),
         "hits": hits and Path(hits).name,
         "xrefs": [Path(file).name for file in listed(xrefs)],
@@ -113,7 +117,7 @@ def annotate(
         provenance,
         graph=graph,
         hierarchy=sources.hierarchy,
-        proteins=proteins,
+        products=[Product(p.id, p.symbol, p.taxon, p.description, "protein") for p in proteins],
         hits=_supporting(found.loc[np.unique(calls.hit[calls.hit >= 0])], proteins, subjects),
     )
 

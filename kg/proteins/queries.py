@@ -9,7 +9,7 @@ from kg.formats.files import File
 from kg.formats.protein import Protein
 from kg.formats.registry import detect
 from kg.formats.report import Report
-from kg.formats.sequences import read_proteins
+from kg.formats.sequences import Sequences, given_proteins, read_proteins
 from kg.formats.xrefs import read_links
 from kg.progress import counted, log
 from kg.proteins.sources import Sources
@@ -22,17 +22,20 @@ def listed(files: Files) -> Sequence[File]:
 
 
 def read_queries(
-    sources: Sources, fasta: File, xrefs: Files, taxon: str | int | None
+    sources: Sources, fasta: File | Sequences, xrefs: Files, taxon: str | int | None
 ) -> list[Protein]:
     """`taxon` is that of the proteins whose definition lines name none."""
     if len(numbers := taxon_filter(taxon)) > 1:
         raise InputError(
             f"Give one taxon, not {taxon}. For several, write OX=9606 in the definition lines."
         )
-    format, report = detect(fasta), Report(str(fasta))
-    if format.kind != "sequences":
-        raise InputError(f"{fasta} is {format.title}, not FASTA or a UniProt flat file.")
-    proteins = list(read_proteins(fasta, format.name, report))
+    if isinstance(fasta, str | os.PathLike):
+        format, report = detect(fasta), Report(str(fasta))
+        if format.kind != "sequences":
+            raise InputError(f"{fasta} is {format.title}, not FASTA or a UniProt flat file.")
+        proteins = list(read_proteins(fasta, format.name, report))
+    else:
+        proteins = list(given_proteins(fasta, report := Report()))
     report.tell()
     ids = {protein.id for protein in proteins}
     proteins = sources.linked(

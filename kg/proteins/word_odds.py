@@ -16,7 +16,6 @@ from kg.formats.protein import Protein
 from kg.metrics.scored_terms import keep, rows_of, score_matrix, values_at
 from kg.proteins.vocabulary import Bags, Vocabulary
 
-SOURCES = ("definition", "title", "abstract", "mesh")
 MIN_LOD, MAX_LOD = 2, 99
 TERMS_AN_ASPECT = 5
 # Bounds to tune: the fewest proteins that have a word, and the largest share of them.

@@ -1,5 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
+from Bio import SeqIO
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
 from joblib import parallel_config
 
 import kg
@@ -28,6 +32,47 @@ def test_bare_sequences_get_their_familys_terms(world, method):
     assert table.score.between(1e-4, 1).all()
     assert "GO:0005515" not in set(table.term)
     assert table.run.str.contains("go 2020-01-01.*search=pyhmmer").all()
+
+
+def test_sequences_in_memory_give_what_their_file_gives(world, write):
+    first, second = world.relatives[0], world.stranger
+    path = write("x.fasta", f">sp|Q11111|A_HUMAN\n{first}\n>b Big lyase\n{second}\n")
+    expected = annotate(world.graph, path).table.drop(columns="run")
+    assert "named like" in " ".join(expected.evidence)
+    for given in (
+        {"sp|Q11111|A_HUMAN": f"{first.lower()}*\n", "b Big lyase": Seq(second)},
+        pd.Series([first, second], ["Q11111", "b Big lyase"]),
+        SeqIO.parse(path, "fasta"),
+        SeqIO.to_dict(SeqIO.parse(path, "fasta")),
+        [SeqRecord(Seq(first), "Q11111"), SeqRecord(Seq(second), "b", description="Big lyase")],
+    ):
+        assert annotate(world.graph, given).table.drop(columns="run").equals(expected)
+    assert set(annotate(world.graph, SeqRecord(Seq(first), "one")).table.protein) == {"one"}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({}, "holds no sequence"),
+        (["MKLV"], "need names"),
+        ([SeqRecord(Seq("MKLV"))], "need names"),
+        ({"": "MKLV"}, "no name"),
+        ({"a": float("nan")}, "sequence of a is nan"),
+        ({"a": "MK?V"}, "no amino acid"),
+        ({"a": "ACGT" * 20}, "DNA or RNA"),
+    ],
+)
+def test_unusable_sequences_in_memory_are_refused(world, given, message):
+    with pytest.raises(InputError, match=message):
+        annotate(world.graph, given)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("name", ["x.tsv", "x.gaf", "x.cafa"])
+def test_a_result_without_calls_is_written(world, method, name, tmp_path):
+    calls = annotate(world.graph, {"a": "MW"}, method=method, min_score=1, aspect="MF")
+    calls.write(tmp_path / name)
+    assert calls.table.empty and "GO:" not in (tmp_path / name).read_text()
 
 
 def test_all_scores_respect_the_hierarchy_and_the_short_list_is_specific(world):
