@@ -9,6 +9,7 @@ import pandas as pd
 from kg.errors import InputError
 from kg.formats.evidence import Choice
 from kg.formats.files import File
+from kg.formats.sequences import Sequences
 from kg.graph.hierarchy import ones
 from kg.graph.proposal import ShownAsTable
 from kg.metrics.plots import draw_curves, new_figure, save_figure
@@ -69,7 +70,7 @@ def evaluate_proteins(
     reference: str | None = None,
     *,
     method: str = "default",
-    targets: File | None = None,
+    targets: File | Sequences | None = None,
     truth: str | None = None,
     xrefs: Files = None,
     sample: int | None = None,
@@ -97,7 +98,9 @@ def evaluate_proteins(
     hierarchy, whole = sources.hierarchy, sources.reference
     if targets is None:
         held, rest = whole.hold_out(sample or len(whole.proteins), WITHHELD_SHARE, seed)
-        proteins, answers = whole.pick(held), input_annotations(whole)[held]
+        # Links that were read from the with/from of the withheld annotations would give them away.
+        proteins = sources.linked([protein._replace(xrefs=()) for protein in whole.pick(held)])
+        answers = input_annotations(whole)[held]
         trusted = whole.direct(whole.rows.kind <= whole.trusted_kind())[held]
         # Translations are among the withheld annotations, so they must not come back.
         vocabularies = replace(whole.vocabularies, translations={})

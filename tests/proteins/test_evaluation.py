@@ -4,6 +4,7 @@ import pytest
 import kg
 from kg.graph.hierarchy import ones
 from kg.metrics.scored_terms import score_matrix
+from kg.proteins import methods
 from kg.workflows import protein_measures
 
 KINASE, LYASE, CATALYTIC, ROOT = "GO:0001000", "GO:0001001", "GO:0003824", "GO:0003674"
@@ -36,6 +37,18 @@ def test_a_fifth_is_withheld_and_every_table_and_the_plot_written(own_graph, run
     assert set(lod.source) == {"definition", "title", "abstract", "mesh"} and lod.lod.min() >= 2
     assert fmax[fmax.identity != "all"].groupby("aspect").proteins.sum().tolist() == [32] * 3
     assert "LOD score" in (tmp_path / "figure.svg").read_text()
+
+
+def test_withheld_proteins_lose_the_links_that_their_annotations_gave(
+    world, own_graph, write, monkeypatch
+):
+    known = (world.folder / "known.gaf").read_text()
+    cited = known.replace("\tIDA\t\t", "\tIDA\tUniProtKB-KW:KW-0001\t")
+    own_graph.load(write("cited.gaf", cited), name="known")
+    tested, apply = [], methods.apply
+    monkeypatch.setattr(methods, "apply", lambda *given: tested.extend(given[1]) or apply(*given))
+    kg.evaluate_proteins(own_graph, method="go-engine", search="pyhmmer", sample=5)
+    assert [[xref[:5] for xref in protein.xrefs] for protein in tested] == [["Pfam:"]] * 5
 
 
 def test_targets_are_compared_with_a_curated_set(world, own_graph, write):
