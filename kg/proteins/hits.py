@@ -1,5 +1,6 @@
 """Sequence hits as a table, and BLAST's tabular format."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -26,6 +27,7 @@ COLUMNS = {
     "evalue": np.float64,
     "bits": np.float32,
 }
+_THOUSANDS = re.compile(r"[1-9][,.]\d{3}")
 _BLAST_COLUMNS = 12
 
 
@@ -51,6 +53,15 @@ def hits_of(hits: pd.DataFrame, start: int, stop: int) -> pd.DataFrame:
     return part.assign(query=part["query"] - start)
 
 
+def _numbers(cells: list[str]) -> list[float]:
+    numbers = [float(cell.replace(",", ".")) for cell in cells]
+    # No length or bit score is as small as 1,234 would be with a decimal comma.
+    for place in (1, 9):
+        if place < len(cells) and numbers[place] < 10 and _THOUSANDS.fullmatch(cells[place]):
+            numbers[place] = round(numbers[place] * 1000)
+    return numbers
+
+
 def read_hits(path: File, queries: Sequence[Protein], subjects: Sequence[Protein]) -> pd.DataFrame:
     """The twelve columns that BLAST, DIAMOND and MMseqs2 write by default."""
     report, identify = Report(str(path)), cache(protein_id)
@@ -62,8 +73,7 @@ def read_hits(path: File, queries: Sequence[Protein], subjects: Sequence[Protein
         if cells[0].startswith("#"):
             continue
         try:
-            numbers = [float(cell.replace(",", ".")) for cell in cells[2:_BLAST_COLUMNS]]
-            identity, length, _, _, _, _, _, _, evalue, bits = numbers
+            identity, length, _, _, _, _, _, _, evalue, bits = _numbers(cells[2:_BLAST_COLUMNS])
             if not (0 <= identity <= 100 and 0 < length < 1e7 and evalue >= 0 and 0 <= bits < 1e7):
                 raise ValueError
         except ValueError:

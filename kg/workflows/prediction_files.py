@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.formats.files import File
+from kg.formats.files import File, open_bytes
 from kg.formats.protein import protein_id
 from kg.formats.report import Report
-from kg.formats.tables import GENE_COLUMN, TERM_COLUMN, read_table
+from kg.formats.tables import GENE_COLUMN, TERM_COLUMN, read_cells, read_table
 from kg.graph.annotation_matrix import AnnotationMatrix
 from kg.graph.proposal import Proposal
 from kg.metrics.scored_terms import score_matrix
@@ -71,10 +71,20 @@ def read_scores(
 
 def _table(source: File | pd.DataFrame | Proposal) -> tuple[pd.DataFrame, str]:
     if isinstance(source, str | os.PathLike):
-        table = read_table(source, _COLUMNS).frame()
-        return table[~table.gene.astype(str).str.split(n=1).str[0].isin(_FRAME)], os.fspath(source)
+        return _read(source), os.fspath(source)
     table = source if isinstance(source, pd.DataFrame) else source.table
     table = table if "gene" in table else table.rename(columns={"protein": "gene"})
     if missing := [column for column in _COLUMNS if column not in table]:
         raise InputError(f"The predictions have no column {missing[0]}. Give gene, term and score.")
     return table.assign(line=np.arange(len(table)) + 1), "The table"
+
+
+def _read(path: File) -> pd.DataFrame:
+    with open_bytes(path) as stream:
+        is_submission = b"AUTHOR" in stream.read(16)
+    if is_submission:
+        rows = [(*[*cells, "", ""][:3], line) for line, cells in read_cells(path, spaces=True)]
+        table = pd.DataFrame(rows, columns=[*_COLUMNS, "line"])
+    else:
+        table = read_table(path, _COLUMNS).frame()
+    return table[~table.gene.astype(str).str.split(n=1).str[0].isin(_FRAME)]

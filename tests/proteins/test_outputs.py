@@ -72,6 +72,7 @@ def test_a_cafa_file_is_scored_as_it_is(annotate, run_kg, write):
     run_kg("load", write("truth.tsv", "q0\tGO:0001000\nq1\tGO:0001001\n"))
     outcome = run_kg("evaluate", "cafa", "out.cafa", "--truth", "truth")
     assert [row["fmax"] for row in outcome.rows] == ["1"]
+    assert "skipped" not in outcome.err
 
 
 def test_owl_is_written_without_changing_the_store(annotate, own_graph, tmp_path):

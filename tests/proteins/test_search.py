@@ -97,6 +97,12 @@ def test_decimal_commas_are_read(write):
     assert (hits.identity[0], hits.evalue[0]) == pytest.approx((58.3, 4.3e-19), rel=1e-6, abs=0)
 
 
+def test_thousands_are_not_read_as_decimals(write):
+    text = "q;b;98,765;1,204;0;0;1;1,204;1;1,204;0;2,481\n"
+    hits = read_hits(write("hits.csv", text), QUERIES, SUBJECTS)
+    assert hits[["identity", "length", "bits"]].values[0] == pytest.approx([98.765, 1204, 2481])
+
+
 def test_swapped_columns_do_not_pass_silently(write, caplog):
     assert read_hits(write("hits.tsv", hit(evalue="100", bits="1e-30")), QUERIES, SUBJECTS).empty
     assert "no homology is used" in caplog.text
