@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 
-from kg.errors import ShapeError
+from kg.errors import ConflictError, ShapeError
 from kg.formats.triples import Triple
 from kg.graph.cache import Cache
 from kg.graph.catalogue import CATALOGUE, dataset_iri, describe, describe_run, run_iri
@@ -61,9 +61,13 @@ class Change(View):
     ) -> Dataset:
         """A new dataset of results, through the gate. `details` are fields of `Dataset`."""
         for used in provenance.inputs:
-            # The triples may be read lazily from the very dataset that they replace.
             if used.name == name:
-                triples = list(triples)
+                if used.kind != kind and self.datasets.get(name) == used:
+                    raise ConflictError(
+                        f"{name} holds the {used.kind} that this result was made from, and cannot "
+                        "be overwritten by it. Choose another name."
+                    )
+                triples = list(triples)  # They may be read lazily from what they replace.
         self.make_room(name, replace=replace)
         defaults: dict[str, Any] = {
             "reviewed": kind not in UNREVIEWED_KINDS,

@@ -18,6 +18,7 @@ from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.proposal import Provenance, ShownAsTable, curator_name
 from kg.graph.view import View
 from kg.progress import counted
+from kg.store.oxigraph import Database
 from kg.vocab import OL, OWL, PROV, RDF, RDFS, XSD
 
 if TYPE_CHECKING:
@@ -205,15 +206,28 @@ class PredictionSet(ShownAsTable):
 def _record(change: Change, pairs: Mapping[Pair, Call], decided: list[Call]) -> None:
     standing = decisions(change)
     ontologies = visible(change.of_kind("ontology"))
-    if DECISIONS in change.datasets and not standing.keys() & pairs.keys():
+    kept = [call for pair, call in standing.items() if pair not in pairs]
+    old = _describe([standing[pair] for pair in pairs if pair in standing])
+    blanks = {node: value for node, p, value in old if p == OWL.annotatedTarget}
+    if DECISIONS in change.datasets and (not blanks or isinstance(change.snapshot, Database)):
+        if blanks:
+            ledger, nodes = change.dataset(DECISIONS), list(blanks)
+            rows = change.solve("statements_about", [ledger], subject=nodes).rows
+            stored = {blanks[node]: value for node, p, value in rows if p == OWL.annotatedTarget}
+            old = [(stored.get(s, s), p, stored.get(o, o)) for s, p, o in old]
+        shared = {triple for call in kept for triple in _declarations(call)}
+        before, after = set(old) - shared, set(_describe(decided)) - shared
         change.relabel(DECISIONS, inputs=tuple(ontology.as_input() for ontology in ontologies))
-        change.amend(DECISIONS, add=_describe(decided))
-    else:  # An accepted prediction has a blank node, which cannot be taken out by name.
-        kept = [call for pair, call in standing.items() if pair not in pairs]
+        change.amend(DECISIONS, add=sorted(after - before), remove=sorted(before - after))
+    else:  # An accepted prediction has a blank node, which a server cannot take out by name.
         provenance = Provenance("review predictions", ontologies)
         change.put(DECISIONS, "decisions", _describe([*kept, *decided]), provenance, replace=True)
-    count = len(standing.keys() - pairs.keys()) + len(decided)
-    change.relabel(DECISIONS, summary=counted(count, "reviewed prediction"))
+    change.relabel(DECISIONS, summary=counted(len(kept) + len(decided), "reviewed prediction"))
+
+
+def _declarations(call: Call) -> list[Triple]:
+    declared = [(call.gene, RDF.type, OWL.Class), (call.relation, RDF.type, OWL.ObjectProperty)]
+    return [] if call.status == text(REJECTED) else declared
 
 
 def _describe(calls: list[Call]) -> list[Triple]:
@@ -227,8 +241,7 @@ def _describe(calls: list[Call]) -> list[Triple]:
             triples += ((node, *note) for note in notes)
             continue
         triples += [
-            (call.gene, RDF.type, OWL.Class),
-            (call.relation, RDF.type, OWL.ObjectProperty),
+            *_declarations(call),
             (restriction, RDF.type, OWL.Restriction),
             (restriction, OWL.onProperty, call.relation),
             (restriction, OWL.someValuesFrom, call.term),

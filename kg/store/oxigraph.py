@@ -146,7 +146,7 @@ class Database:
         return Written(upload.size, upload.digest.hexdigest())
 
     def edit(self, graph: str, add: Sequence[Triple], remove: Sequence[Triple]) -> None:
-        self.change(quads_of(add, graph), quads_of(remove, graph))
+        self.change(quads_of(add, graph), quads_of(remove, graph, new_blanks=False))
 
     def change(self, add: Sequence[ox.Quad], remove: Sequence[ox.Quad]) -> None:
         for quad in remove:

@@ -81,6 +81,27 @@ def test_exported_predictions_load_as_guesses(graph, tmp_path):
     )
 
 
+def test_a_changed_verdict_leaves_nothing_behind(graph):
+    first, second = ("P00001", "GO:0000003"), ("P00001", "GO:0000004")
+    calls = predictions(graph)
+    calls.table = pd.concat([calls.table, predictions(graph, term=second[1]).table])
+    graph.save(calls, "calls")
+    (review := kg.PredictionSet(graph)).accept([first])
+
+    def held():
+        ledger = graph.view().dataset("prediction-decisions")
+        triples = [t for t in graph.view().triples(ledger) if "/run/" not in t[0] + t[2]]
+        return sorted(tuple("_" if t[0] == "_" else t for t in triple) for triple in triples)
+
+    before = held()
+    for decide in (review.accept, review.reject, review.accept, review.reopen):
+        assert decide([second]) == 1
+    assert held() == before
+    review.reject([first])
+    assert graph.query("SELECT * { UniProtKB:P00001 rdfs:subClassOf ?restriction }").empty
+    assert review.rows().column("status") == ["rejected", "proposed"]
+
+
 def test_a_refused_save_changes_nothing(graph):
     graph.save(predictions(graph), "calls")
     with pytest.raises(kg.ShapeError, match="prediction_score.*above 0 and at most 1"):

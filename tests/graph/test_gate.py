@@ -37,6 +37,11 @@ def test_a_faulty_prediction_is_refused(tiny_graph, calls, rule, predicate, valu
     assert "c" not in tiny_graph.view().datasets
 
 
+def test_a_result_never_replaces_what_it_was_made_from(tiny_graph, calls):
+    with pytest.raises(kg.ConflictError, match="that this result was made from"):
+        tiny_graph.save(calls, "go", replace=True)
+
+
 RUN, ROW = OL.a_run, OL.a_row
 
 
