@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from kg.graph.hierarchy import Hierarchy
     from kg.graph.view import View
 
+BROAD = 200
+
 
 class Texts(NamedTuple):
     """The words of the live terms, in the hierarchy's order."""
@@ -159,13 +161,27 @@ class Ontology:
         return {term: preferred(labels) for term, labels in found.items()}
 
     def ancestors(self, identifier: str, relations: Choice = DEFAULT_RELATIONS) -> Rows:
-        return self._lineage("ancestors", identifier, relations)
+        return self._lineage("ancestors", self.resolve(identifier), relations)
 
     def descendants(self, identifier: str, relations: Choice = DEFAULT_RELATIONS) -> Rows:
-        return self._lineage("descendants", identifier, relations)
+        start = self.resolve(identifier)
+        if not self._is_quicker_from_closure(start, relations):
+            return self._lineage("descendants", start, relations)
+        hierarchy = self.hierarchy(relations)
+        place = hierarchy.index[self.prefixes.contract(start)]
+        below = hierarchy.ancestors[:, [place]].nonzero()[0].tolist()
+        rows = [(hierarchy.terms[term], hierarchy.labels[term]) for term in below if term != place]
+        return Rows(("term", "label"), rows)
 
-    def _lineage(self, query: str, identifier: str, relations: Choice) -> Rows:
-        start, labels = self.resolve(identifier), defaultdict(list)
+    def _is_quicker_from_closure(self, start: str, relations: Choice) -> bool:
+        """A path costs a lookup for each term, and the closure costs the import of SciPy."""
+        return (
+            self.view.cache.holds(self._hierarchy_key(self.relations(relations)))
+            and len(self.solve("great_grandchildren", self.path(relations), start=start)) >= BROAD
+        )
+
+    def _lineage(self, query: str, start: str, relations: Choice) -> Rows:
+        labels = defaultdict(list)
         for term, label in self.solve(query, self.path(relations), start=start):
             labels[term].append(label)
         labels.pop(start, None)

@@ -238,3 +238,14 @@ def test_a_provenance_reads_as_one_line(tiny_graph):
     settings = {"k": 0, "relations": ["is_a", "part_of"], "taxon": None, "evidence": []}
     made = kg.Provenance("itss", [tiny_graph.view().dataset("go")], settings)
     assert str(made) == "itss on go 2020-01-01 (k=0; relations=is_a,part_of)"
+
+
+@pytest.mark.parametrize("relations", ["is_a", "is_a,part_of"])
+def test_descendants_from_the_closure_are_those_of_the_path(tiny_graph, monkeypatch, relations):
+    ontology = tiny_graph.view().ontology()
+    terms = ontology.hierarchy(relations).terms
+    by_path = [ontology.descendants(term, relations).values for term in terms]
+    monkeypatch.setattr("kg.graph.ontology.BROAD", 0)
+    monkeypatch.setattr("kg.graph.ontology.Ontology._lineage", None)
+    assert [ontology.descendants(term, relations).values for term in terms] == by_path
+    assert any(by_path)
