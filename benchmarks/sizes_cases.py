@@ -61,7 +61,7 @@ TOPIC = "topic = kg.Topic(graph, 'fats'); term = topic.next(1).term[0]"
 MAPPINGS = "review = kg.MappingSet(graph, 'pairs')"
 CALLS = "calls = kg.PredictionSet(graph, 'calls'); pairs = [*calls.table.values[::10, [0, 2]]]"
 TABLE = "import pandas; table = pandas.read_table('calls.tsv'); go = graph.view().dataset('go')"
-HEADER = "--title T --description D --license CC0"
+HEADER = "--title T --description D --license CC0 --ignore missing_label"
 
 FIXED = [
     Verb("--version"),
@@ -81,7 +81,7 @@ TERMS = [
     Verb("list", need=SAME),
     Verb("term GO:0006915", need=SAME),
     Verb("term GO:0006915 --ancestors", need=SAME),
-    Verb("term GO:0009987 --descendants", note="half of all terms"),
+    Verb("term GO:0009987 --descendants", note="a quarter of all terms"),
     Verb("term cell death", twice=True),
     Verb(f"query '{PARENTS}'", need=SAME),
     Verb(f"query '{LABELS}' -o labels.tsv"),
@@ -103,8 +103,8 @@ TERMS = [
     ),
     Page("/", "serve", SAME, twice=True, note="the first includes starting `kg serve`"),
     Page("/term/{item}", need=SAME),
-    Page("/suggest?q=cell+d{n}"),
-    Page("/search?q=cell+{n}"),
+    Page("/suggest?q=cell+d"),
+    Page("/search?q=cell+deth{n}", note="misspelt"),
     Page("/ontology/go", need=SAME),
     Page("/query", need=SAME),
     Page("/sparql?query=SELECT ?t { {item} ol:is_a%2B ?t }", need=SAME),
@@ -115,20 +115,20 @@ TERMS = [
 
 GENES = [
     Verb("load human.gaf --name human --lean", LOAD, stage=True),
-    Verb("gene BRCA2", need=SAME, twice=True),
+    Verb("gene P51587", need=SAME, twice=True),
     Verb("term GO:0006915 --genes"),
     Verb("enrich --genes genes.txt", "enrich", twice=True, note="300 genes"),
     Verb("slim goslim_generic", "slim"),
     Verb("chromosomes positions.bed", "chromosomes"),
     Verb("chromosomes positions.bed --runs", "chromosomes"),
-    Verb("similarity genes BRCA2 --top 10"),
+    Verb("similarity genes P51587 --top 10"),
     Verb("similarity genes --pairs pairs.tsv", note="300 pairs"),
     Verb("similarity genes --genes genes.txt -o m.tsv", "", SQUARE, "300 genes"),
     Verb("similarity sets sets.gmt -o m.tsv", "", SQUARE, "20 sets of 30 genes"),
-    Verb("predict BRCA2 --method itss", "predict", twice=True),
-    Call("graph.terms('BRCA2')", "KnowledgeGraph.terms", SAME),
+    Verb("predict P51587 --method itss", "predict", twice=True),
+    Call("graph.terms('P51587')", "KnowledgeGraph.terms", SAME),
     Call("graph.genes('GO:0006915')", "KnowledgeGraph.genes"),
-    Call("kg.similar_genes(graph, 'BRCA2')", "similar_genes"),
+    Call("kg.similar_genes(graph, 'P51587')", "similar_genes"),
     Call("kg.gene_similarity(graph, Path('genes.txt'))", "gene_similarity", SQUARE),
     Call("kg.gene_set_similarity(graph, 'sets.gmt')", "gene_set_similarity", SQUARE),
     Page("/gene/{item}", need=SAME, twice=True),

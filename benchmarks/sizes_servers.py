@@ -51,11 +51,17 @@ class Served:
         self.address, self._process = f"http://127.0.0.1:{port}", process
 
     def get(self, path: str, seconds: float) -> None:
-        with httpx.stream("GET", self.address + path, timeout=seconds, trust_env=False) as answer:
-            if answer.status_code != 200:
-                raise RuntimeError(f"HTTP {answer.status_code}")
-            for _ in answer.iter_raw():
-                pass
+        """Asks again for as long as the page says that it is being prepared."""
+        deadline = time.monotonic() + seconds
+        while True:
+            status = httpx.get(self.address + path, timeout=seconds, trust_env=False).status_code
+            if status == httpx.codes.OK:
+                return
+            if status != httpx.codes.ACCEPTED:
+                raise RuntimeError(f"HTTP {status}")
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            time.sleep(0.5)
 
     def used(self) -> tuple[float, float]:
         """CPU seconds so far, and megabytes now, once any work in the background has ended."""
