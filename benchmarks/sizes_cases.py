@@ -61,7 +61,7 @@ TOPIC = "topic = kg.Topic(graph, 'fats'); term = topic.next(1).term[0]"
 MAPPINGS = "review = kg.MappingSet(graph, 'pairs')"
 CALLS = "calls = kg.PredictionSet(graph, 'calls'); pairs = [*calls.table.values[::10, [0, 2]]]"
 TABLE = "import pandas; table = pandas.read_table('calls.tsv'); go = graph.view().dataset('go')"
-HEADER = "--title T --description D --license CC0 --ignore missing_label"
+HEADER = "--title T --description D --license CC0 --ignore missing_label,duplicate_label"
 
 FIXED = [
     Verb("--version"),
