@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from kg.errors import InputError
 from kg.store.sparql_text import tokens
 
-_PART = re.compile(r"#[^\n\r]*|<[^>\s]*>|;|(?:\\.|[^\s;<#])+")
+_PART = re.compile(r"#[^\n\r]*|<[^<>\s]*>|;|(?:\\.|[^\s;<#])+")
 _DECLARATIONS = {"PREFIX": 3, "BASE": 2}
 _MANAGING = ("CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY")
 

@@ -16,12 +16,13 @@ DEFAULT_PATH = "(ol:is_a|BFO:0000050)"
 _FORMS = ("SELECT", "CONSTRUCT", "ASK", "DESCRIBE")
 _UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "COPY", "MOVE", "ADD", "WITH")
 _IRI = r'<[^\x00-\x20<>"{}|^`]*>'
+# A string may lack its end, and a prefix is bounded, so that no text is scanned over and over.
 _TOKEN = re.compile(
     rf"""(?P<skip>\#[^\n\r]*|{_IRI}
         |\"\"\"(?:[^"\\]|\\.|"(?!""))*+\"\"\"|'''(?:[^'\\]|\\.|'(?!''))*+'''
-        |"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')
+        |"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)
     |(?P<variable>[?$]\w+)
-    |(?P<prefix>(?:[^\W\d_][\w.-]*+)?:)(?:[\w:%-]|\\.|\.(?=[\w:%-]))*+
+    |(?P<prefix>(?:[^\W\d_][\w.-]{{0,200}}+)?:)(?:[\w:%-]|\\.|\.(?=[\w:%-]))*+
     |(?P<word>\w[\w-]*+)
     |(?P<open>[{{(\[])|(?P<close>[}})\]])""",
     re.VERBOSE | re.DOTALL,

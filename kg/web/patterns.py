@@ -13,12 +13,12 @@ from kg.vocab import RDF
 Pattern = tuple[str, str, str]
 
 _TOKEN = re.compile(
-    r"""\s*(?:\#[^\n\r]*
+    r"""\s*+(?:\Z|\#[^\n\r]*
     |(?P<iri><[A-Za-z][\w+.-]*:[^\x00-\x20<>"{}|^`\\]*>)
     |(?P<literal>"(?!"")(?:[^"\\\n]|\\.)*+"(?!")(?:@[A-Za-z0-9-]+)?|'[^'\\\n]*+'(?!')|\d+(?:\.\d+)?)
     |(?P<variable>[?$]\w+)
     |(?P<name>(?:[A-Za-z][\w-]*+)?:(?:[\w-]|\.(?=[\w-]))*+)
-    |(?P<word>[A-Za-z]\w*+)
+    |(?P<word>[A-Za-z][\w-]*+)
     |(?P<mark>\^\^|\S))""",
     re.VERBOSE,
 )

@@ -20,3 +20,10 @@ def test_a_damaged_file_is_read_or_refused_with_a_message(name, tmp_path):
         path.write_bytes(mutated(mutated(seed, random, words), random, words))
         with suppress(KgError):
             PARSERS[name](path)
+
+
+@pytest.mark.parametrize("run", ["\n", "a-", "a.", "<a", '\\"'])
+def test_a_broken_query_at_the_size_limit_is_scanned_once(run, tmp_path):
+    """Scanning again from each repeat would take hours."""
+    (path := tmp_path / "long.rq").write_text("SELECT * " + run * 200_000)
+    assert ("", "SELECT", path.read_text()) in PARSERS["sparql"](path)
