@@ -280,10 +280,11 @@ class Ontology:
     def _hierarchy_key(self, chosen: Mapping[str, list[str]]) -> str:
         return fingerprint("hierarchy", self.dataset.key, chosen)
 
-    def keep_tables(self, terms: Mapping[str, Any], edges: Mapping[str, Any]) -> None:
+    def keep_tables(self, terms: Mapping[str, Any], edges: Mapping[str, Any] | None) -> None:
         """Spare the first job reading back what `prepared_tables` made during the load."""
         self._cached("terms", lambda: terms)
-        self.view.cached(self._hierarchy_key(USUAL_PATH), lambda: edges)
+        if edges is not None:
+            self.view.cached(self._hierarchy_key(USUAL_PATH), lambda: edges)
 
 
 def _relation_key(name: str) -> str:

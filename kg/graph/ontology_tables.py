@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
 from kg.formats.identifiers import Prefixes
-from kg.formats.triples import Triple, value_of
+from kg.formats.triples import Triple
 from kg.graph.search import Name, searchable
 from kg.graph.wording import DEFINITIONS, LABELS, SYNONYMS, preferred
 from kg.vocab import ASPECTS, OIO, OL, PART_OF, RDF
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 USUAL_PATH = {"is_a": [OL.is_a], "part_of": [PART_OF]}
 TABLE_PROPERTIES = (*LABELS, OIO.hasOBONamespace, OL.is_a, PART_OF)
-# A smaller ontology is read back at once, and a larger one's closure would hold its load up.
+# In derived triples. A smaller ontology is read back at once, and a larger one's closure would hold
+# its load up.
 PREPARED_SIZES = range(10_000, 300_000)
 
 
@@ -61,12 +62,13 @@ class _InHand:
 
 def prepared_tables(
     pairs: Mapping[str, list[tuple[str, str]]], derived: list[Triple], prefixes: Mapping[str, str]
-) -> tuple[dict[str, Any], dict[str, Any]] | None:
-    """The terms and the usual hierarchy of a GO release, which nearly every job starts with."""
-    is_go = any(value_of(namespace) in ASPECTS for _, namespace in pairs[OIO.hasOBONamespace])
-    if not is_go or len(derived) not in PREPARED_SIZES:
+) -> tuple[dict[str, Any], dict[str, Any] | None] | None:
+    """What nearly every job starts with: the terms and, of a GO release, the usual hierarchy."""
+    if len(derived) < PREPARED_SIZES.start:
         return None
     terms = term_table(statements := _InHand(pairs, derived, prefixes))
+    if not any(terms["aspects"]) or len(derived) not in PREPARED_SIZES:
+        return terms, None
     return terms, edge_matrices(statements, terms["iris"], USUAL_PATH)
 
 
@@ -93,21 +95,25 @@ def term_table(ontology: Statements) -> dict[str, Any]:
 
 def text_table(ontology: "Ontology") -> dict[str, Any]:
     """The `synonyms` and `definitions` of the live terms."""
-    synonyms, definitions = ontology.values(*SYNONYMS), ontology.values(*DEFINITIONS)
-    iris = ontology.terms()["iris"]
+    definitions, iris = ontology.values(*DEFINITIONS), ontology.terms()["iris"]
     return {
-        "synonyms": [sorted(set(ontology.worded(synonyms.get(term, ())))) for term in iris],
+        "synonyms": _synonyms(ontology),
         "definitions": [preferred(definitions.get(term, ())) for term in iris],
     }
 
 
+def _synonyms(ontology: "Ontology") -> list[list[str]]:
+    found = ontology.values(*SYNONYMS)
+    return [sorted(set(ontology.worded(found.get(term, ())))) for term in ontology.terms()["iris"]]
+
+
 def name_table(ontology: "Ontology") -> dict[str, Any]:
     """Every name to search, those of obsolete terms too."""
-    texts = ontology.texts()
-    names = [Name(0, *pair) for pair in zip(texts.terms, texts.labels, strict=True)]
-    for term, synonyms in zip(texts.terms, texts.synonyms, strict=True):
+    table = ontology.terms()
+    names = [Name(0, *pair) for pair in zip(table["terms"], table["labels"], strict=True)]
+    for term, synonyms in zip(table["terms"], _synonyms(ontology), strict=True):
         names += (Name(1, term, synonym) for synonym in synonyms)
-    names += (Name(2, *pair) for pair in ontology.terms()["retired_labels"].items())
+    names += (Name(2, *pair) for pair in table["retired_labels"].items())
     return searchable(name for name in names if name.text)
 
 
