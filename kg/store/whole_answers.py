@@ -76,7 +76,8 @@ class WholeAnswers:
         if len(rows) < self._most_rows:
             return Solutions(variables, rows)
         self._most_rows = size = len(rows)
-        if (total := count(body)) <= size:
+        # A greater count may also mean that someone wrote in between.
+        if (total := count(body)) <= size or len(ask(_any_rows(size + 1)).rows) > size:
             return Solutions(variables, rows)
 
         names = " ".join(f"?{name}" for name in variables)
@@ -123,3 +124,9 @@ class WholeAnswers:
             return [(str(quad.subject), str(quad.predicate), str(quad.object)) for quad in quads]
         except SyntaxError as error:
             raise StoreError(f"{self.endpoint.url} did not answer with Turtle: {error}") from error
+
+
+def _any_rows(count: int) -> str:
+    """A query that has this many rows, whatever the server holds."""
+    digits = (f"VALUES ?digit{place} {{ 0 1 2 3 4 5 6 7 8 9 }}" for place in range(len(str(count))))
+    return f"SELECT * {{ {' '.join(digits)} }} LIMIT {count}"

@@ -179,3 +179,18 @@ def test_only_what_is_safe_is_sent_again(monkeypatch):
             with pytest.raises(kg.StoreError, match="503"):
                 server.upload("<a:g>", b"", repeatable=repeatable)
             assert len(heard) == tries
+
+
+@KINDS
+def test_a_write_between_an_answer_and_its_count_is_no_row_limit(server_url, kind, monkeypatch):
+    server = WholeAnswers(Endpoint(server_url(kind)))
+    graph, written, query = OL[f"growing/{kind}"], [], server.endpoint.query
+
+    def after_a_write(*arguments):
+        written.append(f"<a:{len(written)}>")
+        server.endpoint.update(f"INSERT DATA {{ GRAPH {graph} {{ {written[-1]} <a:p> 1 }} }}")
+        return query(*arguments)
+
+    monkeypatch.setattr(server.endpoint, "query", after_a_write)
+    assert select(server, "SELECT ?s { ?s ?p ?o }", [graph]) == [["<a:0>"]]
+    server.endpoint.update(f"DROP SILENT GRAPH {graph}")
