@@ -55,7 +55,8 @@ class Network:
         with warnings.catch_warnings(), threadpool_limits(1):
             warnings.simplefilter("ignore", ConvergenceWarning)  # Stopping early is the point.
             if answers.sum() < _POSITIVES_FOR_LAYERS:
-                linear = LogisticRegression(C=0.1).fit(scaled, answers)
+                # Light rows are a strong penalty, whose own option scikit-learn is renaming.
+                linear = LogisticRegression().fit(scaled, answers, np.full(len(answers), 0.1))
                 weights, biases = [linear.coef_.T], [linear.intercept_]
             else:
                 epochs = int(np.clip(_STEPS * _BATCH // len(answers), _FEWEST_EPOCHS, most_epochs))

@@ -84,7 +84,7 @@ class Cues:
 
     def tally(self, found: Strongest) -> tuple[NDArray, NDArray]:
         """How many of each best cue's genes have the term, and how many genes it has."""
-        sizes = np.append(self.sizes, 0)[found.cue]
+        sizes = np.append(self.sizes, np.int64(0))[found.cue]
         return np.rint(found.share * (sizes + _DOUBT - 1)).astype(int), sizes
 
 

@@ -92,7 +92,7 @@ class Records:
     def drawn_papers(self, share: float, seed: int) -> NDArray[np.bool_]:
         """All that a random paper says of a gene. Rows that cite none are drawn by term."""
         cited = self.references.matrix
-        paper = np.append(cited.indices, 0)[cited.indptr[:-1]]
+        paper = np.append(cited.indices, np.int64(0))[cited.indptr[:-1]]
         pipeline = np.bincount(paper)[paper] > _BULK_SHARE * len(paper)
         alone = (np.diff(cited.indptr) == 0) | (self.family == ELECTRONIC) | pipeline
         return self._drawn(np.where(alone, 2 * self.term, 2 * paper + 1), share, seed)

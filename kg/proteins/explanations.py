@@ -52,7 +52,7 @@ def explain(
         """The most similar reference protein that has the term, or -1."""
         near = keep(signals.neighbours[kind], signals.neighbours[kind].data >= SIMILAR_TEXT)
         places = near.indices[np.lexsort((near.indices, -near.data, rows_of(near)))]
-        return np.append(places, -1)[first(rows_of(near), labels[places])]
+        return np.append(places, np.int64(-1))[first(rows_of(near), labels[places])]
 
     by_name, by_papers = alike("name"), alike("paper")
     reasons.append((by_name, lambda at: f"named like {titles[at]}"))
