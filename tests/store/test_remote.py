@@ -186,11 +186,14 @@ def test_a_write_between_an_answer_and_its_count_is_no_row_limit(server_url, kin
     server = WholeAnswers(Endpoint(server_url(kind)))
     graph, written, query = OL[f"growing/{kind}"], [], server.endpoint.query
 
+    writer = Endpoint(server.endpoint.url)
+
     def after_a_write(*arguments):
         written.append(f"<a:{len(written)}>")
-        server.endpoint.update(f"INSERT DATA {{ GRAPH {graph} {{ {written[-1]} <a:p> 1 }} }}")
+        writer.update(f"INSERT DATA {{ GRAPH {graph} {{ {written[-1]} <a:p> 1 }} }}")
         return query(*arguments)
 
+    assert server.endpoint.is_virtuoso == (kind == "virtuoso")  # Which is a query, too.
     monkeypatch.setattr(server.endpoint, "query", after_a_write)
     assert select(server, "SELECT ?s { ?s ?p ?o }", [graph]) == [["<a:0>"]]
     server.endpoint.update(f"DROP SILENT GRAPH {graph}")
