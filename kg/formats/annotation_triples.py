@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import compress
 from operator import itemgetter
 from sys import intern
 
@@ -106,8 +107,8 @@ class AnnotationEncoder:
             yield row, has_gene, gene
             yield row, has_term, term
             yield row, has_evidence, node
-            for predicate, value in zip(_OF_ROW.values(), of_row(annotation), strict=True):
-                if value:
+            if any(own := of_row(annotation)):
+                for predicate, value in compress(zip(_OF_ROW.values(), own, strict=True), own):
                     yield row, predicate, text(value)
             if annotation.qualifier and is_negated(annotation.qualifier):
                 yield row, OL.negated, _TRUE

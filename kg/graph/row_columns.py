@@ -17,7 +17,8 @@ COLUMNS = ("gene", *Annotation._fields[2:], "negated")
 # Past this, a load keeps no columns, and the first job reads the rows from the store.
 MAX_ROWS = 2_000_000
 
-_BATCH = 5_000
+# Small enough for a batch to stay in the processor's cache.
+_BATCH = 500
 _SPELLINGS: Mapping[str, Callable[[str], Any]] = {
     "gene": lambda gene: USUAL.contract(gene_iri(gene)),
     "term": lambda term: USUAL.contract(term_iri(term)),
@@ -39,7 +40,11 @@ class RowCoder:
     def add(self, rows: Sequence[Annotation]) -> None:
         columns = [row.gene for row in rows], *islice(zip(*rows, strict=True), 2, None)
         for (codes, values), cells in zip(self._columns.values(), columns, strict=bool(rows)):
-            codes.extend(map(values.__getitem__, cells))
+            # Half of the columns are empty, or say the same in every row.
+            if cells and cells[0] == cells[-1] and cells.count(cells[0]) == len(cells):
+                codes.extend(array("i", [values[cells[0]]]) * len(cells))
+            else:
+                codes.fromlist(list(map(values.__getitem__, cells)))
 
     def watch(self, annotations: Iterable[Annotation]) -> Iterator[Annotation]:
         """The rows, unchanged. They are added while there are at most `MAX_ROWS`."""
