@@ -28,7 +28,7 @@ _NAME_ATTRIBUTES = (
     "Dbxref", "db_xref", "protein_id", "gene_id", "locus_tag", "ID", "gene_name", "gene", "Name",
 )  # fmt: skip
 _MISSING = ("", "-", ".", "NA", "N/A", "NAN")
-_GTF_ATTRIBUTE = re.compile(r'(\w+) +"([^"]*)"')
+_GTF_ATTRIBUTE = re.compile(r'\b(\w+) +"([^"]*)"')
 _GFF_ATTRIBUTE = re.compile(r"(?:^|;) *(\w+)=([^;]*)")
 _DECIMAL = re.compile(r"\d+\.00?|\d(?:\.\d+)?[eE]\+?\d\d?")
 _DIGITS = re.compile(r"\d{1,3}(?:[, '\u00a0\u202f]\d{3}){1,4}|\d{1,15}")

@@ -27,3 +27,9 @@ def test_a_broken_query_at_the_size_limit_is_scanned_once(run, tmp_path):
     """Scanning again from each repeat would take hours."""
     (path := tmp_path / "long.rq").write_text("SELECT * " + run * 200_000)
     assert ("", "SELECT", path.read_text()) in PARSERS["sparql"](path)
+
+
+def test_a_long_word_among_gtf_attributes_is_scanned_once(tmp_path):
+    attributes = f'gene_name "ABC"; level {"1" * 500_000};'
+    (path := tmp_path / "long.gtf").write_text(f"7\t.\tgene\t1\t9\t.\t+\t.\t{attributes}\n")
+    assert PARSERS["gff"](path) == [(("ABC",), "7", 1, 9)]
