@@ -11,7 +11,7 @@ import httpx
 import psutil
 
 from benchmarks.web_clients import server
-from tests.release.conftest import KEY, OntoPortal
+from tests.release.portals import KEY, BioPortal, furnish
 
 ENVIRONMENT = {"ONTOPORTAL_API_KEY": KEY, "no_proxy": "127.0.0.1"}
 
@@ -27,9 +27,8 @@ def stand_ins(folder: Path) -> Iterator[dict[str, str]]:
         def log_message(self, *arguments: object) -> None:
             pass
 
-    with _listening(Mirror) as mirror, _listening(OntoPortal) as portal:
-        portal.ontologies, portal.submissions, portal.mappings = {}, [], []
-        portal.requests, portal.mishaps, portal.outcome = [], {}, ["RDF"]
+    with _listening(Mirror) as mirror, _listening(BioPortal) as portal:
+        furnish(portal)
         yield {"mirror": mirror.address, "registry": portal.address}
 
 

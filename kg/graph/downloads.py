@@ -3,7 +3,8 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,38 @@ if TYPE_CHECKING:
 
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _NOTE = "headers.json"
+
+
+class RefusedError(ServiceError):
+    """HTTP 403: a firewall's answer, and also Amazon S3's for a file that it lacks."""
+
+
+def user_agent() -> dict[str, str]:
+    """Firewalls turn away the names that HTTP libraries give themselves."""
+    from importlib.metadata import version
+
+    return {"User-Agent": f"Ontoloom/{version('ontoloom')}"}
+
+
+def request(
+    address: str, headers: Mapping[str, str] | None = None, *, patience: float = 120
+) -> AbstractContextManager["httpx.Response"]:
+    """A GET whose body is still to be read."""
+    import httpx
+
+    sent, timeout = {**user_agent(), **(headers or {})}, httpx.Timeout(patience, connect=15)
+    return httpx.stream("GET", address, headers=sent, follow_redirects=True, timeout=timeout)
+
+
+def beginning(address: str, size: int) -> str:
+    """The first `size` bytes of a text, not cached. Empty if the server does not give them."""
+    import httpx
+
+    try:
+        with request(address) as response:
+            return next(response.raise_for_status().iter_bytes(size), b"").decode("latin-1")
+    except (httpx.HTTPError, httpx.InvalidURL):
+        return ""
 
 
 def mirrored(address: str, mirror: str | None) -> str:
@@ -44,34 +77,40 @@ def cached_file(address: str) -> Path:
 
 def download(address: str, *, refresh: bool = False) -> Path | None:
     """The file in the cache, brought up to date. None if the server has no such file."""
+    file = cached_file(address)
+    is_kept = file.exists() and not refresh
+    try:
+        return file if _update(address, file, is_kept) else None
+    except ServiceError as error:
+        if not is_kept:
+            raise
+        log.warning("%s For now, the cached copy is used.", error)
+        return file
+
+
+def _update(address: str, file: Path, is_kept: bool) -> bool:
     import httpx
 
-    file = cached_file(address)
     note = file.with_name(_NOTE)
-    is_kept = file.exists() and note.exists() and not refresh
-    headers = json.loads(note.read_text()) if is_kept else {}
-    timeout = httpx.Timeout(120, connect=15)
+    headers = json.loads(note.read_text()) if is_kept and note.exists() else {}
     try:
-        with httpx.stream(
-            "GET", address, headers=headers, follow_redirects=True, timeout=timeout
-        ) as response:
+        with request(address, headers) as response:
             if is_kept and response.status_code == httpx.codes.NOT_MODIFIED:
                 log.info("%s has not changed since it was downloaded.", file.name)
-            # Amazon S3, which serves GO, answers 403 for a file that it lacks.
-            elif response.status_code in (403, 404, 410):
-                return None
+            elif response.status_code in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
+                return False
+            elif response.status_code == httpx.codes.FORBIDDEN:
+                raise RefusedError(f"The server refuses to send {shown(address)} (HTTP 403).")
             else:
                 _keep(response.raise_for_status(), file, shown(address))
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         cause = str(error) or "no answer"
         if isinstance(error, httpx.HTTPStatusError):
             cause = f"HTTP {error.response.status_code}"
-        if not is_kept:
-            raise ServiceError(
-                f"Cannot download {shown(address)}: {cause}. Try again, or use --mirror."
-            ) from error
-        log.warning("Cannot download %s (%s): using the cached copy.", shown(address), cause)
-    return file
+        raise ServiceError(
+            f"Cannot download {shown(address)}: {cause}. Try again, or use --mirror."
+        ) from error
+    return True
 
 
 def _keep(response: "httpx.Response", file: Path, address: str) -> None:

@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from collections.abc import Mapping as Table
+from functools import cache
 from typing import Any, NamedTuple
 
 from kg.errors import InputError, ServiceError
 from kg.formats.identifiers import Prefixes
 from kg.formats.mappings import REJECTED, Mapping
 from kg.progress import counted, log, track
-from kg.release.ontoportal import Portal
+from kg.release.ontoportal import MappedClass, Portal
 from kg.release.preflight import ACRONYM
 from kg.vocab import SSSOM
+
+REFUSALS_SHOWN = 10
 
 
 class Link(NamedTuple):
@@ -57,25 +60,44 @@ def links_for(
 
 
 def upload_links(portal: Portal, acronym: str, links: Sequence[Link], user: str) -> int:
-    """Send those that the registry lacks, and count them."""
+    """Send those that the registry lacks, and count them. A refusal does not stop the rest."""
+    ontology_iri, has_class = cache(portal.ontology_iri), cache(portal.has_class)
+
+    def send(link: Link) -> str:
+        if ontology_iri(link.other) is None:
+            return f"it has no parsed ontology {link.other} (see --target)"
+        ends = [MappedClass(c, held, ontology_iri(held) or "") for c, held in link.classes.items()]
+        # For an unknown class BioPortal fails, and AgroPortal stores an external mapping, which
+        # it does not list between the two ontologies: every run would add it again.
+        for end in ends:
+            if end.acronym == link.other and not has_class(end.acronym, end.address):
+                return f"its {end.acronym} has no class {end.address}"
+        fields = {"relation": link.relation, "creator": user, "source_name": "Ontoloom"}
+        return portal.add_mapping(
+            ends, fields | ({"comment": link.comment} if link.comment else {})
+        )
+
     present = {
         key
         for other in sorted({link.other for link in links})
+        if ontology_iri(other) is not None
         for held in portal.mappings_between(acronym, other)
         for key in _keys(held)
     }
-    new = [link for link in links if (frozenset(link.classes), link.relation) not in present]
-    refusals = []
-    for link in track(new, "Uploading mappings"):
-        fields = {"classes": link.classes, "relation": link.relation, "creator": user}
-        fields |= {"source_name": "Ontoloom"} | ({"comment": link.comment} if link.comment else {})
-        if refusal := portal.add_mapping(fields):
-            refusals.append(f"{' to '.join(link.classes)}: {refusal}")
+    # The registry lists a mapping from both ends, so its mirror image is the same one.
+    keyed = {(frozenset(link.classes), link.relation): link for link in links}
+    new = [link for key, link in keyed.items() if key not in present]
+    refusals = [
+        f"{' to '.join(link.classes)}: {refusal}"
+        for link in track(new, "Uploading mappings")
+        if (refusal := send(link))
+    ]
     if refusals:
-        raise ServiceError(
+        heading = (
             f"The registry took {counted(len(new) - len(refusals), 'mapping')} and refused "
-            f"{len(refusals):,}, such as {refusals[0]}. Running the command again sends only those."
+            f"{len(refusals):,}. Running the command again sends only those, such as:"
         )
+        raise ServiceError("\n  ".join([heading, *refusals[:REFUSALS_SHOWN]]))
     return len(new)
 
 

@@ -3,14 +3,15 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import httpx
 
 from kg.errors import InputError, ServiceError
+from kg.graph.downloads import user_agent
 from kg.progress import log
 
 PORTALS = {
@@ -58,6 +59,28 @@ class UnansweredError(ServiceError):
     """A request may or may not have taken effect."""
 
 
+class MappedClass(NamedTuple):
+    """One end of a mapping. BioPortal knows its ontology by acronym, AgroPortal by IRI."""
+
+    address: str
+    acronym: str
+    ontology_iri: str
+
+
+def _by_acronym(classes: Sequence[MappedClass]) -> dict[str, Any]:
+    return {"classes": {end.address: end.acronym for end in classes}}
+
+
+def _by_ontology_iri(classes: Sequence[MappedClass]) -> dict[str, Any]:
+    subject, target = classes
+    return {
+        "classes": [subject.address, target.address],
+        "subject_source_id": subject.ontology_iri,
+        "object_source_id": target.ontology_iri,
+        "name": "REST Mapping",
+    }
+
+
 def pauses() -> Iterator[float]:
     """Seconds to wait between tries, ever longer."""
     pause = _FIRST_PAUSE
@@ -75,9 +98,16 @@ class Portal:
             raise InputError(
                 f"Set {registry.key_variable} to the API key of your account at {registry.address}."
             )
+        self._mapping_forms = [_by_acronym, _by_ontology_iri]
         self._client = httpx.Client(
             base_url=registry.address,
-            headers={"Authorization": f"apikey token={key}", "Accept": "application/json"},
+            headers=user_agent()
+            | {
+                "Authorization": f"apikey token={key}",
+                "Accept": "application/json",
+                # Otherwise a status or a list of submissions may be an hour old.
+                "Cache-Control": "no-cache",
+            },
             timeout=httpx.Timeout(300, connect=15),
             # A proxy could read a key that is not encrypted.
             trust_env=registry.address.startswith("https"),
@@ -109,7 +139,10 @@ class Portal:
     def checksum(self, acronym: str, submission: int) -> str | None:
         """The SHA-256 of the file that was uploaded, if the registry still has it."""
         path = f"/ontologies/{acronym}/submissions/{submission}/download"
-        reply = self._send("GET", path, also=(400, 404, 422))
+        reply = self._send("GET", path, also=(400, 404, 422, 500))
+        # Any other failure leaves open whether the registry has the file.
+        if reply.is_server_error and "Cannot read submission upload file" not in reply.text:
+            reply = self._send("GET", path)
         return hashlib.sha256(reply.content).hexdigest() if reply.is_success else None
 
     def submit(
@@ -132,8 +165,29 @@ class Portal:
         return self._json(reply, dict).get("submissionStatus") or []
 
     def parse_log(self, acronym: str) -> str:
-        reply = self._send("GET", f"/ontologies/{acronym}/admin/log", also=(403, 404))
-        return self.without_key(reply.text) if reply.is_success else ""
+        """The latest submission's errors, oldest first; all of its log if none is marked so."""
+        reply = self._send("GET", f"/ontologies/{acronym}/admin/log", also=(403, 404, 500))
+        if not reply.is_success:
+            return ""
+        try:
+            entries = self._json(reply, list)
+        except UnansweredError:  # Whatever else it is, it may name the cause.
+            return self.without_key(reply.text)
+        errors = [entry for entry in entries if entry.get("severity") == "ERROR"]
+        messages = (entry.get("message") or "" for entry in reversed(errors or entries))
+        return self.without_key("\n".join(messages))
+
+    def ontology_iri(self, acronym: str) -> str | None:
+        """As its parsed submission has it, which may be empty. None if there is none to see."""
+        path = f"/ontologies/{acronym}/latest_submission"
+        asked = {"include_status": "rdf", "display": "all"}
+        reply = self._send("GET", path, also=(403, 404), params=asked)
+        parsed = self._json(reply, dict) if reply.is_success else {}
+        return (parsed.get("URI") or parsed.get("uri") or "") if parsed else None
+
+    def has_class(self, acronym: str, address: str) -> bool:
+        path = f"/ontologies/{acronym}/classes/{quote(address, safe='')}"
+        return self._send("GET", path, also=(404,), params={"display": "prefLabel"}).is_success
 
     def mappings_between(self, acronym: str, other: str) -> Iterator[dict[str, Any]]:
         page = 1
@@ -144,10 +198,24 @@ class Portal:
             yield from found.get("collection", [])
             page = page + 1 if page < found.get("pageCount", 0) else 0
 
-    def add_mapping(self, fields: Mapping[str, Any]) -> str:
-        """Why the registry refused the mapping; empty if it took it."""
-        reply = self._send("POST", "/mappings", also=(400,), json=fields)
-        return "" if reply.is_success else self._complaint(reply)
+    def add_mapping(self, classes: Sequence[MappedClass], fields: Mapping[str, str]) -> str:
+        """Why the registry refused the mapping; empty if it took it.
+
+        Portals want the classes in one of two forms, and do not say which. The second is tried
+        only after a 400, which stores nothing. The form that is taken is used from then on.
+        """
+        complaints = []
+        for form in self._mapping_forms:
+            reply = self._send(
+                "POST", "/mappings", also=(400, 500), json=form(classes) | {**fields}
+            )
+            if reply.is_success:
+                self._mapping_forms = [form]
+                return ""
+            complaints.append(self._complaint(reply))
+            if reply.is_server_error:
+                break
+        return "; in the other form: ".join(complaints)
 
     def without_key(self, text: str) -> str:
         return text.replace(self.registry.key, "[key]")

@@ -12,6 +12,7 @@ from kg.errors import InputError
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.triples import value_of
+from kg.graph.downloads import request
 from kg.release.header import Header
 from kg.vocab import DCTERMS, FOAF, OIO, OWL, RDF, RDFS, SKOS
 
@@ -93,7 +94,7 @@ def _import_fault(address: str) -> str:
     if not address.startswith(("http://", "https://")):
         return f"The registry cannot reach the import {address}. {advice}"
     try:
-        with httpx.stream("GET", address, follow_redirects=True, timeout=20) as reply:
+        with request(address, patience=20) as reply:
             cause = "" if reply.is_success else f"HTTP {reply.status_code}"
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         cause = str(error) or "no answer"

@@ -114,7 +114,7 @@ def publish(
                     f"The registry did not make {acronym} private. No file was sent."
                 )
         submission = submission or submit(portal, acronym, upload, fields, people)
-        await_parsing(portal, acronym, submission, timeout)
+        await_parsing(portal, acronym, submission, timeout, for_mappings=bool(links))
         sent = upload_links(portal, acronym, links, user or "")
         return Publication(address, steps, submission, sent)
 

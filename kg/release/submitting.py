@@ -1,5 +1,6 @@
 """One submission, made once however often it is tried, and followed until it is parsed."""
 
+import re
 import time
 from collections.abc import Mapping
 from itertools import islice
@@ -11,7 +12,12 @@ from kg.release.checksums import sha256
 from kg.release.ontoportal import Portal, UnansweredError, pauses
 from kg.release.preflight import Upload
 
-LOG_LINES = 30
+LOG_LINES = 40
+LOG_WIDTH = 2000
+# A line of a Java or a Ruby stack trace.
+_FRAME = re.compile(
+    r"at [\w.$/<>]+\(.*\)|\.\.\. \d+ (more|common frames omitted)|\S+:\d+:in [`'].*'"
+)
 # How often to look for an upload whose answer was lost.
 LOOKS = 5
 
@@ -60,20 +66,23 @@ def submit(
         ) from error
 
 
-def await_parsing(portal: Portal, acronym: str, submission: int, timeout: float) -> None:
+def await_parsing(
+    portal: Portal, acronym: str, submission: int, timeout: float, *, for_mappings: bool = False
+) -> None:
+    # Earlier mappings reach a new submission with its labels. Until then they would seem missing.
+    awaited = "RDF_LABELS" if for_mappings and submission > 1 else "RDF"
     deadline = time.monotonic() + timeout
     with working("Waiting for the registry to parse it"):
         for pause in pauses():
             status = portal.status(acronym, submission)
-            if {"ERROR_RDF", "ERROR_UPLOADED"} & set(status):
-                lines = portal.parse_log(acronym).strip().splitlines()[-LOG_LINES:]
-                shown = "\n".join("".join(filter(str.isprintable, line))[:400] for line in lines)
+            if {"ERROR_RDF", "ERROR_UPLOADED", f"ERROR_{awaited}"} & set(status):
+                shown = _causes(portal.parse_log(acronym))
                 raise ServiceError(
                     f"The registry could not parse submission {submission} of {acronym}. "
-                    + (f"Its log ends:\n{shown}" if shown else "It shows no log.")
+                    + (f"Its log says:\n{shown}" if shown else "It shows no log.")
                 )
             # A parsed submission is archived when newer ones arrive.
-            if {"RDF", "ARCHIVED"} & set(status):
+            if {awaited, "ARCHIVED"} & set(status):
                 for step in (step for step in status if step.startswith("ERROR_")):
                     log.warning("The registry parsed the file, but reports %s.", step)
                 return
@@ -83,3 +92,15 @@ def await_parsing(portal: Portal, acronym: str, submission: int, timeout: float)
                     "Run the command again to go on waiting: it will not upload twice."
                 )
             time.sleep(min(pause, left))
+
+
+def _causes(parse_log: str) -> str:
+    """A log without its stack traces. What is too long loses its middle: causes come last."""
+    printable = ("".join(filter(str.isprintable, line)).strip() for line in parse_log.splitlines())
+    lines = [line for line in dict.fromkeys(printable) if line and not _FRAME.fullmatch(line)]
+    if len(lines) > LOG_LINES:
+        lines[LOG_LINES // 2 : -LOG_LINES // 2] = ["..."]
+    half = LOG_WIDTH // 2
+    return "\n".join(
+        line if len(line) <= LOG_WIDTH else f"{line[:half]} ... {line[-half:]}" for line in lines
+    )

@@ -1,5 +1,6 @@
 import gzip
 
+import httpx
 import pytest
 
 import kg
@@ -7,6 +8,7 @@ from kg.errors import ConflictError, InputError, ServiceError
 from kg.release.ontoportal import Registry
 
 CONTACT = "Tool Desk <desk@example.org>"
+SHED = [f"http://purl.obolibrary.org/obo/SHED_{number}" for number in (7, 8)]
 SSSOM = """#curie_map:
 #  TOOL: http://purl.obolibrary.org/obo/TOOL_
 #  SHED: http://purl.obolibrary.org/obo/SHED_
@@ -122,6 +124,7 @@ def test_a_parse_failure_shows_the_log_without_the_key(publish, portal):
     with pytest.raises(ServiceError, match="OWLOntologyCreationException") as raised:
         publish()
     assert portal.key not in str(raised.value)
+    assert str(raised.value).splitlines()[2:] == ["Parsing failed", "Caused by: line 7 has no id"]
 
 
 def test_the_key_follows_no_redirect(publish, portal):
@@ -192,15 +195,90 @@ def test_an_edited_release_is_refused(publish, graph, tools, tmp_path):
         publish(folder)
 
 
-def test_mappings_are_uploaded_once(publish, portal, tmp_path):
+@pytest.fixture
+def links(portal, tmp_path):
+    portal.shelf["SHED"] = SHED
     (file := tmp_path / "shed.sssom.tsv").write_text(SSSOM)
-    with pytest.raises(ServiceError, match=r"took 0 mappings and refused 2.*Ontology not found"):
-        publish(mappings=file)
-    portal.ontologies["SHEDS"] = {"name": "Sheds"}
-    assert publish(mappings=file, targets={"SHED": "SHEDS"}).mappings == 2
-    assert publish(mappings=file, targets={"SHED": "SHEDS"}).mappings == 0
-    sent = {(*m["classes"].values(), m["relation"].partition("#")[2]) for m in portal.mappings}
-    assert sent == {("TOOL", "SHEDS", "exactMatch"), ("SHEDS", "TOOL", "broadMatch")}
+    return file
+
+
+def test_mappings_are_uploaded_once(publish, portal, links):
+    portal.shelf = {"SHEDS": SHED}
+    with pytest.raises(ServiceError, match=r"(?s)took 0 mappings and refused 2.*no parsed.* SHED"):
+        publish(mappings=links)
+    assert publish(mappings=links, targets={"SHED": "SHEDS"}).mappings == 2
+    assert publish(mappings=links, targets={"SHED": "SHEDS"}).mappings == 0
+    sent = {(*m["classes"].values(), "exactMatch" in str(m["relation"])) for m in portal.mappings}
+    assert sent == {("TOOL", "SHEDS", True), ("SHEDS", "TOOL", False)}
+
+
+def test_the_stand_in_serves_a_stale_list_unless_asked_not_to(publish, portal):
+    def listed(**headers):
+        headers["Authorization"] = f"apikey token={portal.key}"
+        address = f"{portal.address}/ontologies/TOOL/submissions?display=submissionId"
+        return httpx.get(address, headers=headers).json()
+
+    portal.ontologies["TOOL"] = {"name": "Tools", "viewingRestriction": "private"}
+    assert listed() == []
+    publish()
+    assert listed() == []
+    assert listed(**{"Cache-Control": "no-cache"}) == [{"submissionId": 1}]
+
+
+def test_every_run_through_a_cache_ends_with_one_submission(portal, tools, links, run_kg):
+    portal.ontologies["TOOL"] = {"name": "Tools", "viewingRestriction": "private"}
+    assert run_kg("load", tools()).code == 0
+    command = ["publish", "tool", "--registry", portal.address, "--mappings", links]
+    for _ in range(3):
+        done = run_kg(*command, "--user", "desk", "--contact", CONTACT, "--timeout", "5")
+        assert (done.code, len(portal.submissions), len(portal.mappings)) == (0, 1, 2)
+
+
+def test_an_unknown_class_stops_no_other_mapping(publish, portal, links):
+    portal.shelf["SHED"] = SHED[1:]
+    for taken in "1 mapping", "0 mappings":
+        with pytest.raises(ServiceError, match=rf"(?s)took {taken} and refused 1.*class \S+SHED_7"):
+            publish(mappings=links)
+        assert len(portal.mappings) == 1
+    portal.shelf["SHED"] = SHED
+    assert publish(mappings=links).mappings == 1
+
+
+@pytest.mark.parametrize(("mishap", "kept"), [(500, 1), (503, 0)])
+def test_a_mapping_that_fails_is_left_to_the_next_run(mishap, kept, publish, portal, links):
+    publish()
+    portal.mishaps["POST"] = [mishap]
+    with pytest.raises(ServiceError, match=f"HTTP {mishap}"):
+        publish(mappings=links)
+    assert len(portal.mappings) == kept
+    assert publish(mappings=links).mappings == 2 - kept
+
+
+def test_a_mapping_whose_answer_is_lost_is_not_repeated(publish, portal, links):
+    publish()
+    portal.mishaps["POST"] = [None, "answer lost"]
+    with pytest.raises(ServiceError, match="mappings failed"):
+        publish(mappings=links)
+    publish(mappings=links)
+    assert len(portal.mappings) == 2
+
+
+def test_a_new_release_does_not_repeat_the_mappings(publish, portal, tools, links):
+    portal.outcome = ["RDF", "OBSOLETE", "RDF_LABELS"]
+    publish(mappings=links)
+    done = publish(tools(("hammer", "mallet")), mappings=links)
+    assert (done.submission, done.mappings, len(portal.mappings)) == (2, 0, 2)
+
+
+def test_a_mapping_and_its_mirror_image_are_one(publish, links):
+    links.write_text(SSSOM + "SHED:7\tskos:exactMatch\t\tTOOL:3\tsemapv:LexicalMatching\n")
+    assert publish(mappings=links).mappings == 2
+
+
+def test_a_file_that_the_registry_lost_does_not_block_the_next(publish, portal, tools):
+    publish()
+    portal.submissions[0]["file"] = None
+    assert publish(tools(("hammer", "mallet"))).submission == 2
 
 
 def test_the_command_asks_for_yes_and_never_prints_the_key(portal, tools, run_kg):
