@@ -1,5 +1,6 @@
 """Official files, downloaded and loaded."""
 
+import datetime
 import shutil
 import tempfile
 import zipfile
@@ -10,8 +11,9 @@ from typing import TYPE_CHECKING
 from kg.errors import InputError, NotFoundError, ServiceError
 from kg.formats.evidence import Choice
 from kg.formats.files import cache_folder
+from kg.graph import go_archive
 from kg.graph.dataset import Dataset, check_name
-from kg.graph.downloads import cached_file, download, mirrored, shown
+from kg.graph.downloads import RefusedError, cached_file, download, mirrored, shown
 from kg.graph.sources import WORDNET, Source, locate
 from kg.progress import log
 
@@ -35,12 +37,16 @@ def fetch(
 ) -> Dataset:
     """Download and load `go`, an organism, an OBO Foundry id or a mapping such as `ec2go`.
 
-    `release` is a date. `ids` picks an organism's UniProt accessions or, as `mod`, its own
+    `release` is a date: for GO, a release folder's or the data-version inside it.
+    `ids` picks an organism's UniProt accessions or, as `mod`, its own
     database's ids. `refresh` downloads a cached file again.
     """
     found = locate(source, release, ids)
     check_name(name := name or found.name)
-    file = _obtain(found, mirror, refresh, is_final=release is not None)
+    if found.day:
+        file = _obtain_archived(found, found.day, mirror, refresh)
+    else:
+        file = _obtain(found, mirror, refresh, is_final=bool(release))
     try:
         [dataset] = graph.load(
             file, name=name, format=found.format, replace=replace, evidence=evidence
@@ -58,11 +64,40 @@ def _obtain(source: Source, mirror: str | None, refresh: bool, *, is_final: bool
     kept = [address for address in addresses if cached_file(address).exists() and not refresh]
     if kept and is_final:
         return cached_file(kept[0])
+    refusals = []
     for address in dict.fromkeys([*kept, *addresses]):
-        if file := download(address, refresh=refresh):
-            log.info("%s is %s.", shown(address), file)
-            return file
+        try:
+            if file := download(address, refresh=refresh):
+                log.info("%s is %s.", shown(address), file)
+                return file
+        except RefusedError as refusal:
+            refusals.append(refusal)
+    if kept:
+        log.warning("The server no longer has %s: using the cached copy.", shown(kept[0]))
+        return cached_file(kept[0])
+    if refusals:
+        raise RefusedError(
+            f"{refusals[0]} A firewall or proxy may be in the way: try again later, or use "
+            f"--mirror. GO's server also answers so for a file that it lacks. {source.hint}"
+        )
     raise NotFoundError(f"There is no {source.name} at {shown(addresses[0])}. {source.hint}")
+
+
+def _obtain_archived(source: Source, day: datetime.date, mirror: str | None, refresh: bool) -> Path:
+    """From the folder of that date, or else from the one that holds the GO of that date."""
+    if refresh or not (folder := go_archive.known_folder(day, mirror)):
+        try:
+            return _obtain(source, mirror, refresh, is_final=True)
+        except (NotFoundError, RefusedError) as error:
+            if str(day) in (listed := go_archive.folders(mirror)) or not listed:
+                raise
+            if not (folder := go_archive.find_folder(day, listed, mirror)):
+                raise NotFoundError(
+                    f"GO's archive has no folder {day}, and the next ones hold other versions. "
+                    f"The nearest: {', '.join(go_archive.neighbours(day, listed))}."
+                ) from error
+    log.info("GO's version %s is in the archive's folder %s.", day, folder)
+    return _obtain(go_archive.in_folder(source, folder), mirror, refresh, is_final=True)
 
 
 def wordnet_folder() -> Path:

@@ -47,12 +47,16 @@ _GO_EDITIONS = {
 
 
 class Source(NamedTuple):
-    """The first of `addresses` that exists is the file. `hint` is for when none does."""
+    """The first of `addresses` that exists is the file. `hint` is for when none does.
+
+    `day` is the date that was asked of GO's archive, if one was.
+    """
 
     name: str
     addresses: list[str]
     hint: str
     format: str | None = None
+    day: datetime.date | None = None
 
 
 def locate(source: str, release: str | None = None, ids: str = "uniprot") -> Source:
@@ -70,7 +74,12 @@ def locate(source: str, release: str | None = None, ids: str = "uniprot") -> Sou
     day = _day(release) if release else None
     name = f"{key}-{day}" if day else key
     site = f"{ARCHIVE}/{day}" if day else CURRENT
-    hint = f"Only GO's own release dates exist: see {ARCHIVE}." if day else "Check its name."
+    hint = "Check its name."
+    if day:
+        hint = (
+            "GO's release folders are often dated later than the data-version inside them. "
+            f"Give a folder's date from {ARCHIVE}."
+        )
     organism = ORGANISMS.get(key) or next(
         (known for known in ORGANISMS.values() if known.code.lower() == key), None
     )
@@ -78,22 +87,24 @@ def locate(source: str, release: str | None = None, ids: str = "uniprot") -> Sou
         if day and day < FIRST_RELEASE:
             raise InputError(f"GO's archive begins on {FIRST_RELEASE}.")
         files = _GO_EDITIONS[key] if day else _GO_EDITIONS[key][:1]
-        return Source(name, [f"{site}/ontology/{file}" for file in files], hint)
+        return Source(name, [f"{site}/ontology/{file}" for file in files], hint, day=day)
     if key.startswith("goslim_"):
-        return Source(name, [f"{site}/ontology/subsets/{key}.obo"], hint)
+        return Source(name, [f"{site}/ontology/subsets/{key}.obo"], hint, day=day)
     if key.endswith("2go") and key != "gene2go":
         if key == "external2go":
             raise InputError("Name one mapping: interpro2go, ec2go, rhea2go, uniprotkb_kw2go, ...")
-        return Source(name, [f"{site}/ontology/external2go/{key}"], hint, "external2go")
+        return Source(name, [f"{site}/ontology/external2go/{key}"], hint, "external2go", day)
     if organism:
-        return Source(name, _annotations(site, organism, ids, bool(day)), _ids_hint(hint, ids))
+        addresses = _annotations(site, organism, ids, bool(day))
+        return Source(name, addresses, _ids_hint(hint, ids), day=day)
     folders = [f"{key}/releases/{day}/", f"{key}/{day}/"] if day else [""]
     addresses = [f"{OBO.base}{folder}{key}.{end}" for folder in folders for end in ("obo", "owl")]
-    if re.fullmatch(r"[A-Z][A-Z0-9]{4}", source):
+    if is_code := re.fullmatch(r"[A-Z][A-Z0-9]{4}", source):
         addresses += _annotations(site, Organism(source), ids, bool(day))
     organisms = ", ".join(ORGANISMS)
     hint = f"Give an OBO Foundry id, one of {organisms}, or a UniProt organism code such as XENTR."
-    return Source(name, addresses, "Check the id and the date of the release." if day else hint)
+    hint = "Check the id and the date of the release." if day else hint
+    return Source(name, addresses, hint, day=day if is_code else None)
 
 
 def _annotations(site: str, organism: Organism, ids: str, archived: bool) -> list[str]:

@@ -15,6 +15,8 @@ from kg.graph.fetching import wordnet_folder
 from kg.graph.sources import WORDNET, locate
 
 GO = "/current.geneontology.org/ontology/go-basic.obo"
+ARCHIVE = "/release.geneontology.org"
+BUCKET = "/go-data-product-release.s3.amazonaws.com/?list-type=2&delimiter=/"
 HUMAN = "/current.geneontology.org/annotations/gaf/HUMAN-uniprot.gaf.gz"
 OBO = b"format-version: 1.2\ndata-version: releases/%s\nontology: go\n\n[Term]\nid: GO:1\nname: a\n"
 ROW = "UniProtKB P00001 A enables GO:1 PMID:1 IDA  F   protein taxon:9606 20240101 UniProt"
@@ -24,7 +26,9 @@ GAF = gzip.compress(("!gaf-version: 2.2\n" + ROW.replace(" ", "\t") + "\n").enco
 class Mirror(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
-        body = server.files.get(self.path, 404)
+        body = server.files.get(self.path, server.missing)
+        if not self.headers["User-Agent"].startswith("Ontoloom/"):
+            body = 403
         tag = hashlib.sha256(repr(body).encode()).hexdigest()
         status = 304 if self.headers["If-None-Match"] == tag else 200
         status, body = (body, b"") if isinstance(body, int) else (status, body * (status == 200))
@@ -43,6 +47,7 @@ class Mirror(BaseHTTPRequestHandler):
 def mirror(monkeypatch, tmp_path):
     with HTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.files, server.answers, server.withheld = {GO: OBO % b"2025-01-01", HUMAN: GAF}, [], 0
+        server.missing = 404
         monkeypatch.setenv("KG_MIRROR", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("KG_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -74,13 +79,45 @@ def test_a_file_is_sent_again_only_when_it_changed(mirror, graph):
     assert mirror.answers == [200, 304, 200, 200]
 
 
-def test_the_cache_serves_when_the_server_does_not(mirror, graph, caplog):
+@pytest.mark.parametrize(
+    ("answer", "complaint"),
+    [(503, "HTTP 503"), (403, "HTTP 403"), (404, "There is no go"), (b"<html>Wait", "web page")],
+)
+def test_the_cache_serves_when_the_server_does_not(answer, complaint, mirror, graph, caplog):
     kg.fetch(graph, "go")
-    mirror.files[GO] = 503
+    mirror.files[GO] = answer
     assert kg.fetch(graph, "go").version == "2025-01-01"
     assert "cached copy" in caplog.text
-    with pytest.raises(ServiceError, match="HTTP 503"):
+    with pytest.raises(NotFoundError if answer == 404 else ServiceError, match=complaint):
         kg.fetch(graph, "go", refresh=True)
+
+
+@pytest.mark.parametrize("missing", [403, 404])
+@pytest.mark.parametrize(
+    ("index", "entry"),
+    [
+        (f"{ARCHIVE}/index.html", b'<a href="http://release.geneontology.org/%s/index.html">'),
+        (BUCKET, b"<CommonPrefixes><Prefix>%s/</Prefix></CommonPrefixes>"),
+    ],
+)
+def test_a_data_version_is_found_in_its_later_folder(index, entry, missing, mirror, graph):
+    versions = {b"2025-02-06": b"2025-02-06", b"2025-03-20": b"2025-03-16"}
+    mirror.missing, mirror.files[index] = missing, b"".join(entry % day for day in versions)
+    for folder, version in versions.items():
+        mirror.files[f"{ARCHIVE}/{folder.decode()}/ontology/go-basic.obo"] = OBO % version
+    mirror.files[f"{ARCHIVE}/2025-03-20/annotations/goa_human.gaf.gz"] = GAF
+    with pytest.raises(NotFoundError, match="nearest: 2025-02-06, 2025-03-20"):
+        kg.fetch(graph, "go", release="2025-03-01")
+    assert kg.fetch(graph, "go", release="2025-03-16").version == "2025-03-16"
+    assert kg.fetch(graph, "human", release="2025-03-16").name == "human-2025-03-16"
+    mirror.answers.clear()
+    kg.fetch(graph, "go", release="2025-03-16")
+    assert mirror.answers == []
+
+
+def test_without_a_list_of_folders_the_error_explains_their_dates(mirror, graph):
+    with pytest.raises(NotFoundError, match="dated later than the data-version"):
+        kg.fetch(graph, "go", release="2025-03-16")
 
 
 def test_a_dated_release_is_found_in_its_eras_layout_and_asked_for_once(mirror, graph):
