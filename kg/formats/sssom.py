@@ -40,6 +40,8 @@ _ANSWERS = {
     **dict.fromkeys((PROPOSED, "unsure", ""), UNDECIDED),
 }
 _REQUIRED = "subject_id", "predicate_id", "object_id"
+_ENDS = "subject", "object"
+_LITERAL = "skipped, maps a literal"
 _STATUS_SLOT = {"slot_name": "status", "property": "ol:mappingStatus"}
 _OLD_MATCH_TYPES = {
     "Lexical": "LexicalMatching",
@@ -86,22 +88,33 @@ def read_mappings(path: File, report: Report) -> tuple[list[Mapping], dict[str, 
     namespaces = report.prefixes | BUILT_IN
     try:
         header = [name.strip().lower() for name in next(table)]
-        if missing := [name for name in _REQUIRED if name not in header]:
+        # A literal stands in the label's column, so a set of literals needs no column of ids.
+        typed = {f"{end}_id" for end in _ENDS if f"{end}_type" in (*header, *metadata)}
+        if missing := [name for name in _REQUIRED if name not in (*header, *typed)]:
             raise ValueError(f"this is not SSSOM, as the header row lacks {', '.join(missing)}")
         marks = next((name for name in STATUS_HEADINGS if name in header), None)
         for cells in table:
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise ValueError(f"the row has more cells than the header's {len(header)}")
             row = {k: v.strip() for k, v in zip(header, cells, strict=False) if k and v.strip()}
-            if "rdfs literal" in (row.get("subject_type"), row.get("object_type")):
-                report.warn("skipped, maps a literal", line=start + table.line_num)
+            if row and _maps_literal(metadata | row):
+                report.warn(_LITERAL, line=start + table.line_num)
             elif row:
                 answer = row.pop(marks, "") if marks else None
                 mappings.append(judged(_mapping(row, namespaces), answer, report))
     except (ValueError, csv.Error) as error:
         raise InputError(f"{path}, line {start + table.line_num}: {error}.") from error
+    if not mappings and report.problems[_LITERAL]:
+        raise InputError(
+            f"{path} is SSSOM, but maps only literals (rdfs literal), and Ontoloom keeps mappings "
+            "between terms. Give each literal a term's id, or choose another set."
+        )
     report.read["mappings"] += len(mappings)
     return mappings, metadata
+
+
+def _maps_literal(slots: Table[str, Any]) -> bool:
+    return any(str(slots.get(f"{end}_type")).lower() == "rdfs literal" for end in _ENDS)
 
 
 def _bare(line: str) -> str:

@@ -16,20 +16,23 @@ from kg.vocab import OL
 KEYWORD = "UniProtKB-KW"
 PAPER = "PMID"
 
-# The spellings of InterProScan and UniProt, and that of GO's mapping files.
-DOMAIN_DATABASES = {
-    spelling.lower(): spellings[0]
-    for spellings in map(str.split, [
-        "InterPro", "Pfam", "SMART", "PRINTS", "PIRSF", "PANTHER", "CDD", "SFLD", "HAMAP", "Gene3D",
-        "ProDom", "UniPathway", "PROSITE ProSitePatterns ProSiteProfiles", "SUPERFAMILY SUPFAM",
-        "NCBIfam TIGRFAM TIGRFAMs JCVI_TIGRFAMS",
-    ])
-    for spelling in spellings
-}  # fmt: skip
-_PREFIXES = DOMAIN_DATABASES | {
-    "ec": "EC", "go": "GO", "kw": KEYWORD, "uniprotkb-kw": KEYWORD, "sp_kw": KEYWORD,
-    "pmid": PAPER, "pubmed": PAPER,
-}  # fmt: skip
+
+def _spellings(*databases: str) -> dict[str, str]:
+    """Each database's first spelling, by all its spellings in lower case."""
+    return {name.lower(): names[0] for names in map(str.split, databases) for name in names}
+
+
+# The spellings of InterProScan 5 and 6, UniProt and GO's mapping files, less spaces and dashes.
+DOMAIN_DATABASES = _spellings(
+    "InterPro", "Pfam", "SMART", "PRINTS", "PIRSF", "PANTHER", "CDD", "SFLD", "HAMAP", "ProDom",
+    "UniPathway", "Gene3D CATHGene3D G3DSA", "FunFam CATHFunFam", "SUPERFAMILY SUPFAM",
+    "PROSITE ProSitePatterns ProSiteProfiles", "NCBIfam TIGRFAM TIGRFAMs JCVITIGRFAMS",
+)  # fmt: skip
+_PREFIXES = DOMAIN_DATABASES | _spellings(
+    "AntiFam", "PIRSR", "Coils", "MobiDBLite", "Phobius", "TMHMM", "DeepTMHMM", "TMbed",
+    "SignalP_EUK SignalPEuk", "SignalP_PROK SignalPProk",
+    "EC", "GO", f"{KEYWORD} UniProtKBKW KW SPKW", f"{PAPER} PubMed",
+)  # fmt: skip
 _BARE = {
     "InterPro": r"IPR\d{6}",
     "Pfam": r"PF\d{5}(?:\.\d+)?",
@@ -63,12 +66,12 @@ def normalise_xref(written: str) -> str:
         local = re.sub(r"^EC\s+", "", prefix)
         shapes = (name for name, shape in _BARE.items() if re.fullmatch(shape, local, re.I))
         prefix, local = next(shapes, ""), local.upper().replace(".N", ".n")
-    prefix = _PREFIXES.get(prefix.lower(), prefix)
+    prefix = _PREFIXES.get(re.sub(r"[\s_-]", "", prefix.lower()), prefix)
     if prefix == "EC":
         local = re.sub(r"(\.-)+$", "", local)
     elif prefix == "Pfam":
         local = local.partition(".")[0]
-    elif prefix == "Gene3D":
+    elif prefix in ("Gene3D", "FunFam"):
         local = local.removeprefix("G3DSA:")
     return f"{prefix}:{local}" if prefix and local else ""
 
