@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from kg.errors import ServiceError
-from kg.proteins.hits import COLUMNS, MAX_EVALUE, MAX_HITS
+from kg.proteins.hits import COLUMNS, MAX_EVALUE, MAX_HITS, in_percent
 
 _FIELDS = ["qseqid", "sseqid", "pident", "length", "evalue", "bitscore"]
 
@@ -49,7 +49,7 @@ class Aligner:
                 [word.format(work=work.name, threads=threads) for word in self.search_command],
                 folder,
             )
-            return pd.read_csv(work / "hits.tsv", sep="\t", names=list(COLUMNS))
+            return in_percent(pd.read_csv(work / "hits.tsv", sep="\t", names=list(COLUMNS)))
 
 
 ALIGNERS = {
@@ -61,7 +61,7 @@ ALIGNERS = {
             "diamond", "blastp", "--query", "{work}/queries.fasta", "--db", "index",
             "--out", "{work}/hits.tsv", "--tmpdir", "{work}", "--threads", "{threads}",
             "--more-sensitive", "--evalue", str(MAX_EVALUE), "--max-target-seqs", str(MAX_HITS),
-            "--ignore-warnings", "--outfmt", "6", *_FIELDS,
+            "--outfmt", "6", *_FIELDS,
         ],
         seconds_a_pair=3e-7,
         batch_residues=5_000_000,
@@ -96,7 +96,10 @@ ALIGNERS = {
 def _write_numbered(sequences: Sequence[str], file: Path) -> None:
     """Places stand in for names, which each program would rewrite in its own way."""
     with file.open("w") as stream:
-        stream.writelines(f">{place}\n{residues}\n" for place, residues in enumerate(sequences))
+        for place, residues in enumerate(sequences):
+            # DIAMOND stops at a peptide that reads as DNA, and its option to go on is missing
+            # before 2.0.10 and from some releases' makedb. A last X aligns with nothing.
+            stream.write(f">{place}\n{residues}{'' if residues.strip('ACGTN') else 'X'}\n")
 
 
 def _run(command: Sequence[str], folder: Path | None) -> str:

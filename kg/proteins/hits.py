@@ -101,5 +101,9 @@ def read_hits(path: File, queries: Sequence[Protein], subjects: Sequence[Protein
         log.warning(
             "%s has no hit with an E-value up to %s: no homology is used.", path, MAX_EVALUE
         )
-    # MMseqs2 writes identity as a fraction.
+    return in_percent(hits)
+
+
+def in_percent(hits: pd.DataFrame) -> pd.DataFrame:
+    """MMseqs2 writes identity as a fraction by default, and before release 12 even as `pident`."""
     return hits.assign(identity=hits.identity * 100) if hits.identity.max() <= 1 else hits

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -120,3 +121,22 @@ def test_mmseqs_fractions_become_percent(write):
 def test_an_unusable_hits_file_is_refused(write, text, message):
     with pytest.raises(InputError, match=message):
         read_hits(write("hits.tsv", text), QUERIES, SUBJECTS)
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_peptides_that_read_as_dna_stop_no_program(program, sequences, tmp_path):
+    if not PROGRAMS[program].installed():
+        pytest.skip(f"{program} is not installed")
+    queries, subjects = (["GATTACAGATNACA", *side[:2]] for side in sequences)
+    hits = Search(program, tmp_path, threads=1)(queries, subjects)
+    assert {(1, 1), (2, 2)} <= set(zip(hits["query"], hits.subject, strict=True))
+
+
+def test_identity_is_in_percent_where_mmseqs_gives_a_fraction(sequences, tmp_path, monkeypatch):
+    if not (program := PROGRAMS["mmseqs"]).installed():
+        pytest.skip("mmseqs is not installed")
+    # What is fident today was pident before release 12.
+    command = [word.replace("pident", "fident") for word in program.search_command]
+    monkeypatch.setitem(PROGRAMS, "mmseqs", replace(program, search_command=command))
+    hits = Search("mmseqs", tmp_path, threads=1)(*sequences).drop_duplicates("query")
+    assert len(hits) == 6 and hits.identity.between(50, 75).all()
