@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kg.errors import InputError
-from kg.formats.evidence import Choice, choices, evidence_filter
+from kg.formats.evidence import Choice, choices, evidence_filter, known_code
 from kg.formats.report import Report
 
 
@@ -84,7 +84,8 @@ def filtered(
     passes, taxa = lru_cache(1024)(evidence_filter(evidence)), taxon_filter(taxon)
     for annotation in annotations:
         if not passes(annotation.evidence):
-            report.read["left out by evidence"] += 1
+            known = known_code(annotation.evidence)
+            report.read["left out by evidence" if known else "left out by unknown evidence"] += 1
         elif taxa and taxon_number(annotation.taxon) not in taxa:
             report.read["left out by taxon"] += 1
         else:

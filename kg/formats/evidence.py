@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from kg.errors import InputError
+from kg.formats.eco_classes import CODE_OF_ECO
 
 _GROUPED = {
     "experimental": {"EXP": 269, "IDA": 314, "IPI": 353, "IMP": 315, "IGI": 316, "IEP": 270},
@@ -13,16 +14,8 @@ _GROUPED = {
     "curator": {"IC": 305, "ND": 307},
     "electronic": {"IEA": 501},
 }
-_REFINED = {
-    "IEA": (203, 213, 249, 256, 259, 265, 313, 322, 323, 363, 366, 7322, 7669),
-    "IGC": (354,),
-    "ISS": (31,),
-}
 
 ECO = {code: f"ECO:{number:07}" for codes in _GROUPED.values() for code, number in codes.items()}
-CODE_OF_ECO = {eco: code for code, eco in ECO.items()} | {
-    f"ECO:{number:07}": code for code, numbers in _REFINED.items() for number in numbers
-}
 
 GROUPS = {name: frozenset(codes) for name, codes in _GROUPED.items()}
 # GO counts high-throughput experiments as experiments.
@@ -41,8 +34,17 @@ def choices(given: Choice) -> list[str]:
     return list(dict.fromkeys(item.strip() for item in items if item.strip()))
 
 
+def known_code(written: str) -> str:
+    """GO's code for a code or an ECO class in any letter case; empty if there is none."""
+    name = written.upper()
+    return name if name in ECO else CODE_OF_ECO.get(name, "")
+
+
 def evidence_filter(given: Choice) -> Callable[[str], bool]:
-    """Whether a code passes: codes and groups to keep, and `no-IEA` and the like to leave out."""
+    """Whether a code passes: codes and groups to keep, and `no-IEA` and the like to leave out.
+
+    An unknown code may stand for any, so it passes no filter.
+    """
     kept: set[str] = set()
     dropped: set[str] = set()
     for item in choices(given):
@@ -53,4 +55,7 @@ def evidence_filter(given: Choice) -> Callable[[str], bool]:
                 f"are {', '.join(GROUPS)}. Put no- before one to leave it out."
             )
         (kept if name == item.lower() else dropped).update(GROUPS.get(name, [name.upper()]))
-    return lambda code: code.upper() not in dropped and (not kept or code.upper() in kept)
+    if not kept and not dropped:
+        return lambda code: True
+    passing = (kept or set(ECO)) - dropped
+    return lambda code: known_code(code) in passing

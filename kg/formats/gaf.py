@@ -1,6 +1,7 @@
 """GAF 1.0 to 2.2 in, and GAF 2.2 out."""
 
 import datetime
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
@@ -8,6 +9,7 @@ from operator import attrgetter
 from kg.formats.annotation import Annotation, is_negated, iso_date, qualifier_parts
 from kg.formats.annotation_lines import tabbed_lines
 from kg.formats.files import File, write_text
+from kg.formats.gaf_names import ANY_PRODUCT, EXTENSION_RELATIONS, PRODUCT_TYPES
 from kg.formats.report import Report
 from kg.formats.table_output import cell_text
 from kg.vocab import ROOTS
@@ -19,6 +21,7 @@ COMPLEX = "GO:0032991"
 _DEFAULT_RELATIONS = {"F": "enables", "P": "acts_upstream_of_or_within", "C": "located_in"}
 _ROOT_RELATIONS = {ROOTS["BP"]: "involved_in", ROOTS["CC"]: "is_active_in"}
 _REQUIRED = ("database", "symbol", "references", "evidence", "aspect", "type", "taxon", "date")
+_RELATION_ID = re.compile(r"(?<![^,|\s])\w+:\d+(?=\()")
 _OWN_HEADERS = ("gaf-version", "gpa-version", "gpad-version", "generated-by", "date-generated")
 
 
@@ -59,6 +62,8 @@ def write_gaf(
         if not all(required(row)):
             empty = ", ".join(name for name in _REQUIRED if not getattr(row, name))
             gaps.warn(f"wrote rows without columns that GAF requires: {empty}", row.gene)
+        if ":" in row.type or row.extensions:
+            row = _with_names(row, gaps)
         cells = (*row[:3], _qualifier(row, complexes), *row[4:COLUMNS])
         lines.add("\t".join(map(cell_text, cells)) + "\n")
     header = [
@@ -74,6 +79,23 @@ def write_gaf(
     with write_text(path) as stream:
         stream.writelines(chain((line + "\n" for line in header), sorted(lines)))
     gaps.tell()
+
+
+def _with_names(row: Annotation, gaps: Report) -> Annotation:
+    """GAF names the type and the extensions' relations, for which GPAD and GPI 2.0 give ids."""
+
+    def relation(found: re.Match[str]) -> str:
+        if found[0] not in EXTENSION_RELATIONS:
+            gaps.warn("kept the ids of extension relations whose names are unknown", found[0])
+        return EXTENSION_RELATIONS.get(found[0], found[0])
+
+    kind = row.type
+    if ":" in kind:
+        named = (PRODUCT_TYPES[curie] for curie in kind.split("|") if curie in PRODUCT_TYPES)
+        if not (kind := next(named, "")):
+            gaps.warn(f"wrote {ANY_PRODUCT} for types whose names are unknown", row.type)
+            kind = ANY_PRODUCT
+    return row._replace(type=kind, extensions=_RELATION_ID.sub(relation, row.extensions))
 
 
 def _qualifier(row: Annotation, complexes: Container[str]) -> str:

@@ -5,29 +5,18 @@ from collections.abc import Iterator, Mapping
 
 from kg.formats.annotation import Annotation, iso_date, taxon_number
 from kg.formats.annotation_lines import tabbed_lines
-from kg.formats.evidence import CODE_OF_ECO
+from kg.formats.eco_classes import CODE_OF_ECO
+from kg.formats.evidence import known_code
 from kg.formats.files import File
+from kg.formats.gaf_names import RELATIONS
 from kg.formats.report import Report
 
-# Each of GO's gene-to-term relations, and the aspect that it belongs to.
-RELATIONS = {
-    "RO:0002327": ("enables", "F"),
-    "RO:0002326": ("contributes_to", "F"),
-    "RO:0002331": ("involved_in", "P"),
-    "RO:0002263": ("acts_upstream_of", "P"),
-    "RO:0004034": ("acts_upstream_of_positive_effect", "P"),
-    "RO:0004035": ("acts_upstream_of_negative_effect", "P"),
-    "RO:0002264": ("acts_upstream_of_or_within", "P"),
-    "RO:0004032": ("acts_upstream_of_or_within_positive_effect", "P"),
-    "RO:0004033": ("acts_upstream_of_or_within_negative_effect", "P"),
-    "RO:0001025": ("located_in", "C"),
-    "RO:0002432": ("is_active_in", "C"),
-    "RO:0002325": ("colocalizes_with", "C"),
-    "BFO:0000050": ("part_of", "C"),
-}
 _ASPECTS = dict(RELATIONS.values())
 _NO_CODE = "kept rows without an evidence code; for rare ECO classes, `kg fetch eco` and load again"
-_STATED_CODE = re.compile(r"(?:^|\|)go_evidence=(\w+)")
+# GOA writes go_evidence=IEA in GPAD 1.1, and comment=go_evidence:IEA in 2.0.
+_STATED_CODE = re.compile(r"\bgo_evidence[=:]\s*(\w+)", re.IGNORECASE)
+# An isoform, or a chain that is cut from the protein: P12345-2, P12345:PRO_0000000001.
+_UNIPROT_FORM = re.compile(r"([A-Z0-9]{6,10})(?:-\d+|[-:]PRO_\d+)")
 
 _GPI_1 = ("symbol", "name", "synonyms", "type", "taxon", "parent", "xrefs", "gene_properties")
 _GPI_2 = (*_GPI_1[:5], "encoded_by", "parent", "members", *_GPI_1[6:])
@@ -72,11 +61,15 @@ def read_gpad(
             report.warn("skipped rows without a gene or a term id", " ".join(cells), line=number)
             continue
         stated = _STATED_CODE.search(properties)
-        if not (code := stated[1] if stated else codes.get(eco, "")):
+        if not (code := (stated and known_code(stated[1])) or codes.get(eco.upper(), "")):
             report.warn(_NO_CODE, eco, line=number)
         if not iso_date(date[:10]):
             report.warn("kept rows with a broken date", date, line=number)
-        gene = dict(genes.get((database, accession), {}))
+        form = database, accession
+        database, accession = canonical = _canonical(form, genes)
+        gene = dict(genes.get(canonical) or genes.get(form, {}))
+        if canonical != form and canonical not in genes:
+            gene.pop("parent", None)
         if genes and not gene:
             report.warn("kept rows whose gene the GPI lacks", accession, line=number)
         if partner:
@@ -91,12 +84,30 @@ def read_gpad(
             eco=eco,
             with_from=with_from,
             aspect=_ASPECTS.get(qualifier.rpartition("|")[2], ""),
-            date=iso_date(date).replace("-", "") or date,
+            date=iso_date(date[:10]).replace("-", "") or date,
             assigned_by=assigned_by,
             extensions=extensions,
+            isoform=":".join(form) if form != canonical else "",
             properties=properties,
             **gene,
         )
+
+
+def _canonical(product: tuple[str, str], genes: Genes) -> tuple[str, str]:
+    """The gene or protein that a product is a form of, which is often the product itself."""
+    seen = set()
+    while product not in seen:
+        seen.add(product)
+        database, accession = product
+        parent = genes.get(product, {}).get("parent", "")
+        if parent and "|" not in parent:
+            prefix, colon, local = parent.partition(":")
+            # MGI's accessions hold a colon of their own.
+            is_accession = not colon or (database, parent) in genes
+            product = (database, parent) if is_accession else (prefix, local)
+        elif database == "UniProtKB" and (form := _UNIPROT_FORM.fullmatch(accession)):
+            product = database, form[1]
+    return product
 
 
 def _taxon(written: str) -> str:

@@ -9,7 +9,8 @@ from kg.errors import InputError
 from kg.formats.annotation import Annotation, filtered, is_negated
 from kg.formats.annotation_triples import AnnotationEncoder
 from kg.formats.annotations import header_triples, read_annotations
-from kg.formats.evidence import CODE_OF_ECO, choices
+from kg.formats.eco_classes import CODE_OF_ECO
+from kg.formats.evidence import ECO, choices
 from kg.formats.gpad import read_gpad, read_gpi
 from kg.formats.triples import Triple, ntriples, split_lines
 from kg.graph.catalogue import dataset_iri
@@ -56,11 +57,11 @@ def load_annotations(
 
 
 def _evidence_codes(view: View) -> dict[str, str]:
-    """If ECO is loaded, any class has the code of the narrowest class above it that has one."""
+    """If ECO is loaded, a class that is not built in has the narrowest code above it."""
     ontologies, expand = visible(view.of_kind("ontology")), view.prefixes.expand
     below = {
         eco: view.select("descendants", ontologies, relations=[OL.is_a], start=expand(eco))
-        for eco in (CODE_OF_ECO if ontologies else ())
+        for eco in (ECO.values() if ontologies else ())
     }
     broadest_first = sorted(below, key=lambda eco: -len(below[eco]))
     return {

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
 from kg.formats.annotation import taxon_filter, taxon_number
-from kg.formats.evidence import Choice, choices, evidence_filter
+from kg.formats.evidence import Choice, choices, evidence_filter, known_code
 from kg.formats.identifiers import USUAL, gene_iri
 from kg.formats.report import Report
 from kg.formats.rows import Rows
@@ -16,7 +16,7 @@ from kg.graph.default_graph import visible
 from kg.graph.gene_ids import GeneIndex
 from kg.graph.ontology import Ontology
 from kg.graph.view import View
-from kg.progress import working
+from kg.progress import counted, log, working
 from kg.store.oxigraph import Database
 from kg.vocab import DEFAULT_RELATIONS, OL
 
@@ -242,7 +242,13 @@ class AnnotationSet:
 
 
 def _kept(rows: "RowColumns", evidence: Choice, taxon: Choice) -> Any:
+    if choices(evidence) and (unknown := int((~rows.where("evidence", _is_known)).sum())):
+        log.warning("Left out %s whose evidence code is unknown.", counted(unknown, "annotation"))
     return rows.where("evidence", evidence_filter(evidence)) & rows.where("taxon", _among(taxon))
+
+
+def _is_known(code: str) -> bool:
+    return bool(known_code(code))
 
 
 def _among(taxon: Choice) -> Callable[[str], bool]:

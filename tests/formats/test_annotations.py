@@ -209,9 +209,9 @@ def test_columns_that_no_header_names_are_not_dropped_in_silence(tmp_path, caplo
 
 
 def test_a_rare_eco_class_takes_the_code_of_the_narrowest_above_it(tmp_path, caplog):
-    parents = {"0000314": "0000269", "0001234": "0000314"}
+    parents = {"0000314": "0000269", "0991234": "0000314"}
     eco = "".join(f"[Term]\nid: ECO:{n}\nis_a: ECO:{up}\n\n" for n, up in parents.items())
-    row = "DB\t1\tenables\tGO:0000006\tPMID:1\tECO:0001234\t\t\t20200102\tDB\n"
+    row = "DB\t1\tenables\tGO:0000006\tPMID:1\tECO:0991234\t\t\t20200102\tDB\n"
     graph = loaded(tmp_path, a_gpad=f"!gpa-version: 1.1\n{row}")
     assert list(graph.annotations().evidence) == [""]
     assert "kg fetch eco" in caplog.text
