@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from kg.errors import InputError
 from kg.formats.annotation import Annotation, taxon_number
 from kg.formats.files import File, extension, write_text
-from kg.formats.gaf import COMPLEX, LETTERS, write_gaf
+from kg.formats.gaf import LETTERS, write_gaf
 from kg.formats.registry import writer_for
 from kg.formats.table_output import TABLE_EXTENSIONS, cell_text, check_table_path, write_table
-from kg.graph.hierarchy import Hierarchy, row_of
+from kg.graph.go_rules import closed_to_inference, complex_terms
+from kg.graph.hierarchy import Hierarchy
 from kg.graph.predictions import Predictions
 from kg.progress import counted, log
 
@@ -69,11 +70,15 @@ class Product(NamedTuple):
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class WritablePredictions(Predictions):
-    """What `predict` and `annotate` return. `products` are the genes or proteins asked about."""
+    """What `predict` and `annotate` return. `products` are the genes or proteins asked about.
+
+    `subsets` are the ontology's, in which GO marks the terms that a GAF must not use.
+    """
 
     graph: "KnowledgeGraph | None"
     hierarchy: Hierarchy
     products: Sequence[Product]
+    subsets: Mapping[str, Sequence[str]]
 
     cafa_keywords: ClassVar[str] = "machine learning"
 
@@ -125,18 +130,23 @@ class WritablePredictions(Predictions):
                 assigned_by="Ontoloom",
             )
 
-        hierarchy = self.hierarchy
-        below = (row_of(hierarchy.descendants, place) for place in hierarchy.live(COMPLEX))
+        complexes, terms = complex_terms(self.hierarchy), self.table.term
+        forbidden = terms.isin(closed_to_inference(self.subsets))
+        # Rule 39: a complex is not part of a complex.
+        forbidden |= self._ids.str.startswith("ComplexPortal:") & terms.isin(complexes)
+        if forbidden.any():
+            left_out = counted(int(forbidden.sum()), "prediction")
+            log.info("Left out %s that GO's rules forbid in a GAF. A table has all.", left_out)
         comments = [f"Predictions of kg {self.provenance.method}, which no curator has reviewed."]
         comments += [f"{used.kind}: {used.release}" for used in self.provenance.inputs]
         settings = self.provenance.settings
         comments += [f"{name}: {cell_text(value)}" for name, value in settings.items()]
         write_gaf(
-            map(record, self._ids, self.table.itertuples()),
+            map(record, self._ids[~forbidden], self.table[~forbidden].itertuples()),
             path,
             date=today.isoformat(),
             comments=comments,
-            complexes={hierarchy.terms[place] for places in below for place in places},
+            complexes=complexes,
         )
 
     def _write_cafa(self, path: File) -> None:

@@ -99,6 +99,7 @@ def predict(
         provenance,
         graph=graph,
         hierarchy=training.hierarchy,
+        subsets=training.ontology.subsets(),
         products=training.products(places),
     )
 

@@ -117,6 +117,7 @@ def annotate(
         provenance,
         graph=graph,
         hierarchy=sources.hierarchy,
+        subsets=sources.ontology.subsets(),
         products=[Product(p.id, p.symbol, p.taxon, p.description, "protein") for p in proteins],
         hits=_supporting(found.loc[np.unique(calls.hit[calls.hit >= 0])], proteins, subjects),
     )

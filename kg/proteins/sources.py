@@ -20,6 +20,7 @@ from kg.graph.annotation_matrix import meanings, resolved
 from kg.graph.annotation_set import AnnotationSet
 from kg.graph.dataset import Dataset
 from kg.graph.gene_ids import GeneIndex
+from kg.graph.go_rules import BINDING
 from kg.graph.hierarchy import binary
 from kg.graph.taxon_constraints import forbidden_terms
 from kg.graph.view import View
@@ -36,7 +37,6 @@ MODEL_LAYOUT = 4
 # A paper on more proteins than this is a survey, and says little about any of them.
 MAX_PROTEINS_A_PAPER = 20
 
-_BINDING = "GO:0005488"
 _XREF_DATABASES = tuple(f"{name}:" for name in (*DOMAIN_DATABASES.values(), "EC", KEYWORD))
 _COLUMNS = ("gene", "term", "negated", "evidence", "references", "with_from", "date")
 
@@ -208,7 +208,7 @@ class Sources:
     def vague(self) -> NDArray[np.bool_]:
         """The terms that are not worth listing."""
         vague = too_general(self.hierarchy, self.ontology.subsets())
-        return vague | np.isin(self.hierarchy.terms, [_BINDING, PROTEIN_BINDING])
+        return vague | np.isin(self.hierarchy.terms, [BINDING, PROTEIN_BINDING])
 
     def banned(
         self, proteins: Sequence[Protein], *, negations: bool = True
