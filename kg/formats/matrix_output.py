@@ -84,15 +84,20 @@ def write_matrix(matrix: Matrix, path: File) -> None:
         elif suffix == ".parquet":
             _write_parquet(matrix, stream)
         else:
-            write_matrix_text(matrix, stream, _TEXT[suffix])
+            write_matrix_text(matrix, stream, _TEXT[suffix], guarded=suffix == ".tsv")
 
 
-def write_matrix_text(matrix: Matrix, stream: IO[bytes], separator: str = "\t") -> None:
+def write_matrix_text(
+    matrix: Matrix, stream: IO[bytes], separator: str = "\t", *, guarded: bool = False
+) -> None:
     """Six decimals, looked up three digits at a time: formatting each number takes far longer."""
 
     def line(*cells: str) -> bytes:
         text = io.StringIO()
-        (write_tsv if separator == "\t" else write_csv)(Rows(cells, []), text)
+        if separator == "\t":
+            write_tsv(Rows(cells, []), text, guarded=guarded)
+        else:
+            write_csv(Rows(cells, []), text)
         return text.getvalue().rstrip("\r\n").encode()
 
     blocks = matrix.numbered_blocks()

@@ -8,12 +8,12 @@ from kg.formats.files import File, write_text
 from kg.formats.layout import Layout, prefixes_for
 from kg.formats.report import Report
 from kg.formats.triples import Triple, parse_literal
+from kg.formats.xml_output import NOT_XML
 from kg.vocab import OWL, RDF
 
 _NAME_START = "A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\xff"
 _NAME_REVERSED = re.compile(f"[{_NAME_START}0-9.-]*[{_NAME_START}]")
 _NEEDS_CARE = re.compile(r"[&<>\\\ufffe\uffff]")
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 _SYNTAX_NAMES = {
     RDF[name]
@@ -42,10 +42,10 @@ def write(triples: Iterable[Triple], path: File, format: str, report: Report) ->
 
 
 def legal_in_xml(text: str, report: Report) -> str:
-    if found := _NOT_XML.search(text):
+    if found := NOT_XML.search(text):
         example = text[max(found.start() - 40, 0) : found.end() + 20]
         report.warn("replaced control characters, which XML cannot hold", ascii(example))
-    return _NOT_XML.sub("\ufffd", text) if found else text
+    return NOT_XML.sub("\ufffd", text) if found else text
 
 
 def _attribute(address: str) -> str:

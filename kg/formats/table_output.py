@@ -13,6 +13,7 @@ from kg.errors import InputError
 from kg.formats.files import File, extension, write_bytes, write_text
 from kg.formats.rows import Rows
 from kg.formats.tables import FORMULA
+from kg.formats.xml_output import NOT_XML
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +23,7 @@ XLSX_CELL = 32_767
 WIDEST_COLUMN = 60
 
 _BREAK = re.compile(r"[\t\r\n\0]+")
+_SIGN_OR_NUMBER = re.compile(r"[+-](\d+(\.\d*)?([eE][+-]?\d+)?)?")
 _MARKUP = re.compile(r"[\\|<>\[\]*`&]")
 
 
@@ -42,24 +44,33 @@ def _tsv_text(value: Any) -> str:
     return '"' + text.replace('"', '""') + '"' if text.lstrip(" ")[:1] == '"' else text
 
 
-def _column_texts(column: "pd.Series") -> list[str]:
+def _guarded_tsv_text(value: Any) -> str:
+    """Programs read TSV too, so a strand's `-` and numbers stay as they are."""
+    text = _tsv_text(value)
+    is_formula = FORMULA.match(text) and not isinstance(value, float)
+    return f"'{text}" if is_formula and not _SIGN_OR_NUMBER.fullmatch(text) else text
+
+
+def _column_texts(column: "pd.Series", text: Callable[[Any], str]) -> list[str]:
     """Each distinct value is formatted once: results repeat their genes, terms and labels."""
     import numpy as np
 
     try:
         codes, values = column.factorize()
     except TypeError:  # Lists cannot be hashed.
-        return list(map(_tsv_text, column))
-    return np.array([*map(_tsv_text, values.tolist()), ""], object)[codes].tolist()
+        return list(map(text, column))
+    return np.array([*map(text, values.tolist()), ""], object)[codes].tolist()
 
 
-def write_tsv(table: "Rows | pd.DataFrame", stream: IO[str]) -> None:
+def write_tsv(table: "Rows | pd.DataFrame", stream: IO[str], *, guarded: bool = False) -> None:
+    """`guarded` is for a file, which a spreadsheet may open. A pipe gets every text as it is."""
+    text = _guarded_tsv_text if guarded else _tsv_text
     lines: Iterable[Iterable[str]]
     if isinstance(table, Rows):
-        lines = (map(_tsv_text, row) for row in table)
+        lines = (map(text, row) for row in table)
     else:
-        lines = zip(*(_column_texts(column) for _, column in table.items()), strict=True)
-    stream.write("\t".join(map(_tsv_text, table.columns)) + "\n")
+        lines = zip(*(_column_texts(column, text) for _, column in table.items()), strict=True)
+    stream.write("\t".join(map(text, table.columns)) + "\n")
     rest = map("\t".join, lines)
     while block := list(islice(rest, 10_000)):
         stream.write("\n".join(block) + "\n")
@@ -67,9 +78,10 @@ def write_tsv(table: "Rows | pd.DataFrame", stream: IO[str]) -> None:
 
 def write_csv(rows: Rows, stream: IO[str]) -> None:
     def guarded(value: Any) -> str:
-        if not isinstance(value, str):
+        if not isinstance(value, str | list | tuple):
             return cell_text(value)
-        return f"'{value}" if FORMULA.match(value) else value
+        text = value if isinstance(value, str) else cell_text(value)
+        return f"'{text}" if FORMULA.match(text) else text
 
     csv.writer(stream).writerows(map(guarded, row) for row in (rows.columns, *rows))
 
@@ -95,7 +107,7 @@ def _write_json(rows: Rows, stream: IO[str]) -> None:
 
 def _write_xlsx(rows: Rows, stream: IO[bytes]) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
     if len(rows) > XLSX_ROWS:
@@ -114,7 +126,7 @@ def _write_xlsx(rows: Rows, stream: IO[bytes]) -> None:
         if value is None or isinstance(value, int | float):
             return value
         written = value if isinstance(value, str) else cell_text(value)
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", written))
+        text = WriteOnlyCell(sheet, NOT_XML.sub(" ", written))
         text.data_type = "s"
         return text
 
@@ -161,4 +173,4 @@ def write_table(table: "Rows | pd.DataFrame", path: File) -> None:
         if suffix in _TEXT:
             _TEXT[suffix](Rows.of(table), text)
         else:
-            write_tsv(table, text)
+            write_tsv(table, text, guarded=suffix == ".tsv")

@@ -1,10 +1,12 @@
 """Figures without pyplot's global state, and the plots that several jobs draw."""
 
+import io
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from kg.errors import InputError
 from kg.formats.files import File, extension, write_bytes
+from kg.formats.xml_output import well_formed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,8 +36,10 @@ def new_figure(width: float = 6.4, height: float = 4.8) -> "Figure":
 def save_figure(figure: "Figure", path: File) -> None:
     """Write the whole file or none of it, in the format that the extension names."""
     check_plot_path(path)
+    format, drawn = extension(path)[1:], io.BytesIO()
+    figure.savefig(drawn, format=format, dpi=150)
     with write_bytes(path) as stream:
-        figure.savefig(stream, format=extension(path)[1:], dpi=150)
+        stream.write(well_formed(drawn.getvalue()) if format == "svg" else drawn.getvalue())
 
 
 def plain(text: str, width: int = 60) -> str:

@@ -23,6 +23,7 @@ from kg.vocab import OL
 from kg.web.evaluation import Graphs, Result, evaluator
 from kg.web.negotiation import choose, media_type, syntax_of
 from kg.web.reply import Reply
+from kg.web.xml_results import output
 
 
 def query(
@@ -45,7 +46,7 @@ def query(
     offer, content_type = choose(isinstance(result, ox.QueryTriples), accept, tuple(formats))
     reply.begin(200, {"content-type": content_type})
     try:
-        result.serialize(reply, offer.format)  # type: ignore[arg-type]
+        result.serialize(output(reply, offer.format), offer.format)  # type: ignore[arg-type]
     except RuntimeError as error:
         raise InputError(f"The query cannot be run: {error}") from error
     commit.charge(time.thread_time() - start)
@@ -83,12 +84,13 @@ def get_graph(
         return
     # An ontology's literals are spelled again as its file had them.
     respelled = ontology and view.solve("spellings", [ontology]).rows
+    file = output(reply, offer.format)
     if isinstance(view.snapshot, Database) and not respelled:
-        view.snapshot.oxigraph.dump(reply, offer.format, from_graph=node(name))  # type: ignore[arg-type]
+        view.snapshot.oxigraph.dump(file, offer.format, from_graph=node(name))
     else:
         triples = view.triples(ontology) if ontology else view.snapshot.triples(name)
         quads = (quad for chunk in ntriples(triples) for quad in ox.parse(chunk, N_TRIPLES))
-        ox.serialize(quads, reply, offer.format)  # type: ignore[arg-type]
+        ox.serialize(quads, file, offer.format)
 
 
 def write_graph(

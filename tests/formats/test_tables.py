@@ -64,6 +64,25 @@ def test_a_list_however_it_was_saved(tmp_path, text):
     assert read_list(tmp_path / "genes.txt") == ["A", "B"]
 
 
+def test_a_tsv_file_guards_formulas_but_not_numbers_or_strands(tmp_path):
+    notes = ["=1+1", "@SUM(A1)", "-1+A1", "'=quoted", "-", "-2.5"]
+    write_table(pd.DataFrame({"note": notes, "score": float("-inf")}), file := tmp_path / "t.tsv")
+    written = [f"'{note}" for note in notes[:4]] + notes[4:]
+    assert file.read_text().splitlines()[1:] == [f"{note}\t-inf" for note in written]
+    assert read_table(file, {"note": (), "score": ()}).column("note") == notes
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv"])
+def test_a_list_in_a_cell_is_no_formula(tmp_path, suffix):
+    write_table(pd.DataFrame({"names": [["=1+1", "b"]]}), file := tmp_path / f"t{suffix}")
+    assert file.read_text().splitlines()[1] == "'=1+1|b"
+
+
+def test_a_workbook_holds_only_what_xml_can(tmp_path):
+    write_table(pd.DataFrame({"note": ["a\x01b\uffffc"]}), file := tmp_path / "t.xlsx")
+    assert openpyxl.load_workbook(file).active["A2"].value == "a b c"
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_formulas_stay_text_and_come_back(tmp_path, suffix):
     notes = ["=1+1", "@SUM(A1)", "-x", "'=quoted", "two\nlines"]

@@ -1,7 +1,9 @@
+from xml.etree import ElementTree
+
 import pytest
 
 from kg.errors import InputError
-from kg.metrics.plots import curve_figure, save_figure
+from kg.metrics.plots import curve_figure, new_figure, save_figure
 
 
 def test_curves_keep_their_points_and_their_names_as_text(tmp_path):
@@ -16,3 +18,11 @@ def test_curves_keep_their_points_and_their_names_as_text(tmp_path):
 def test_an_unknown_extension_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"\.png, \.svg, \.pdf"):
         save_figure(curve_figure({}, x="", y=""), tmp_path / "curves.txt")
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_an_svg_is_well_formed_whatever_a_label_holds(tmp_path):
+    figure = new_figure()
+    figure.suptitle("a\x01b")
+    save_figure(figure, tmp_path / "a.svg")
+    assert ElementTree.parse(tmp_path / "a.svg").getroot().tag.endswith("svg")

@@ -118,7 +118,8 @@ def test_the_editor_binds_values_and_guards_spreadsheets(workplace):
     query = "SELECT ?term { ?term rdfs:label $label }"
     assert "GO:0000007" in run(query=query, **{"set.label": f"lipid {workplace.hostile}"}).text
     assert "Give a value" in run(query=query, **{"set.label": ""}).text
-    assert "'=1+1" in run(query='SELECT ("=1+1" AS ?x) {}', download="csv").text
+    for kind in "csv", "tsv":
+        assert "'=1+1" in run(query='SELECT ("=1+1" AS ?x) {}', download=kind).text
     assert "lipid" in run(query="DESCRIBE GO:0000001", download="ttl").text
     assert workplace.http.post("/query/run", content="[1]").status_code == 400
 

@@ -3,6 +3,7 @@ import io
 import shutil
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 import rdflib
@@ -196,3 +197,34 @@ def test_the_application_can_be_mounted_in_another(server):
     assert printed.count('"boolean":true') == 2
     assert 'href="/kg/term/GO:0008150"' in printed
     assert "is read-only" in printed
+
+
+@pytest.mark.parametrize("repeats", [1, 5000])
+def test_xml_is_well_formed_whatever_a_literal_holds(repeats, server):
+    literal, read = r"a\u0001\r\uFFFF<é>" * repeats, "a\ufffd\r\ufffd<é>" * repeats
+    graph = {"graph": f"https://example.org/controls{repeats}"}
+    triple = f'<urn:x:a> <https://example.org/p> "{literal}" .'
+    sent = server.authorized | {"content-type": "text/turtle"}
+    server.http.put("/store", params=graph, content=triple, headers=sent).raise_for_status()
+    xml = {"accept": "application/xml"}
+    answers = [
+        server.query(f'SELECT ("{literal}" AS ?x) {{}}', headers=xml),
+        server.query(f"CONSTRUCT {{ {triple} }} {{}}", headers=xml),
+        server.http.get("/store", params=graph, headers=xml),
+    ]
+    server.http.delete("/store", params=graph, headers=server.authorized).raise_for_status()
+    for answer in answers:
+        assert read in [element.text for element in ElementTree.fromstring(answer.content).iter()]
+    assert server.values(r'SELECT ("a\u0001" AS ?x) {}') == ["a\x01"]
+
+
+def test_a_property_that_xml_cannot_name_is_refused(server):
+    query = "CONSTRUCT { <urn:x:a> <https://example.org/123> 1 } {}"
+    answer = server.query(query, headers={"accept": "application/rdf+xml"})
+    assert (answer.status_code, "Turtle" in answer.text) == (406, True)
+
+
+@pytest.mark.parametrize(("format", "row"), [("csv", "=1+1"), ("tsv", '"=1+1"')])
+def test_the_protocols_tables_keep_every_value_as_it_is(format, row, server):
+    answer = server.query('SELECT ("=1+1" AS ?x) {}', params={"format": format})
+    assert answer.text.splitlines()[1] == row
