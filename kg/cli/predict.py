@@ -9,7 +9,7 @@ import typer
 from kg.cli import options
 from kg.cli.output import show
 from kg.cli.selection import SkipUnknown
-from kg.progress import counted, log
+from kg.progress import log
 
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
@@ -125,4 +125,4 @@ def deliver(
             show(calls.table, output, brief=[name for name in _BRIEF if name in calls.table])
         else:
             calls.write(output, format)
-            log.info("Wrote %s to %s.", counted(len(calls.table), "prediction"), output)
+            log.info("Wrote %s.", output)

@@ -21,7 +21,7 @@ from kg.store.backend import Store
 T = TypeVar("T")
 
 # Raise it when anything cached changes its meaning.
-LAYOUT = 1
+LAYOUT = 2
 MAX_OBJECTS = 32
 MAX_BYTES = 4 << 30
 # Seconds for which an outside program may still be reading what it made.
