@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import Replace, open_graph
+from kg.cli.options import open_graph
 from kg.graph.copying import copy_datasets
 
 PLACE = "DIR|URL|FILE.nq.gz"
@@ -19,7 +19,9 @@ def command(
     source: Annotated[
         str | None, typer.Option("--from", metavar=PLACE, help="Another store, or a backup.")
     ] = None,
-    replace: Replace = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overwrite datasets of the same names, or the backup.")
+    ] = False,
 ) -> None:
     """Copy datasets out of or into the store, with their provenance, all or nothing."""
     if not source and not target:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from kg.errors import InputError
+from kg.formats.drafts import draft_folder, put_in_place
 
 File = str | os.PathLike[str]
 
@@ -74,23 +75,26 @@ def open_text(path: File) -> Iterator[IO[str]]:
 @contextmanager
 def write_bytes(path: File) -> Iterator[IO[bytes]]:
     """A stream that becomes the file only if the block succeeds. `.gz` names are zipped."""
-    target = Path(path).resolve()
-    special = target.exists() and not target.is_file()
-    draft = Path(path) if special else target.with_name(f".{target.name}.{os.urandom(4).hex()}")
+    with _drafted(Path(path)) as draft, draft.open("wb") as stream:
+        if Path(path).suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as zipped:
+                yield cast(IO[bytes], zipped)
+        else:
+            yield stream
+
+
+@contextmanager
+def _drafted(path: Path) -> Iterator[Path]:
+    """Where to write a file. A pipe or a device is written as it is."""
     try:
-        with draft.open("wb") as stream:
-            if Path(path).suffix.lower() == ".gz":
-                with gzip.GzipFile("", "wb", 6, stream, mtime=0) as zipped:
-                    yield cast(IO[bytes], zipped)
-            else:
-                yield stream
-        if not special:
-            draft.replace(target)
+        if path.exists() and not path.is_file():
+            yield path
+            return
+        with draft_folder((target := path.resolve()).parent) as folder:
+            yield folder / target.name
+            put_in_place(folder / target.name, target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        if not special and draft.exists():
-            draft.unlink()
 
 
 @contextmanager

@@ -3,11 +3,11 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from kg.formats.triples import Triple, iri, literal, text, value_of
-from kg.graph.dataset import Dataset, Input
+from kg.graph.dataset import Dataset, Input, Overlap
 from kg.vocab import DCTERMS, OL, PROV, RDF, XSD
 
 CATALOGUE = OL.catalogue
@@ -61,13 +61,26 @@ def describe(dataset: Dataset) -> Iterator[Triple]:
         "reviewed": text("yes" if dataset.reviewed else "no"),
         "created": text(dataset.created),
         "prefixes": text(json.dumps(dataset.prefixes)),
-        "unshared": text(json.dumps(dataset.unshared, sort_keys=True)),
+        "unshared": text(_write_overlaps(dataset.unshared)),
     }
     for field, term in terms.items():
         if term not in ("", '""', '"{}"'):
             yield subject, _PREDICATES[field], term
     if dataset.method:
         yield from describe_run(dataset)
+
+
+def _write_overlaps(overlaps: Mapping[str, Overlap]) -> str:
+    stored = {graph: [f"{o.compared}:{o.shared}", o.stand_in] for graph, o in overlaps.items()}
+    return json.dumps(stored, sort_keys=True)
+
+
+def _read_overlaps(stored: str) -> dict[str, Overlap]:
+    overlaps = {}
+    for graph, (fingerprints, stand_in) in json.loads(stored).items():
+        compared, _, shared = fingerprints.partition(":")
+        overlaps[graph] = Overlap(compared, shared, stand_in)
+    return overlaps
 
 
 def read_catalogue(triples: Iterable[Triple]) -> dict[str, Dataset]:
@@ -89,7 +102,7 @@ def read_catalogue(triples: Iterable[Triple]) -> dict[str, Dataset]:
             size=int(fields["size"]),
             reviewed=fields["reviewed"] == "yes",
             prefixes=json.loads(fields.get("prefixes", "{}")),
-            unshared=json.loads(fields.get("unshared", "{}")),
+            unshared=_read_overlaps(fields.get("unshared", "{}")),
         )
         if run := entry.get(PROV.wasGeneratedBy):
             fields["method"] = value_of(facts[run][OL.method])

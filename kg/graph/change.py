@@ -14,16 +14,16 @@ from kg.graph.cache import Cache
 from kg.graph.catalogue import CATALOGUE, dataset_iri, describe, describe_run, run_iri
 from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import follow_edit, refresh_stand_ins
+from kg.graph.kinds import kind_named, result_kind, shape_files
 from kg.graph.ontology_tables import TABLE_PROPERTIES, prepared_tables
+from kg.graph.orphaned_axioms import remove_orphans
 from kg.graph.outline import Outline
 from kg.graph.proposal import Proposal, Provenance
 from kg.graph.view import View, prefixes_of, python_value
 from kg.progress import counted, working
-from kg.resources import resource
 from kg.store.backend import Transaction
 from kg.vocab import OL, OWL, RDF
 
-UNREVIEWED_KINDS = ("predictions", "mappings")
 FINDINGS_SHOWN = 5
 MANY_TOUCHED = 1_000
 
@@ -44,9 +44,10 @@ class Change(View):
 
     def save(self, proposal: Proposal, name: str, *, replace: bool = False) -> Dataset:
         check_name(name)
-        axioms = proposal.axioms(self.run(name))
         kind = proposal.kind
-        summary = counted(len(proposal.table), kind[:-1]) if kind.endswith("s") else ""
+        noun = result_kind(kind).row_noun
+        summary = counted(len(proposal.table), noun) if noun else ""
+        axioms = proposal.axioms(self.run(name))
         return self.put(name, kind, axioms, proposal.provenance, replace=replace, summary=summary)
 
     def put(
@@ -60,6 +61,7 @@ class Change(View):
         **details: Any,
     ) -> Dataset:
         """A new dataset of results, through the gate. `details` are fields of `Dataset`."""
+        result_kind(kind)
         for used in provenance.inputs:
             if used.name == name:
                 if used.kind != kind and self.datasets.get(name) == used:
@@ -70,7 +72,6 @@ class Change(View):
                 triples = list(triples)  # They may be read lazily from what they replace.
         self.make_room(name, replace=replace)
         defaults: dict[str, Any] = {
-            "reviewed": kind not in UNREVIEWED_KINDS,
             "prefixes": prefixes_of(provenance.inputs),
             "method": provenance.method,
             "settings": provenance.settings,
@@ -90,7 +91,11 @@ class Change(View):
     ) -> Dataset:
         """A small change that leaves the derived graph alone. The gate checks the nodes touched."""
         old, add, remove = self.dataset(name), list(add), list(remove)
+        is_owl = kind_named(old.kind).is_owl
         self.snapshot.edit(old.graph, add, remove)
+        # Elsewhere an axiom is a record, as of a rejection, and its keeper says when it goes.
+        if is_owl:
+            remove += remove_orphans(self.snapshot, old.graph, remove, add)
         key = hashlib.sha256(repr((old.key, add, remove)).encode()).hexdigest()
         dataset = replace(old, key=key, size=old.size + len(add) - len(remove), checksum="")
         dataset = follow_edit(self.snapshot, self.datasets.values(), old, dataset, add, remove)
@@ -128,6 +133,7 @@ class Change(View):
         **details: Any,
     ) -> Dataset:
         """A new dataset, unchecked. `derived` and `prefixes` are read after `triples`."""
+        details.setdefault("reviewed", kind_named(kind).starts_reviewed)
         graph, declared, tables = OL[f"graph/{name}"], dict[str, str](), None
         outline = Outline(TABLE_PROPERTIES) if kind == "ontology" else None
 
@@ -161,19 +167,23 @@ class Change(View):
         dataset: Dataset,
         focus: Sequence[str] | None = None,
         *,
-        kind: str | None = None,
+        shapes: str | None = None,
         context: Sequence[Dataset] | None = None,
     ) -> None:
-        """The gate: refuse what violates the shapes of its kind, read beside its ontologies."""
+        """The gate: refuse what violates the shapes of its kind, read beside its ontologies.
+
+        `shapes` names a job's own file of shapes, for a second check.
+        """
         from kg.graph.shacl.engine import check
 
-        files = [resource("shapes", f"{name}.ttl") for name in (kind or dataset.kind, "provenance")]
+        gate = kind_named(dataset.kind).gate
+        files = shape_files(*([shapes] if shapes else gate), "provenance")
         beside = self.ontologies_behind(dataset) if context is None else context
         others = [graph for other in beside for graph in other.graphs]
         with working("Checking shapes"):
             findings = check(
                 self.snapshot.exact([*dataset.graphs, *others]),
-                [file for file in files if file.exists()],
+                files,
                 dataset.graphs,
                 context=others,
                 focus=focus,
@@ -194,6 +204,9 @@ class Change(View):
 
     def finish(self) -> None:
         """Bring the default graph and the catalogue up to date."""
+        for name, dataset in self.datasets.items():
+            if dataset != self._before.get(name):
+                kind_named(dataset.kind)
         after = refresh_stand_ins(self.snapshot, self.datasets.values())
         old = {triple for dataset in self._before.values() for triple in describe(dataset)}
         new = {triple for dataset in after for triple in describe(dataset)}

@@ -8,6 +8,7 @@ from pathlib import Path
 from kg.errors import InputError, NotFoundError
 from kg.formats.files import File, extension
 from kg.graph.catalogue import CATALOGUE, describe, read_catalogue
+from kg.graph.kinds import KINDS
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.progress import log, track
 from kg.store.backend import Snapshot
@@ -37,6 +38,7 @@ def copy_datasets(
     """Copy datasets, or all, with their provenance, in one commit.
 
     Either side is a graph, a store's folder or URL, or a backup: a file ending in .nq or .nq.gz.
+    Without `replace`, neither a dataset nor a file is overwritten.
     """
     with ExitStack() as stack:
         held: Backup | Snapshot
@@ -59,8 +61,13 @@ def copy_datasets(
 
         if not isinstance(target, KnowledgeGraph) and _is_backup(target):
             entries = (triple for dataset in datasets for triple in describe(dataset))
-            write_backup({CATALOGUE: entries, **graphs}, target)
+            write_backup({CATALOGUE: entries, **graphs}, target, replace=replace)
         else:
+            if odd := next((dataset for dataset in datasets if dataset.kind not in KINDS), None):
+                raise InputError(
+                    f"{odd.name} in {where} is of the unknown kind {odd.kind!r}, so nothing was "
+                    "copied. Name the other datasets."
+                )
             with _graph(target).edit(f"copy {', '.join(names)}") as change:
                 for name in names:
                     change.make_room(name, replace=replace)

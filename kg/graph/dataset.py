@@ -27,6 +27,18 @@ class Input(NamedTuple):
     checksum: str
 
 
+class Overlap(NamedTuple):
+    """What a graph shares with the graphs that go before it in the default graph.
+
+    `compared` is a fingerprint of all those graphs, and `shared` one of the triples in common.
+    `stand_in` names the graph that holds the rest, if any are in common.
+    """
+
+    compared: str = ""
+    shared: str = ""
+    stand_in: str = ""
+
+
 @dataclass(frozen=True)
 class Dataset:
     """`graph` holds what was loaded or saved, and `derived` what follows from it.
@@ -53,8 +65,7 @@ class Dataset:
     inputs: Sequence[Input] = field(default=(), hash=False)
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
     prefixes: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
-    # For each graph: what it was compared with, and its stand-in in the default graph.
-    unshared: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False, repr=False)
+    unshared: Mapping[str, Overlap] = field(default_factory=dict, hash=False, repr=False)
 
     @property
     def graphs(self) -> list[str]:
@@ -66,7 +77,10 @@ class Dataset:
 
     @property
     def stand_ins(self) -> list[str]:
-        return [graph for _, graph in self.unshared.values() if graph]
+        return [overlap.stand_in for overlap in self.unshared.values() if overlap.stand_in]
+
+    def overlap(self, graph: str) -> Overlap:
+        return self.unshared.get(graph, Overlap())
 
     def as_input(self) -> Input:
         return Input(self.name, self.kind, self.version, self.checksum or self.key)

@@ -11,20 +11,11 @@ from dataclasses import replace
 
 from kg.formats.triples import Triple
 from kg.graph.cache import fingerprint
-from kg.graph.dataset import Dataset
+from kg.graph.dataset import Dataset, Overlap
+from kg.graph.kinds import KINDS, Visible
 from kg.store.backend import Transaction, select
 from kg.store.query_files import query_text
 from kg.store.sparql_text import bind
-
-# Only graphs of one family can share triples. Annotation rows and labels have IRIs of their own.
-_FAMILIES = {
-    "ontology": ("axioms", "edges"),
-    "annotations": (None, "genes"),
-    "sequences": ("genes", "genes"),
-    "xrefs": ("genes", "genes"),
-    "literature": ("genes", "genes"),
-    "topic": (None, None),
-}
 
 
 def _recency(dataset: Dataset) -> tuple[object, ...]:
@@ -33,18 +24,28 @@ def _recency(dataset: Dataset) -> tuple[object, ...]:
 
 
 def visible(datasets: Iterable[Dataset]) -> list[Dataset]:
-    """All but unreviewed results and the older releases of an ontology."""
-    reviewed = [dataset for dataset in datasets if dataset.reviewed]
+    """All but unreviewed results, unknown kinds and the older releases of an ontology."""
+    reviewed = [
+        dataset
+        for dataset in datasets
+        if dataset.reviewed and dataset.kind in KINDS
+        if KINDS[dataset.kind].visible is not Visible.NEVER
+    ]
     newest = {dataset.ontology: dataset for dataset in sorted(reviewed, key=_recency)}
     return [d for d in reviewed if not d.ontology or newest[d.ontology] is d]
 
 
 def default_graphs(datasets: Iterable[Dataset]) -> list[str]:
-    return [
-        dataset.unshared.get(graph, ("", ""))[1] or graph
-        for dataset in visible(datasets)
-        for graph in dataset.graphs
-    ]
+    datasets = list(datasets)
+    shown = {graph: dataset for dataset in visible(datasets) for graph in dataset.graphs}
+    overlaps = {graph: dataset.overlap(graph) for graph, dataset in shown.items()}
+    if any(dataset.kind not in KINDS for dataset in datasets):
+        # Such a dataset was visible to the version that saved it, so a stand-in may rely on it.
+        rivals = _rivals(datasets)
+        for graph, dataset in shown.items():
+            if overlaps[graph].compared != fingerprint(dataset.key, rivals.get(graph, {})):
+                overlaps[graph] = Overlap()
+    return [overlap.stand_in or graph for graph, overlap in overlaps.items()]
 
 
 def refresh_stand_ins(transaction: Transaction, datasets: Iterable[Dataset]) -> list[Dataset]:
@@ -64,9 +65,9 @@ def follow_edit(
 ) -> Dataset:
     """`new`, with a small edit made in its stand-in too, so that this need not be made again."""
     others = _rivals(datasets).get(old.graph, {})
-    known, stand_in = old.unshared.get(old.graph, (":", ""))
+    known = old.overlap(old.graph)
     blank = any(term[0] == "_" for triple in (*add, *remove) for term in triple)
-    if blank or not known.startswith(fingerprint(old.key, others)):
+    if blank or known.compared != fingerprint(old.key, others):
         return new
     question = bind(query_text("statements_about"), {"subject": sorted({s for s, _, _ in add})})
     held = select(transaction.exact(list(others)), question, list(others), []) if add else ()
@@ -74,10 +75,10 @@ def follow_edit(
     said = {(s, p) if o[0] == '"' else (s, p, o) for s, p, o in held}
     if any(triple in said or triple[:2] in said for triple in add):
         return new
-    if stand_in:
-        transaction.edit(stand_in, add, remove)
-    state = [f"{fingerprint(new.key, others)}:", stand_in]
-    return replace(new, unshared={**new.unshared, old.graph: state})
+    if known.stand_in:
+        transaction.edit(known.stand_in, add, remove)
+    overlap = Overlap(fingerprint(new.key, others), "", known.stand_in)
+    return replace(new, unshared={**new.unshared, old.graph: overlap})
 
 
 def _rivals(datasets: Iterable[Dataset]) -> dict[str, dict[str, str]]:
@@ -85,7 +86,7 @@ def _rivals(datasets: Iterable[Dataset]) -> dict[str, dict[str, str]]:
     larger: dict[str, dict[str, str]] = defaultdict(dict)
     rivals: dict[str, dict[str, str]] = {}
     for dataset in sorted(visible(datasets), key=lambda d: (d.kind == "mappings", -d.size, d.name)):
-        families = _FAMILIES.get(dataset.kind, ("axioms", "edges"))
+        families = KINDS[dataset.kind].families
         for graph, family in zip(dataset.graphs, families, strict=False):
             if family:
                 rivals[graph] = dict(larger[family])
@@ -99,18 +100,17 @@ def _refreshed(
     unshared = {}
     for graph in dataset.graphs:
         others = rivals.get(graph, {})
-        known, stand_in = dataset.unshared.get(graph, (":", ""))
-        compared = fingerprint(dataset.key, others)
-        if not known.startswith(compared):
+        known, compared = dataset.overlap(graph), fingerprint(dataset.key, others)
+        if known.compared != compared:
             shared = _shared(transaction, graph, list(others)) if others else set()
-            content = fingerprint(dataset.key, sorted(shared))
-            if not known.endswith(content):
+            content, stand_in = fingerprint(dataset.key, sorted(shared)), known.stand_in
+            if known.shared != content:
                 if stand_in:
                     transaction.drop(stand_in)
                 stand_in = _stand_in(transaction, graph, shared) if shared else ""
-            known = f"{compared}:{content}"
+            known = Overlap(compared, content, stand_in)
         if others:
-            unshared[graph] = [known, stand_in]
+            unshared[graph] = known
     return replace(dataset, unshared=unshared)
 
 

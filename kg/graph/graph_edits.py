@@ -19,7 +19,9 @@ from kg.graph.change import Change, derived_iri
 from kg.graph.confinement import ForbiddenError
 from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import visible
+from kg.graph.kinds import kind_named
 from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.graph.orphaned_axioms import remove_orphans, without_orphans
 from kg.graph.outline import WATCHED, WATCHED_TYPES, Outline
 from kg.progress import counted
 from kg.store.oxigraph import Database, quads_of
@@ -43,6 +45,8 @@ class _Touch:
     empty: bool = False
     triples: list[Triple] = field(default_factory=list)
     descriptions: list[Triple] = field(default_factory=list)
+    added: list[Triple] = field(default_factory=list)
+    removed: list[Triple] = field(default_factory=list)
 
 
 class _UnchangedError(Exception):
@@ -102,6 +106,14 @@ class GraphEdits:
             self.change.snapshot.edit(graph, triples, [])
         touch.empty = False
         touch.triples += () if touch.whole else triples
+        touch.added += triples
+
+    def replace(self, graph: str, triples: Sequence[Triple]) -> None:
+        """Give a graph new content. A statement that it no longer makes loses its annotations."""
+        if (dataset := self._dataset(graph)) and kind_named(dataset.kind).is_owl:
+            triples = without_orphans(self.change.snapshot.triples(graph), triples)
+        self.clear(graph)
+        self.add(graph, triples)
 
     def remove(self, graph: str, triples: Sequence[Triple]) -> list[str]:
         """Returns the graphs that lost any. `DEFAULT` reaches all that a query sees by default."""
@@ -115,7 +127,9 @@ class GraphEdits:
         losers = []
         for dataset in datasets:
             if held := self._held(dataset.graph, triples):
-                self._touch(dataset).triples += held
+                touch = self._touch(dataset)
+                touch.triples += held
+                touch.removed += held
                 if _has_blanks(held):
                     self._embedded().change([], quads_of(held, dataset.graph, new_blanks=False))
                 else:
@@ -162,7 +176,7 @@ class GraphEdits:
         return dataset
 
     def _touch(self, dataset: Dataset) -> _Touch:
-        if dataset.derived and dataset.kind not in ("ontology", "annotations", CLIENTS_KIND):
+        if not kind_named(dataset.kind).is_rederived and dataset.derived:
             raise ForbiddenError(f"{dataset.name} holds {dataset.kind}: change it with `kg load`.")
         return self._touched.setdefault(dataset.name, _Touch())
 
@@ -186,6 +200,7 @@ class GraphEdits:
         """Derive and check. Returns whether anything changed."""
         change = self.change
         for name, touch in self._touched.items():
+            self._remove_orphans(change.dataset(name), touch)
             self._refresh(change.dataset(name), touch)
         for name, touch in self._touched.items():
             if name in change.datasets:
@@ -200,6 +215,13 @@ class GraphEdits:
                 )
         return bool(self._touched)
 
+    def _remove_orphans(self, dataset: Dataset, touch: _Touch) -> None:
+        """Last of all, as a later operation may restore a statement or point its axiom anew."""
+        if touch.removed:
+            # Among results, an axiom that is written to is a record, as of a rejected mapping.
+            records = () if kind_named(dataset.kind).is_owl else {s for s, _, _ in touch.added}
+            remove_orphans(self.change.snapshot, dataset.graph, touch.removed, touch.added, records)
+
     def _refresh(self, dataset: Dataset, touch: _Touch) -> None:
         change, name = self.change, dataset.name
         [[count]] = change.solve("triple_count", [Dataset("", "", dataset.graph, "", 0, "")]).rows
@@ -213,9 +235,7 @@ class GraphEdits:
         if dataset.kind == "annotations":
             edited = None if touch.whole else touch.triples
             refresh_annotations(change, dataset, edited, touch.descriptions)
-        elif dataset.kind in ("ontology", CLIENTS_KIND) and (
-            touch.whole or _outlined(touch.triples)
-        ):
+        elif kind_named(dataset.kind).is_owl and (touch.whole or _outlined(touch.triples)):
             self._derive_edges(dataset, touch.whole)
 
     def _derive_edges(self, dataset: Dataset, whole: bool) -> None:
@@ -256,8 +276,8 @@ class GraphEdits:
             focus = sorted({subject for subject, _, _ in touch.triples})
         if dataset.kind == CLIENTS_KIND:
             others = [d for d in visible(self.change.datasets.values()) if d.name != dataset.name]
-            beside = [other for other in others if other.kind in ("ontology", CLIENTS_KIND)]
-            self.change.check(dataset, focus, kind="ontology", context=beside)
+            beside = [other for other in others if kind_named(other.kind).is_owl]
+            self.change.check(dataset, focus, context=beside)
         else:
             self.change.check(dataset, focus)
 

@@ -9,8 +9,9 @@ from kg.errors import ConflictError, InputError
 from kg.formats import mappings
 from kg.formats.triples import Triple
 from kg.graph.annotation_loading import load_annotations
-from kg.graph.change import UNREVIEWED_KINDS, Change
+from kg.graph.change import Change
 from kg.graph.dataset import Dataset
+from kg.graph.kinds import GUESSES, kind_named
 from kg.graph.load_plan import LoadOptions, Source, counts_read
 from kg.progress import counted, working
 from kg.vocab import OL, RDFS
@@ -30,7 +31,7 @@ def load(change: Change, name: str, sources: Sequence[Source], options: LoadOpti
     if kind != "annotations" and (options.evidence or options.taxon or options.lean):
         raise InputError(f"Only annotations can be filtered, and {sources[0].path} holds {kind}.")
     # Only its content tells an ontology from results that were written as OWL.
-    old, kinds = change.datasets.get(name), (kind, *UNREVIEWED_KINDS * (kind == "ontology"))
+    old, kinds = change.datasets.get(name), (kind, *GUESSES * (kind == "ontology"))
     check_replaceable(old, kinds, options.replace)
     change.make_room(name, replace=True)
     origin = {"checksum": _checksum(sources), "source": ", ".join(s.path.name for s in sources)}
@@ -89,7 +90,6 @@ def _load_triples(
         name,
         summary=counts_read(sources) or counted(dataset.size, "triple"),
         version=dataset.version or sources[0].report.version,
-        reviewed=kind not in UNREVIEWED_KINDS,
     )
 
 
@@ -126,7 +126,7 @@ def _keep_as_results(change: Change, dataset: Dataset, kind: str, origin: dict[s
         count = sum(predicate == OL.score for _, predicate, _ in triples)
     change.drop(dataset.name)
     change.write(dataset.name, kind, triples, prefixes=dataset.prefixes, **origin)
-    change.relabel(dataset.name, reviewed=False, summary=counted(count, kind[:-1]))
+    change.relabel(dataset.name, summary=counted(count, kind_named(kind).row_noun))
 
 
 def _apart(triples: Iterable[Triple], place: int) -> Iterator[Triple]:

@@ -8,6 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pyoxigraph as ox
+
 from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats.evidence import Choice, choices
 from kg.formats.files import File, extension
@@ -18,6 +20,7 @@ from kg.formats.rows import Rows
 from kg.formats.table_output import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import Triple, literal, text, value_of
 from kg.graph.dataset import Dataset
+from kg.graph.kinds import shape_files, shapes_for
 from kg.graph.ontology import Ontology
 from kg.graph.proposal import ShownAsTable
 from kg.graph.shacl.engine import check
@@ -25,7 +28,8 @@ from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.shapes import LEVELS, read_shapes
 from kg.graph.view import View, prefixes_of
 from kg.progress import counted, log
-from kg.resources import resource
+from kg.store.backend import Snapshot
+from kg.store.oxigraph import Database, quads_of
 from kg.vocab import OL, RDF, SH
 
 if TYPE_CHECKING:
@@ -146,11 +150,6 @@ def check_report_path(path: File) -> None:
         )
 
 
-def shapes_for(kind: str) -> list[Path]:
-    folder = resource("shapes")
-    return [*folder.glob(f"{kind}.ttl"), *sorted(folder.glob(f"{kind}_*.ttl"))]
-
-
 def validate(
     view: View,
     name: str,
@@ -169,7 +168,11 @@ def validate(
     for file in own:
         if not read_shapes([file]).roots:
             raise InputError(f"{file} has no shape with a target, so it would check nothing.")
-    files = [*shapes_for(dataset.kind), *(shapes_for("provenance") if dataset.method else ()), *own]
+    files = [
+        *shapes_for(dataset.kind),
+        *(shape_files("provenance") if dataset.method else ()),
+        *own,
+    ]
     if not files:
         log.warning("There are no shapes for %s. Give your own with --shapes.", dataset.kind)
     context = _context(view, dataset, ontology)
@@ -184,8 +187,20 @@ def validate(
     if dataset.checksum:
         ignored |= _MET_BY_EVERY_LOAD
     snapshot = view.snapshot.exact([*graphs, *beside])
+    if dataset.kind == "ontology" and (unstated := view.solve("unstated_axioms", [dataset]).rows):
+        implied = [(s, p, o) for s, p, o in unstated]
+        snapshot = _copy_with(snapshot, [*graphs, *beside], implied)
     findings = check(snapshot, files, graphs, context=beside, ignore=ignored)
     return ValidationReport(view, dataset, context, findings)
+
+
+def _copy_with(snapshot: Snapshot, graphs: Sequence[str], more: Sequence[Triple]) -> Snapshot:
+    """The graphs in memory, with `more` in the first."""
+    copy = Database(ox.Store())
+    for graph in graphs:
+        copy.change(quads_of(snapshot.triples(graph), graph, new_blanks=False), [])
+    copy.edit(graphs[0], more, [])
+    return copy
 
 
 def _context(view: View, dataset: Dataset, ontology: str | None) -> list[Dataset]:

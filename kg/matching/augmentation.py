@@ -85,5 +85,5 @@ class Augmentation(ShownAsTable):
                 prefixes=self.prefixes,
                 summary=counted(classes, "term"),
             )
-            change.check(dataset, kind="augmentation")
+            change.check(dataset, shapes="augmentation")
         return dataset

@@ -1,13 +1,14 @@
 """A release: one folder of checked files, made whole or not at all."""
 
 import datetime
-import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 
-from kg.errors import ConflictError, InputError, KgError, ShapeError
+from kg.errors import ConflictError, InputError, ShapeError
+from kg.formats.drafts import clear_dead_drafts, draft_folder, put_in_place
 from kg.formats.evidence import Choice
 from kg.formats.files import File
 from kg.formats.registry import writer_for
@@ -21,8 +22,9 @@ from kg.release.checksums import SUMS, listed_files, write_checksums
 from kg.release.comparison import compare
 from kg.release.header import Header, Identity, license_iri, stamped
 from kg.release.inputs import OntologyInput, read_ontology
+from kg.release.reading_back import check_texts, read_owl_back
 from kg.release.reasoning import require_java
-from kg.vocab import DCTERMS, OWL, RDF
+from kg.vocab import DCTERMS
 
 RULES_SHOWN = 10
 
@@ -79,24 +81,33 @@ def build_release(
     check_vacant(target, replace)
     triples = list(dict.fromkeys(stamped(triples, header, identity, metadata)))
 
-    scratch, prefixes = KnowledgeGraph(), ontology.report.prefixes
-    with working("Preparing the checks"), scratch.edit("release") as change:
-        change.write(identity.id, "ontology", triples, prefixes=prefixes)
-    report = validate(scratch, identity.id, shapes=shapes, ignore=ignore, reason=reason)
-    if not report.conforms:
-        raise ShapeError(_refusal(source, report))
+    prefixes = ontology.report.prefixes
+    shapes = [shapes] if isinstance(shapes, str | PathLike) else list(shapes)
 
+    def validated(content: list[Triple]) -> ValidationReport:
+        scratch = KnowledgeGraph()
+        with working("Preparing the checks"), scratch.edit("release") as change:
+            change.write(identity.id, "ontology", content, prefixes=prefixes)
+        report = validate(scratch, identity.id, shapes=shapes, ignore=ignore, reason=reason)
+        if not report.conforms:
+            raise ShapeError(_refusal(source, report))
+        return report
+
+    report = validated(triples)
     try:
         home = target.resolve().parent
         home.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=home, prefix=".release-") as place:
-            (draft := Path(place, "new")).mkdir()
+        with draft_folder(home) as place:
+            (draft := place / "new").mkdir()
             for suffix in track((".owl", ".obo", ".json"), "Writing the release"):
                 file = draft / (identity.id + suffix)
                 written = Report(file.name, identity.date, dict(prefixes))
                 writer_for(file, "ontology").write(triples, file, written)
                 written.tell()
-            _reload(draft / f"{identity.id}.owl", triples)
+            with working("Reading the release back"):
+                if differing := read_owl_back(draft / f"{identity.id}.owl", triples):
+                    report = validated(differing)
+                check_texts([draft / f"{identity.id}{end}" for end in (".obo", ".json")], report)
             report.write(draft / "report.tsv")
             if earlier:
                 current = OntologyInput(iter(triples), Report(identity.id, identity.date, prefixes))
@@ -105,7 +116,7 @@ def build_release(
                 write(draft / name)
             write_checksums(draft)
             check_vacant(target, replace)
-            _swap(draft, target.resolve(), Path(place, "old"))
+            put_in_place(draft, target.resolve())
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror}.") from error
     log.info("Released %s in %s: %s.", identity.version_iri, target, report.summary)
@@ -114,6 +125,9 @@ def build_release(
 
 def check_vacant(folder: Path, replace: bool) -> None:
     """Refuse a folder that a release must not take the place of."""
+    # This brings back a release that a killed run was about to replace.
+    clear_dead_drafts(folder.resolve().parent)
+    clear_dead_drafts(folder)
     if not folder.exists():
         return
     if not folder.is_dir() or folder.resolve() == Path.cwd():
@@ -130,16 +144,6 @@ def check_vacant(folder: Path, replace: bool) -> None:
         )
 
 
-def _swap(draft: Path, target: Path, aside: Path) -> None:
-    try:
-        if target.exists():
-            target.rename(aside)
-        draft.rename(target)
-    finally:
-        if aside.exists() and not target.exists():
-            aside.rename(target)
-
-
 def _refusal(source: File, report: ValidationReport) -> str:
     errors = [dict(zip(report.rows.columns, row, strict=True)) for row in report.rows]
     errors = [error for error in errors if error["level"] == "ERROR"]
@@ -150,24 +154,3 @@ def _refusal(source: File, report: ValidationReport) -> str:
     ]
     advice = "`kg validate` lists them all, and --ignore RULE waives a rule."
     return "\n".join([f"{source} was not released, because it has errors:", *lines, advice])
-
-
-def _reload(file: Path, triples: Sequence[Triple]) -> None:
-    """A parser that is not ours must find the classes that were written."""
-    import owlready2
-
-    world = owlready2.World()
-    ontology = world.get_ontology(file.as_uri())
-    try:
-        # Unlike `load`, this neither downloads imports nor runs what `python_module` names.
-        with file.open("rb") as stream:
-            ontology.graph.parse(stream, format="rdfxml")
-        classes = ontology.get_triples(None, owlready2.rdf_type, owlready2.owl_class)
-        found = len({subject for subject, _, _ in classes if subject > 0})
-    except owlready2.OwlReadyOntologyParsingError as error:
-        raise KgError(f"owlready2 cannot read {file.name}, so it was not released.") from error
-    finally:
-        world.close()
-    written = sum(o == OWL.Class and p == RDF.type and s[0] == "<" for s, p, o in triples)
-    if found != written:
-        raise KgError(f"{file.name} reads back with {found:,} of its {written:,} classes.")

@@ -1,20 +1,21 @@
 """Graphs as one N-Quads file. A last line counts the others, which shows a file cut short."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import pyoxigraph as ox
 
-from kg.errors import InputError
+from kg.errors import ConflictError, InputError
+from kg.formats.drafts import draft_folder
 from kg.formats.files import File, open_bytes, write_text
 from kg.formats.triples import Triple, literal, split_lines, value_of
 from kg.store.backend import FORMAT, check_format
 from kg.vocab import OL
 
 
-def write_backup(graphs: Mapping[str, Iterable[Triple]], path: File) -> None:
+def write_backup(graphs: Mapping[str, Iterable[Triple]], path: File, *, replace: bool) -> None:
+    _check_vacant(path, replace)
     count = 0
     with write_text(path) as stream:
         for graph, triples in graphs.items():
@@ -23,6 +24,12 @@ def write_backup(graphs: Mapping[str, Iterable[Triple]], path: File) -> None:
                 count += 1
         stream.write(f"{OL.backup} {OL.format} {literal(FORMAT)} {OL.backup} .\n")
         stream.write(f"{OL.backup} {OL.size} {literal(count)} {OL.backup} .\n")
+        _check_vacant(path, replace)  # Another backup may have finished in the meantime.
+
+
+def _check_vacant(path: File, replace: bool) -> None:
+    if not replace and Path(path).is_file() and Path(path).stat().st_size:
+        raise ConflictError(f"{path} exists. Choose another name, or overwrite it with --replace.")
 
 
 class Backup:
@@ -59,5 +66,5 @@ class Backup:
 
 @contextmanager
 def read_backup(path: File) -> Iterator[Backup]:
-    with tempfile.TemporaryDirectory(prefix="ontoloom-") as folder:
-        yield Backup(path, Path(folder))
+    with draft_folder() as folder:
+        yield Backup(path, folder)

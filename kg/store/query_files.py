@@ -17,7 +17,7 @@ INTERNAL = (
     "annotation_subjects", "anonymous_owners", "entity_types", "equivalences_below",
     "exported_results", "gene_rows", "great_grandchildren", "module_axiom_notes", "module_genera",
     "module_statements", "row_genes", "shared_triples", "spellings", "stated", "statements_about",
-    "symbols", "term_links", "union_members",
+    "symbols", "term_links", "union_members", "unstated_axioms",
 )  # fmt: skip
 
 

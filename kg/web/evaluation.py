@@ -108,10 +108,10 @@ class Evaluator:
 
 def _versions(view: View) -> dict[str, str]:
     return {
-        stand_in or graph: fingerprint(graph, dataset.key, stand_in and state)
+        overlap.stand_in or graph: fingerprint(graph, dataset.key, overlap.stand_in and overlap)
         for dataset in visible(view.datasets.values())
         for graph in dataset.graphs
-        for state, stand_in in [dataset.unshared.get(graph, ("", ""))]
+        for overlap in [dataset.overlap(graph)]
     }
 
 

@@ -101,11 +101,11 @@ def write_graph(
     triples = [] if method == "DELETE" else list(_uploaded(body, content_type, name[1:-1]))
     with editing(graph, f"{method} {name}") as edits:
         existed = name == DEFAULT or name in edits.change.named_graphs
-        if method != "POST":
+        if method == "DELETE":
             edits.clear(name)
         if method == "DELETE" and not existed:
             raise NotFoundError(f"There is no graph {name}. `kg list` shows the graphs.")
-        edits.add(name, triples)
+        (edits.replace if method == "PUT" else edits.add)(name, triples)
     reply.begin(204 if existed or not triples else 201, {})
 
 

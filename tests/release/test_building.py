@@ -8,8 +8,9 @@ from rdflib.namespace import DCTERMS, OWL
 
 import kg
 from kg.errors import ConflictError, InputError, ShapeError
+from kg.formats.registry import Format
 from kg.release.header import Header, Identity
-from kg.vocab import OBO, RDF
+from kg.vocab import OBO, RDF, RDFS
 
 NO_LICENSE = ("property_value: http://purl.org/dc/terms/license", "remark:")
 
@@ -121,3 +122,19 @@ def test_version_iris(address, id, expected):
 def test_bad_metadata_is_refused(options, graph, tools, tmp_path):
     with pytest.raises(InputError):
         kg.build_release(graph, tools(), tmp_path / "out", **options)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "error"), [(".owl", "multiple_labels"), (".obo", "reads back with 2 names")]
+)
+def test_what_was_written_is_what_is_checked(graph, tools, tmp_path, monkeypatch, suffix, error):
+    write = Format.write
+
+    def faulty(self, triples, file, report):
+        more = [(OBO.TOOL_3, RDFS.label, '"axe"')] * (file.suffix == suffix)
+        write(self, [*triples, *more], file, report)
+
+    monkeypatch.setattr(Format, "write", faulty)
+    with pytest.raises(kg.KgError, match=error):
+        kg.build_release(graph, tools(), tmp_path / "releases" / "out")
+    assert not list((tmp_path / "releases").iterdir())

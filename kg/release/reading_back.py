@@ -1,0 +1,67 @@
+"""A release's files, read again to see that they hold what was validated."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from kg.errors import KgError
+from kg.formats.registry import detect
+from kg.formats.report import Report
+from kg.formats.triples import Triple
+from kg.graph.validation import ValidationReport
+from kg.vocab import OBO, OWL, RDF, RDFS
+
+_TEXTS = {RDFS.label: "names", OBO.IAO_0000115: "definitions"}
+
+
+def read_owl_back(file: Path, triples: Sequence[Triple]) -> list[Triple]:
+    """All that the file holds if that is not what it was written from, and otherwise nothing."""
+    _reload(file, triples)
+    found = list(dict.fromkeys(_read(file)))
+    return [] if _unlabelled(found) == _unlabelled(triples) else found
+
+
+def check_texts(files: Iterable[Path], report: ValidationReport) -> None:
+    """OBO and JSON say less than OWL, but must give no term a name or definition more."""
+    view, datasets = report.view, [report.dataset]
+    rows = view.solve("statements_about", datasets, property=list(_TEXTS)).rows
+    rows += view.solve("unstated_axioms", datasets).rows
+    validated = Counter((term, predicate) for term, predicate, _ in rows)
+    for file in files:
+        texts = {triple for triple in _read(file) if triple[1] in _TEXTS}
+        for (term, predicate), count in Counter(triple[:2] for triple in texts).items():
+            if count > max(validated[term, predicate], 1):
+                raise KgError(
+                    f"{file.name} reads back with {count} {_TEXTS[predicate]} of {term}, which "
+                    "are not those that were validated, so it was not released."
+                )
+
+
+def _read(file: Path) -> Iterable[Triple]:
+    return detect(file).read(file, Report(file.name))
+
+
+def _unlabelled(triples: Iterable[Triple]) -> Counter[Triple]:
+    """Blank nodes get other labels in a file."""
+    return Counter(("" if s[0] == "_" else s, p, "" if o[0] == "_" else o) for s, p, o in triples)
+
+
+def _reload(file: Path, triples: Sequence[Triple]) -> None:
+    """A parser that is not ours must find the classes that were written."""
+    import owlready2
+
+    world = owlready2.World()
+    ontology = world.get_ontology(file.as_uri())
+    try:
+        # Unlike `load`, this neither downloads imports nor runs what `python_module` names.
+        with file.open("rb") as stream:
+            ontology.graph.parse(stream, format="rdfxml")
+        classes = ontology.get_triples(None, owlready2.rdf_type, owlready2.owl_class)
+        found = len({subject for subject, _, _ in classes if subject > 0})
+    except owlready2.OwlReadyOntologyParsingError as error:
+        raise KgError(f"owlready2 cannot read {file.name}, so it was not released.") from error
+    finally:
+        world.close()
+    written = sum(o == OWL.Class and p == RDF.type and s[0] == "<" for s, p, o in triples)
+    if found != written:
+        raise KgError(f"{file.name} reads back with {found:,} of its {written:,} classes.")
