@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kg.errors import InputError
 from kg.formats.triples import value_of
 from kg.graph.shacl.conditions import Conditions, Test, constant, named_test, whole_number
+from kg.graph.shacl.cycles import narrow_cycle_tests
 from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.prebinding import for_all_targets
 from kg.graph.shacl.shapes import LEVELS, UnsupportedError, local_name, read_shapes
@@ -187,8 +188,13 @@ class _Validator:
         select = value_of(constant(self.shapes.one(constraint, SH.select) or "_"))
         few = self.focus is not None
         text = for_all_targets(select, path, targets, once, targets_first=few)
+        prologue = self.shapes.prologue(constraint)
+        if not few:
+            text = narrow_cycle_tests(
+                text, lambda link: self._select(f"{prologue}SELECT ?a ?b {{ ?a {link} ?b }}").rows
+            )
         test = Test(SH.SPARQLConstraintComponent, "", "Does not meet a SPARQL constraint.")
-        return _Query(self.shapes.prologue(constraint) + text, shape, [test], constraint)
+        return _Query(prologue + text, shape, [test], constraint)
 
     def _run(self, query: _Query) -> Iterator[Finding]:
         solutions = self._select(query.text)

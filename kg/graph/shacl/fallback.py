@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from typing import Any
 
 import pyshacl
 import rdflib
@@ -13,7 +14,38 @@ from kg.formats.triples import Triple, literal, parse_literal, value_of
 from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.shapes import TARGETS, Shapes, local_name
 from kg.store.backend import Snapshot
-from kg.vocab import OWL, RDF, RDFS, SH
+from kg.store.sparql_text import tokens
+from kg.vocab import OL, OWL, RDF, RDFS, SH, XSD
+
+_FLAGS = {SH.uniqueLang, SH.closed, SH.deactivated, SH.qualifiedValueShapesDisjoint}
+# pySHACL refuses a query that names `$shapesGraph`, so the variable goes by another name.
+_SHAPES_VARIABLE = "graph_of_shapes"
+
+
+class _DataGraph(rdflib.Graph):
+    """The data, whose queries may also read the shapes as a named graph."""
+
+    def __init__(self, data: Iterable[Triple], shapes: Iterable[Triple]) -> None:
+        self._dataset = rdflib.Dataset()
+        super().__init__(self._dataset.store, rdflib.graph.DATASET_DEFAULT_GRAPH_ID)
+        self._shapes_name = rdflib.URIRef(value_of(OL.shapesGraph))
+        as_rdflib(data, self)
+        as_rdflib(shapes, self._dataset.graph(self._shapes_name))
+
+    def query(
+        self,
+        query_object: Any,
+        processor: Any = "sparql",
+        result: Any = "sparql",
+        initNs: Any = None,
+        initBindings: Any = None,
+        use_store_provided: bool = True,
+        **options: Any,
+    ) -> rdflib.query.Result:
+        bound = {**(initBindings or {}), _SHAPES_VARIABLE: self._shapes_name}
+        return self._dataset.query(
+            query_object, processor, result, initNs, bound, use_store_provided, **options
+        )
 
 
 def check_with_pyshacl(
@@ -32,12 +64,15 @@ def check_with_pyshacl(
         is_class = predicate == RDF.type and value in (RDFS.Class, OWL.Class)
         return predicate not in TARGETS and not (is_class and subject in shapes.roots)
 
-    rules = [triple for triple in shapes.triples if is_kept(*triple)]
+    rules = [_for_pyshacl(*triple) for triple in shapes.triples if is_kept(*triple)]
     rules += [(shape, SH.targetNode, node) for shape, nodes in targets.items() for node in nodes]
     own = [triple for graph in graphs for triple in snapshot.triples(graph)]
-    data = as_rdflib([*own, *(triple for graph in context for triple in snapshot.triples(graph))])
+    beside = [triple for graph in context for triple in snapshot.triples(graph)]
+    data = _DataGraph([*own, *beside], shapes.triples)
     try:
-        _, report, _ = pyshacl.validate(data, shacl_graph=as_rdflib(rules), advanced=True)
+        _, report, _ = pyshacl.validate(
+            data, shacl_graph=as_rdflib(rules), advanced=True, inplace=True
+        )
         if isinstance(report, Exception):
             raise report
     # A query that rdflib cannot parse or run surfaces as a bare Exception.
@@ -48,6 +83,20 @@ def check_with_pyshacl(
     allowed = set(focus) if focus is not None else {term for triple in own for term in triple}
     allowed.update(*targets.values())
     return [finding for finding in findings_in(report, shapes) if finding.focus in allowed]
+
+
+def _for_pyshacl(subject: str, predicate: str, value: str) -> Triple:
+    """A triple of the shapes, respelt where pySHACL would read it otherwise than SHACL does."""
+    if predicate in _FLAGS and value == literal("1", XSD.boolean):
+        # Only the literal `true` sets a flag.
+        value = literal(False)
+    elif predicate in (SH.select, SH.ask) and "shapesGraph" in value:
+        query = value_of(value)
+        for kind, token in reversed(list(tokens(query))):
+            if kind == "variable" and token[0][1:] == "shapesGraph":
+                query = f"{query[: token.start()]}${_SHAPES_VARIABLE}{query[token.end() :]}"
+        value = literal(query)
+    return subject, predicate, value
 
 
 def findings_in(report: rdflib.Graph, shapes: Shapes) -> Iterator[Finding]:
@@ -65,9 +114,9 @@ def findings_in(report: rdflib.Graph, shapes: Shapes) -> Iterator[Finding]:
         )
 
 
-def as_rdflib(triples: Iterable[Triple]) -> rdflib.Graph:
+def as_rdflib(triples: Iterable[Triple], into: rdflib.Graph | None = None) -> rdflib.Graph:
     """A graph that keeps blank nodes' labels and literals' spelling, so results map back."""
-    graph, node = rdflib.Graph(), cache(_node)
+    graph, node = rdflib.Graph() if into is None else into, cache(_node)
     graph.addN((node(s), node(p), node(o), graph) for s, p, o in triples)
     return graph
 

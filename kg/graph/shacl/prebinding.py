@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from kg.graph.shacl.shapes import UnsupportedError
 from kg.store.sparql_text import check_nesting, tokens
 
-# What SHACL forbids, and what means something else once the targets are taken together.
-_PER_FOCUS = {
-    *("LIMIT", "OFFSET", "MINUS", "VALUES", "SERVICE", "GRAPH", "FROM"),
-    *("$SHAPESGRAPH", "$CURRENTSHAPE", "$FAILURE"),
-}
+# What means something else once the targets are taken together.
+_PER_FOCUS = {"LIMIT", "OFFSET", "GRAPH", "$SHAPESGRAPH", "$CURRENTSHAPE", "$FAILURE"}
 
 
 @dataclass

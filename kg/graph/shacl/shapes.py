@@ -13,6 +13,7 @@ from kg.formats.files import open_text
 from kg.formats.identifiers import Prefixes
 from kg.formats.triples import Triple, value_of
 from kg.graph.shacl.finding import Finding
+from kg.graph.shacl.restrictions import forbidden
 from kg.vocab import OL, OWL, RDF, RDFS, SH
 
 LEVELS = {SH.Violation: "ERROR", SH.Warning: "WARN", SH.Info: "INFO"}
@@ -150,4 +151,6 @@ def _parse(texts: tuple[tuple[Path, str], ...]) -> Shapes:
         except SyntaxError as error:
             raise InputError(f"{file} is not SHACL in Turtle: {error.msg}.") from error
         triples[file] = [(str(q.subject), str(q.predicate), str(q.object)) for q in quads]
+        if fault := next(forbidden(triples[file]), ""):
+            raise InputError(f"{file} holds a query that cannot run: {fault}.")
     return Shapes(triples)

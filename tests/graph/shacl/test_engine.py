@@ -50,6 +50,8 @@ QUERIES = [
     f"SELECT $this WHERE {{ $this {P} ?v }} GROUP BY $this HAVING(COUNT(?v) > 1)",
     f"SELECT $this WHERE {{ OPTIONAL {{ $this {Q} ?v }} FILTER(!BOUND(?v)) }}",
     f"SELECT $this WHERE {{ {{ $this {Q} $this }} UNION {{ ?other {P} 7 }} }}",
+    f"SELECT $this WHERE {{ FILTER EXISTS {{ $this {Q}+ $this }} }}",
+    f"SELECT $this WHERE {{ FILTER NOT EXISTS {{ $this {Q}+ $this }} }}",
     f"SELECT $this ?value WHERE {{ {{ $this {Q} ?value }} UNION {{ $this {P} ?value }} }}",
 ]
 COMPILED = [
@@ -145,6 +147,56 @@ def test_a_broken_shape_is_refused_by_file_name(shape, shape_file):
     snapshot, graphs = stored(DATA)
     with pytest.raises(InputError, match=r"shape\.ttl"):
         check(snapshot, shape_file(shape), graphs)
+
+
+@pytest.mark.parametrize(
+    "pattern, cause",
+    [
+        ("{ SELECT * { FILTER($this = <urn:a>) } }", "does not return"),
+        ("$this ?p ?o { SELECT ?other { ?other ?p $this } }", "does not return"),
+        ("{ SELECT (COUNT($this) AS ?n) { $this ?p ?o } }", "does not return"),
+        ("{ SELECT $this { $this ?p ?o { SELECT ?o { ?o ?q ?r } } } }", "does not return"),
+        ("$this ?p ?o minus { ?o ?q ?r }", "MINUS"),
+        ("VALUES ?o { 1 } $this ?p ?o", "VALUES"),
+        ("BIND(1 AS ?o) BIND(?o AS ?this)", "with AS"),
+        ("$this ?p ?o SERVICE ?o { }", "outside the dataset"),
+    ],
+)
+def test_a_query_that_shacl_forbids_is_refused(pattern, cause, shape_file):
+    snapshot, graphs = stored(DATA)
+    files = shape_file(f"sh:targetNode :a ; sh:sparql [ sh:select 'SELECT $this {{ {pattern} }}' ]")
+    with pytest.raises(InputError, match=rf"shape\.ttl.*{cause}"):
+        check(snapshot, files, graphs)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        f"{{ SELECT * {{ $this {P} 7 }} }} $this ?p ?o",
+        f"{{ SELECT $this (COUNT(?v) AS ?n) {{ $this {P} ?v }} GROUP BY $this }} FILTER(?n = 1)",
+        f'$this {P} 7 FILTER("MINUS" != "VALUES")',
+        f"GRAPH $shapesGraph {{ $currentShape {Q} ?banned }} $this {P} ?banned",
+    ],
+)
+def test_a_query_that_shacl_allows_is_run(pattern, shape_file):
+    snapshot, graphs = stored(DATA)
+    select = f"'SELECT $this {{ {pattern} }}'"
+    files = shape_file(f"sh:targetNode :a, :d ; :q 7 ; sh:sparql [ sh:select {select} ]")
+    assert [found.focus for found in check(snapshot, files, graphs)] == ["<http://example.org/d>"]
+
+
+def test_the_shapes_graph_is_no_part_of_the_data(shape_file):
+    snapshot, graphs = stored(DATA)
+    select = f"'SELECT $this {{ FILTER(BOUND($shapesGraph)) $currentShape {Q} 7 }}'"
+    files = shape_file(f"sh:targetNode :a ; :q 7 ; sh:sparql [ sh:select {select} ]")
+    assert check(snapshot, files, graphs) == []
+
+
+@pytest.mark.parametrize("flag, findings", [("true", 1), ("'1'^^xsd:boolean", 0), ("false", 0)])
+def test_only_the_literal_true_sets_a_flag(flag, findings, shape_file):
+    snapshot, graphs = stored(":a :name 'Ann'@en, 'Anne'@en .")
+    files = shape_file(f"sh:targetNode :a ; sh:property [ sh:path :name ; sh:uniqueLang {flag} ]")
+    assert len(check(snapshot, files, graphs)) == findings
 
 
 def test_the_engine_imports_no_rdflib():
