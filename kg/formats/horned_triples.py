@@ -6,6 +6,7 @@ Its own RDF writers lose property chains, n-ary disjointness and anonymous indiv
 from collections.abc import Iterable
 from typing import Any
 
+from kg.formats.masked_iris import unmasked
 from kg.formats.obo.axioms import Axioms
 from kg.formats.obo.syntax import Pair
 from kg.formats.obo.tags import BUILT_IN_ANNOTATIONS
@@ -138,9 +139,9 @@ class TripleBuilder:
         """The RDF term of an entity, literal, list or expression."""
         name, axioms = type(value).__name__, self.axioms
         if name == "IRI":
-            return iri(str(value))
+            return iri(unmasked(str(value)))
         if name in self._mentioned:
-            self._mentioned[name].add(entity := iri(str(value.first)))
+            self._mentioned[name].add(entity := iri(unmasked(str(value.first))))
             return entity
         if name.endswith("Literal"):
             language = valid_language(value.lang) if name == "LanguageLiteral" else ""

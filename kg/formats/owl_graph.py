@@ -1,6 +1,7 @@
 """Triples seen as OWL axioms: each statement with its annotations, and the parts it is made of."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
@@ -48,7 +49,8 @@ class OwlGraph:
     def __init__(self, triples: Iterable[Triple]) -> None:
         self.statements = by_subject(triples)
         self.predicates = {pair[0] for pairs in self.statements.values() for pair in pairs}
-        self._keys: dict[str, Hashable] = {}
+        self._keys: dict[str, str] = {}
+        self._first_copies: dict[Hashable, str] = {}
         self._nodes: dict[Hashable, dict[Hashable, list[str]]] = defaultdict(dict)
         self._bodies: dict[str, list[tuple[str, str]]] = {}
         self._index_annotations()
@@ -73,28 +75,41 @@ class OwlGraph:
             if (key := self._key(subject)) in self._nodes:
                 stated[key].update([(p, o if o[0] != "_" else self._key(o)) for p, o in pairs])
         # An annotation states its axiom even where the plain triple was left out.
+        completed = set()
         for _, source, predicate, target in found:
             if (pair := (predicate, self._key(target))) not in stated[self._key(source)]:
                 stated[self._key(source)].add(pair)
                 owner = self._bodies if source in self._bodies else self.statements
                 owner.setdefault(source, []).append((predicate, target))
+                completed.add(source)
+        for source in completed & self.statements.keys():
+            self.statements[source].sort()  # `values` bisects them.
 
-    def _key(self, term: str, depth: int = 0) -> Hashable:
-        """Equal for two copies of one expression, which older tools wrote in `owl:Axiom`."""
+    def _key(self, term: str) -> str:
+        """One node for all copies of an expression, which older tools wrote in `owl:Axiom`.
+
+        Each node is keyed once, by its parts' keys, so a list costs no more than its length.
+        """
         if term[0] != "_":
             return term
-        if term not in self._keys:
-            self._keys[term] = term
-            if depth > MAX_DEPTH:
-                return term
-            if members := self.members(term):
-                self._keys[term] = tuple(self._key(member, depth + 1) for member in members)
-            elif parts := self.parts(term):
-                self._keys[term] = frozenset((p, self._key(o, depth + 1)) for p, o in parts.items())
-        return self._keys[term]
+        keys = self._keys
+        waiting: list[tuple[str, dict[str, str]]] = [(term, {})]
+        while waiting:
+            node, parts = waiting.pop()
+            if parts:
+                build = frozenset([(p, keys.get(o, o)) for p, o in parts.items()])
+                keys[node] = self._first_copies.setdefault(build, node)
+            elif node not in keys:
+                keys[node] = node  # Until its parts are keyed, which ends a cycle.
+                if parts := self.parts(node):
+                    waiting.append((node, parts))
+                    waiting += [(part, {}) for part in parts.values() if part[0] == "_"]
+        return keys[term]
 
     def values(self, subject: str, predicate: str) -> list[str]:
-        return [value for other, value in self.statements.get(subject, ()) if other == predicate]
+        pairs = self.statements.get(subject, ())
+        start, end = bisect_left(pairs, (predicate,)), bisect_left(pairs, (predicate + " ",))
+        return [value for _, value in pairs[start:end]]
 
     def parts(self, node: str) -> dict[str, str]:
         """How a blank node is built, if it is a class, property or data expression."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from html import escape
 from itertools import accumulate
 
 import pyhornedowl
@@ -10,6 +11,7 @@ from kg.errors import InputError
 from kg.formats.files import File, open_text, write_text
 from kg.formats.functional_writer import FunctionalWriter
 from kg.formats.horned_triples import TripleBuilder
+from kg.formats.masked_iris import masked, unmasked
 from kg.formats.obo.axioms import Axioms
 from kg.formats.obo.tags import BUILT_IN_ANNOTATIONS, is_reserved
 from kg.formats.owl_graph import Note, OwlGraph
@@ -34,7 +36,9 @@ def read(path: File, format: str, report: Report) -> Iterator[Triple]:
     else:
         with open_text(path) as text:
             ontology = _open_text(text.read(), _SYNTAXES[format], str(path))
-    report.prefixes.update(own_prefixes(ontology.prefix_mapping))
+    report.prefixes.update(
+        own_prefixes((name, unmasked(base)) for name, base in ontology.prefix_mapping)
+    )
     axioms = Axioms("b")
     builder = TripleBuilder(axioms)
     if components := ontology.get_components():
@@ -67,6 +71,8 @@ def _open_text(document: str, syntax: str, place: str) -> pyhornedowl.PyIndexedO
 
 
 def _open(document: str, syntax: str, place: str) -> pyhornedowl.PyIndexedOntology:
+    if syntax != "owx":
+        document = masked(document)
     try:
         return pyhornedowl.open_ontology_from_string(document, syntax)  # type: ignore[arg-type]
     except (KeyboardInterrupt, SystemExit):
@@ -115,6 +121,6 @@ def write(triples: Iterable[Triple], path: File, format: str, report: Report) ->
     document = "\n".join(lines)
     if format == "owlxml":
         parsed = _open(legal_in_xml(document, report), "ofn", f"The OWL for {path}")
-        document = parsed.save_to_string("owx").replace("\r", "&#13;") + "\n"
+        document = unmasked(parsed.save_to_string("owx"), escape).replace("\r", "&#13;") + "\n"
     with write_text(path) as out:
         out.write(document)

@@ -39,7 +39,8 @@ class Ids(dict[str, str]):
         prefix, colon, local = identifier.partition(":")
         if colon and prefix in self.idspaces and not local.startswith("//"):
             return iri(self.idspaces[prefix] + local)
-        if is_absolute(identifier):
+        # A damaged IRI that has no scheme is given this one.
+        if is_absolute(identifier) or prefix + colon == "file:":
             term = iri(identifier)
             self.invalid += [identifier] * (term[1:-1] != identifier)
             return term
