@@ -69,7 +69,13 @@ def prepared_tables(
     terms = term_table(statements := _InHand(pairs, derived, prefixes))
     if not any(terms["aspects"]) or len(derived) not in PREPARED_SIZES:
         return terms, None
-    return terms, edge_matrices(statements, terms["iris"], USUAL_PATH)
+    from kg.graph.closure import ClosureLimitError
+
+    try:
+        return terms, edge_matrices(statements, terms["iris"], USUAL_PATH)
+    except ClosureLimitError:
+        # Lookups and exports need no closure, and a job that does will say why it has none.
+        return terms, None
 
 
 def term_table(ontology: Statements) -> dict[str, Any]:
