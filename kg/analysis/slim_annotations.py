@@ -6,10 +6,12 @@ from kg.analysis.slims import nearest_slim_terms
 from kg.formats.annotation import Annotation, filtered, is_negated
 from kg.formats.annotation_triples import decode
 from kg.formats.files import File
-from kg.formats.gaf import COMPLEX, write_gaf
+from kg.formats.gaf import write_gaf
 from kg.formats.identifiers import USUAL, gene_iri
 from kg.formats.report import Report
+from kg.graph.go_rules import complex_terms, is_inferred_binding
 from kg.graph.hierarchy import row_of
+from kg.progress import counted, log
 from kg.similarity.source import Source
 from kg.similarity.term_sets import Places
 from kg.vocab import OL
@@ -19,10 +21,20 @@ LOOKUP_COST = 5
 
 
 def write_slim_gaf(source: Source, genes: Places, slim: Places, path: File, note: str) -> None:
-    hierarchy = source.hierarchy
-    complexes = hierarchy.descendants[hierarchy.live(COMPLEX)].indices
     rows = _moved(source, [source.annotations.genes[gene] for gene in genes], slim)
-    write_gaf(rows, path, comments=[note], complexes={hierarchy.terms[t] for t in complexes})
+    write_gaf(_allowed(rows), path, comments=[note], complexes=complex_terms(source.hierarchy))
+
+
+def _allowed(rows: Iterator[Annotation]) -> Iterator[Annotation]:
+    forbidden = 0
+    for row in rows:
+        if is_inferred_binding(row.term, row.evidence):
+            forbidden += 1
+        else:
+            yield row
+    if forbidden:
+        left_out = counted(forbidden, "row")
+        log.info("Left out %s of inferred binding, which GO forbids in a GAF.", left_out)
 
 
 def _moved(source: Source, genes: Sequence[str], slim: Places) -> Iterator[Annotation]:

@@ -8,6 +8,12 @@ from kg.vocab import DO_NOT_ANNOTATE, PROTEIN_BINDING, ROOTS
 
 BINDING = "GO:0005488"
 _OBSOLETION_CANDIDATE = "gocheck_obsoletion_candidate"
+_INFERRED = {"IEA", "ISS", "ISO", "ISM", "ISA", "IBA", "RCA"}
+
+
+def is_inferred_binding(term: str, evidence: str) -> bool:
+    """Whether rule 5 forbids a row: bare binding says nothing unless an experiment showed it."""
+    return term in (BINDING, PROTEIN_BINDING) and evidence.upper() in _INFERRED
 
 
 def closed_to_inference(subsets: Mapping[str, Sequence[str]]) -> set[str]:

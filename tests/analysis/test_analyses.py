@@ -122,6 +122,14 @@ def test_genes_map_to_their_most_specific_slim_terms(graph, tmp_path):
     assert [(int(row[1][1:]), row[4]) for row in rows] == expected
 
 
+def test_a_slims_gaf_infers_no_bare_binding(sample_graph, tmp_path):
+    slim(sample_graph, ["GO:0005488", "GO:0003824"], gaf=(path := tmp_path / "slim.gaf"))
+    rows = [line.split("\t") for line in path.read_text().splitlines() if line[0] != "!"]
+    pairs = {(row[4], row[6]) for row in rows}
+    assert {("GO:0005488", "IDA"), ("GO:0003824", "IEA")} <= pairs
+    assert not {("GO:0005488", "IEA"), ("GO:0005488", "IBA")} & pairs
+
+
 def test_a_few_genes_get_the_same_gaf_rows_as_among_all(graph, tmp_path):
     slim(graph, "toy_slim", gaf=tmp_path / "all.gaf")
     slim(graph, "toy_slim", genes=["G1", "G9", "G21"], gaf=tmp_path / "few.gaf")
