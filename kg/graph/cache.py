@@ -4,17 +4,18 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
 import threading
 import time
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from kg.errors import InputError
+from kg.formats.drafts import draft_folder
 from kg.formats.files import write_bytes
 from kg.store.backend import Store
 
@@ -56,12 +57,13 @@ class Cache:
                 (self.folder / name).mkdir(parents=True, exist_ok=True)
                 if os.access(self.folder / name, os.W_OK):
                     return self.folder / name
-        (folder := Path(self._temporary.name) / name).mkdir(exist_ok=True)
+        (folder := self._temporary / name).mkdir(exist_ok=True)
         return folder
 
     @cached_property
-    def _temporary(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(prefix="ontoloom-")
+    def _temporary(self) -> Path:
+        weakref.finalize(self, (stack := ExitStack()).close)
+        return stack.enter_context(draft_folder())
 
     def remembered(self, key: object, build: Callable[[], T]) -> T:
         """Any object, for the life of this process."""

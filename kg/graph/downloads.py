@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from kg.errors import InputError, ServiceError
-from kg.formats.files import cache_folder, open_bytes, write_bytes, write_text
+from kg.formats.drafts import draft_folder, put_in_place
+from kg.formats.files import cache_folder, open_bytes, write_text
 from kg.progress import log, working
 
 if TYPE_CHECKING:
@@ -124,22 +125,26 @@ def _keep(response: "httpx.Response", file: Path, address: str) -> None:
         found = "a web page" if first else "nothing"
         raise ServiceError(f"{address} answered with {found}, not the file. Try again later.")
     # An earlier copy gives way only to one that is whole.
-    draft = file.with_name(f"{os.getpid()}-{file.name}.part")
     try:
-        with write_bytes(draft) as stream:
-            stream.writelines(chain([first], chunks))
-        try:
-            with open_bytes(draft) as unzipped:
-                while unzipped.read(1 << 20):
-                    pass
-        except InputError as error:
-            raise ServiceError(f"{address} came cut off or damaged. Try again.") from error
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+        with draft_folder(file.parent) as folder:
+            with (draft := folder / file.name).open("wb") as stream:
+                stream.writelines(chain([first], chunks))
+            _check_whole(draft, address)
+            put_in_place(draft, file)
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from error
     sent = response.headers
     with write_text(file.with_name(_NOTE)) as note:
         json.dump({ask: sent[name] for name, ask in _VALIDATORS.items() if name in sent}, note)
+
+
+def _check_whole(file: Path, address: str) -> None:
+    try:
+        with open_bytes(file) as unzipped:
+            while unzipped.read(1 << 20):
+                pass
+    except InputError as error:
+        raise ServiceError(f"{address} came cut off or damaged. Try again.") from error
 
 
 def _with_progress(response: "httpx.Response", name: str) -> Iterator[bytes]:

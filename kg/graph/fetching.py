@@ -1,14 +1,13 @@
 """Official files, downloaded and loaded."""
 
 import datetime
-import shutil
-import tempfile
 import zipfile
 import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kg.errors import InputError, NotFoundError, ServiceError
+from kg.formats.drafts import draft_folder, put_in_place
 from kg.formats.evidence import Choice
 from kg.formats.files import cache_folder
 from kg.graph import go_archive
@@ -112,7 +111,7 @@ def fetch_wordnet(*, mirror: str | None = None, refresh: bool = False) -> Path:
         return folder
     source = Source("wordnet", [WORDNET], "Try again later, or use --mirror.")
     file = _obtain(source, mirror, refresh, is_final=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as place:
+    with draft_folder(folder.parent) as place:
         try:
             with zipfile.ZipFile(file) as archive:
                 if sum(part.file_size for part in archive.infolist()) > MAX_WORDNET_BYTES:
@@ -122,6 +121,5 @@ def fetch_wordnet(*, mirror: str | None = None, refresh: bool = False) -> Path:
         except (zipfile.BadZipFile, zlib.error, KeyError) as error:
             file.unlink()
             raise ServiceError(f"The download is not WordNet ({error}). Try again.") from error
-        shutil.rmtree(folder, ignore_errors=True)
-        Path(place, "wordnet").rename(folder)
+        put_in_place(place / "wordnet", folder)
     return folder

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from kg.errors import ServiceError
+from kg.formats.drafts import draft_folder
 from kg.proteins.hits import COLUMNS, MAX_EVALUE, MAX_HITS, in_percent
 
 _FIELDS = ["qseqid", "sseqid", "pident", "length", "evalue", "bitscore"]
@@ -42,11 +42,11 @@ class Aligner:
         (folder / "subjects.fasta").unlink()
 
     def search(self, queries: Sequence[str], folder: Path, threads: int) -> pd.DataFrame:
-        with tempfile.TemporaryDirectory(dir=folder) as made:
-            work = Path(made)
+        with draft_folder(folder) as work:
+            within = work.relative_to(folder)
             _write_numbered(queries, work / "queries.fasta")
             _run(
-                [word.format(work=work.name, threads=threads) for word in self.search_command],
+                [word.format(work=within, threads=threads) for word in self.search_command],
                 folder,
             )
             return in_percent(pd.read_csv(work / "hits.tsv", sep="\t", names=list(COLUMNS)))

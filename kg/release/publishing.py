@@ -1,13 +1,13 @@
 """From a release to an OntoPortal registry."""
 
 import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from kg.errors import ConflictError, InputError, ServiceError
+from kg.formats.drafts import draft_folder
 from kg.formats.files import File, open_bytes
 from kg.formats.identifiers import Prefixes
 from kg.formats.mappings import ACCEPTED, PROPOSED, from_triples
@@ -60,9 +60,7 @@ def publish(
     status = status.lower()
     people = parse_contacts([contacts] if isinstance(contacts, str) else contacts)
     with ExitStack() as stack:
-        upload = inspect(
-            _file(graph, source, Path(stack.enter_context(tempfile.TemporaryDirectory())))
-        )
+        upload = inspect(_file(graph, source, stack.enter_context(draft_folder())))
         acronym, name = (acronym or upload.header.id).upper(), name or upload.header.title
         fields = upload.fields(description or upload.header.description, status)
         faults = [*upload.faults, *field_faults(acronym, name, status, has_contact=bool(people))]

@@ -3,16 +3,15 @@
 import io
 import json
 import shutil
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import pyoxigraph as ox
 
 from kg.errors import InputError, NotFoundError
+from kg.formats.drafts import draft_folder
 from kg.formats.triples import Triple, ntriples, split_lines
 from kg.graph import querying
 from kg.graph.knowledge_graph import KnowledgeGraph
@@ -187,8 +186,8 @@ def download(graph: KnowledgeGraph, reply: Reply, body: bytes, *, kind: str, **f
             raise InputError("Only CONSTRUCT and DESCRIBE give triples. Download a table.")
         result.serialize(reply, ox.RdfFormat.TURTLE)  # type: ignore[arg-type]
         return
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, f"results.{kind}")
+    with draft_folder() as folder:
+        file = folder / f"results.{kind}"
         write_table(querying.as_rows(_solutions(result), graph.view()), file)
         with file.open("rb") as stream:
             shutil.copyfileobj(stream, reply)

@@ -4,7 +4,6 @@ import asyncio
 import json
 import re
 import secrets
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,6 +18,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from kg.errors import InputError
+from kg.formats.drafts import draft_folder
 from kg.formats.rows import Rows
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.progress import counted
@@ -64,8 +64,8 @@ def curator(request: Request) -> str:
 def download(name: str, write: Callable[[Path], object]) -> Response:
     """The file that `write` makes, under a name that is safe in a header."""
     name = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
-    with tempfile.TemporaryDirectory() as folder:
-        write(file := Path(folder, name))
+    with draft_folder() as folder:
+        write(file := folder / name)
         headers = {"content-disposition": f'attachment; filename="{name}"'}
         return Response(file.read_bytes(), headers=headers, media_type="application/octet-stream")
 

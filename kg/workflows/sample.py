@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from kg.errors import ConflictError
+from kg.formats.drafts import draft_folder, put_in_place
 from kg.formats.files import File
 from kg.resources import resource
 
@@ -17,6 +18,8 @@ def copy_sample(folder: File = ".") -> list[Path]:
         if target.exists() and target.read_bytes() != data:
             raise ConflictError(f"{target} exists and is not the sample's. Name another folder.")
     Path(folder).mkdir(parents=True, exist_ok=True)
-    for target, data in contents.items():
-        target.write_bytes(data)
+    with draft_folder(Path(folder)) as draft:
+        for target, data in contents.items():
+            (draft / target.name).write_bytes(data)
+            put_in_place(draft / target.name, target)
     return list(contents)
