@@ -94,7 +94,8 @@ class Cache:
         if (folder := self.folder) is None:
             return build()
         file = folder / f"{fingerprint(key)}.npz"
-        with suppress(OSError, ValueError, EOFError, BadZipFile):
+        # Whatever is wrong with the file, it is made again.
+        with suppress(OSError, ValueError, EOFError, KeyError, RuntimeError, BadZipFile):
             return _read(file)
         values = build()
         with suppress(OSError, InputError):  # A read-only store works, only slower.
@@ -107,7 +108,7 @@ class Cache:
 def _write(values: Mapping[str, Any], file: Path) -> None:
     import numpy as np
 
-    arrays: dict[str, Any] = {}
+    arrays: dict[str, Any] = {f"{file.stem}|name": np.empty(0)}
     for name, value in values.items():
         if hasattr(value, "tocsr"):
             matrix = value.tocsr()
@@ -124,9 +125,11 @@ def _read(file: Path) -> dict[str, Any]:
     import numpy as np
 
     values: dict[str, Any] = {}
-    with np.load(file, allow_pickle=False) as arrays:
+    with file.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
         for entry in arrays:
             name, _, part = entry.rpartition("|")
+            if part == "name" and name != file.stem:
+                raise ValueError(f"{file} holds what was cached for another key.")
             if part == "array":
                 values[name] = arrays[entry]
             elif part == "json":

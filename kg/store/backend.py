@@ -93,6 +93,23 @@ class Transaction(Snapshot, Protocol):
     def drop(self, *graphs: str) -> None: ...
 
 
+class Finding(NamedTuple):
+    """`status` is `damaged`, `recovered`, `lost`, `set aside` or `note`."""
+
+    status: str
+    subject: str
+    detail: str
+
+
+# What is wrong with the content of a snapshot.
+Inspection = Callable[[Snapshot], list[str]]
+
+
+def inspected(snapshot: Snapshot, inspect: Inspection) -> list[Finding]:
+    advice = "Load it again with --replace, or drop it."
+    return [Finding("damaged", "datasets", f"{fault}. {advice}") for fault in inspect(snapshot)]
+
+
 class Store(Protocol):
     @property
     def cache(self) -> Path | None:
@@ -106,6 +123,9 @@ class Store(Protocol):
 
     def undo(self) -> str:
         """Go back one commit, and return its description."""
+
+    def check(self, inspect: Inspection, *, repair: bool = False) -> list[Finding]:
+        """What is wrong with the store or, with `repair`, what was done about it."""
 
 
 def select(

@@ -1,20 +1,38 @@
 """The next generation of a store on disk, while it is written."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import pyoxigraph as ox
 
 from kg.formats.triples import Triple
 from kg.progress import working
+from kg.store import threads
 from kg.store.backend import Written, nothing, select
-from kg.store.generation import Generation
-from kg.store.oxigraph import Database
+from kg.store.disk import has_hard_links, make_folder, names_in, share, sync
+from kg.store.generation import GENERATIONS
+from kg.store.oxigraph import N_TRIPLES, Database, node
+from kg.store.pointer import Commit, last_number
+from kg.store.seal import (
+    ADDED,
+    JOURNAL,
+    REMOVED,
+    DamageError,
+    Seal,
+    holds_data,
+    is_table,
+    read_seal,
+    verify_database,
+    verify_files,
+    write_seal,
+)
 
 # Removing a triple costs about three times as much as loading one.
 REMOVAL_COST = 3
@@ -22,38 +40,82 @@ ALWAYS_REMOVE = 20_000
 MAX_JOURNAL = 2_000
 MAX_SMALL_FILES = 400
 SMALL_FILE = 1 << 20
-
-_ADDED, _REMOVED = "journal-added.nq", "journal-removed.nq"
+QUADS_A_BATCH = 50_000
 
 
 def _fresh(parent: Path) -> Path:
-    return parent / os.urandom(8).hex()
+    (folder := parent / f"{os.urandom(8).hex()}.draft").mkdir()
+    return folder
+
+
+def journal_base(store: Path, commit: Commit) -> Seal | None:
+    """The seal of a commit's base, if the base and the journal are there as they were written."""
+    if "seal" in commit and "base_seal" in commit:
+        folder, base = (store / GENERATIONS / n for n in (commit["generation"], commit["base"]))
+        with suppress(DamageError):
+            verify_files(folder, read_seal(folder, commit["seal"]), JOURNAL)
+            verify_database(base, seal := read_seal(base, commit["base_seal"]))
+            return seal
+    return None
+
+
+def _fill(oxigraph: ox.Store, quads: Iterator[ox.Quad]) -> None:
+    """For a file system without hard links, which Oxigraph's bulk loader needs."""
+    while batch := list(islice(quads, QUADS_A_BATCH)):
+        oxigraph.extend(batch)
 
 
 class Draft(Database):
-    """A copy of the last generation, sharing its files through hard links.
+    """A copy of the last generation, sharing its tables through links.
 
     Each commit adds some ten files, and merging them can stall one for many seconds. So a run of
-    small edits starts every time from the same `base`, and replays a journal of the edits since.
+    small edits starts every time from the same base, and replays a journal of the edits since.
+    The last generation is whole by itself, so a journal that cannot be trusted is not needed.
     """
 
-    def __init__(self, parent: Path, last: Generation | None, base: str = "") -> None:
-        parent.mkdir(exist_ok=True)
+    def __init__(self, store: Path, last: Commit) -> None:
+        make_folder(parent := store / GENERATIONS)
         self.folder = _fresh(parent)
-        self._base = Generation(parent / base) if base else last
-        self._touched: set[ox.Quad] = set()
-        if self._base:
-            self._base.oxigraph.backup(self.folder)
-        super().__init__(ox.Store(self.folder))
-        if last and base:
-            added, removed = (
-                list(ox.parse(path=last.folder / name)) for name in (_ADDED, _REMOVED)
-            )
-            self.change(added, removed)
+        # For each quad that the journal covers, whether the base has it.
+        self._touched: dict[ox.Quad, bool] = {}
+        self._inherited = journal_base(store, last)
+        replays = self._inherited is not None
+        source = parent / (last["base"] if replays else last["generation"])
+        if not replays and "seal" in last:
+            self._inherited = read_seal(source, last["seal"])
+            verify_database(source, self._inherited)
+        self._base = self._inherited.history[-1] if self._inherited else None
+        if last["generation"]:
+            for name in filter(holds_data, names_in(source)):
+                (share if is_table(name) else shutil.copyfile)(source / name, self.folder / name)
+        threads.note_start()
+        try:
+            super().__init__(ox.Store(self.folder))
+        except RuntimeError as error:  # Oxigraph's word for corruption.
+            raise DamageError(f"{GENERATIONS}/{source.name} does not open ({error})") from error
+        if replays:
+            added, removed = (list(ox.parse(path=parent / last["generation"] / n)) for n in JOURNAL)
+            self._touched = dict.fromkeys(added, False) | dict.fromkeys(removed, True)
+            super().change(added, removed)
 
     def change(self, add: Sequence[ox.Quad], remove: Sequence[ox.Quad]) -> None:
-        self._touched.update(add, remove)
+        if len(add) + len(remove) > MAX_JOURNAL:
+            self._base = None
+        for quad in chain(add, remove) if self._base else ():
+            if quad not in self._touched:
+                self._touched[quad] = quad in self.oxigraph
         super().change(add, remove)
+
+    def declare(self, graph: str) -> None:
+        self._base = None
+        super().declare(graph)
+
+    def _bulk_load(self, stream: Any, graph: str) -> None:
+        if has_hard_links(self.folder):
+            super()._bulk_load(stream, graph)
+        else:
+            name, parsed = node(graph), ox.parse(stream, N_TRIPLES, rename_blank_nodes=True)
+            _fill(self.oxigraph, (ox.Quad(q.subject, q.predicate, q.object, name) for q in parsed))
 
     def create(
         self, graph: str, triples: Iterable[Triple], then: Callable[[], None] = nothing
@@ -75,7 +137,7 @@ class Draft(Database):
         self._base = None
         doomed = self._count(graphs)
         if doomed > ALWAYS_REMOVE:
-            kept = [name for name in map(str, self.oxigraph.named_graphs()) if name not in graphs]
+            kept = [name for name in self.graph_names() if name not in graphs]
             # Counting all that stays would make a small drop as slow as the store is large.
             if self._count(kept, f"LIMIT {REMOVAL_COST * doomed}") < REMOVAL_COST * doomed:
                 self._start_again_with(kept)
@@ -96,28 +158,34 @@ class Draft(Database):
                     f"{s} {p} {o} {graph} .\n".encode() for s, p, o in self.triples(graph)
                 )
             dump.seek(0)
-            fresh.bulk_load(dump, ox.RdfFormat.N_QUADS, lenient=True)
-        self.folder, self.oxigraph = folder, fresh
+            if has_hard_links(folder):
+                fresh.bulk_load(dump, ox.RdfFormat.N_QUADS, lenient=True)
+            else:
+                quads = ox.parse(dump, ox.RdfFormat.N_QUADS, lenient=True, rename_blank_nodes=True)
+                _fill(fresh, quads)
+        self.folder, self.oxigraph, self._inherited = folder, fresh, None
 
-    def finish(self) -> str:
-        """Make the draft whole on disk. Returns the base of its journal, if it keeps one."""
+    def finish(self, description: str, earlier: list[Commit]) -> Commit:
+        """Close the draft, and seal it as a generation that follows `earlier`."""
+        commit = Commit(generation="", description=description, base="")
         if self._base and len(self._touched) <= MAX_JOURNAL:
-            self._write_journal(self._base)
-        else:
-            self._base = None
-            if self._small_files() > MAX_SMALL_FILES:
-                self._start_again_with(list(map(str, self.oxigraph.named_graphs())))
+            self._write_journal()
+            commit["base"], commit["base_seal"] = self._base["generation"], self._base["seal"]
+        elif self._small_files() > MAX_SMALL_FILES:
+            self._start_again_with(self.graph_names())
         self.oxigraph.flush()  # Or every reader would replay its log.
-        return self._base.folder.name if self._base else ""
+        self.close()
+        commit["generation"], commit["number"] = self.folder.stem, last_number(earlier) + 1
+        commit["seal"] = write_seal(self.folder, [*earlier, commit], self._inherited)
+        self.folder = self.folder.rename(self.folder.with_suffix(""))
+        sync(self.folder.parent)
+        return commit
 
-    def _write_journal(self, base: Generation) -> None:
-        held = {quad for quad in self._touched if quad in self.oxigraph}
-        gone = {quad for quad in self._touched - held if quad in base.oxigraph}
-        for name, quads in ((_ADDED, held), (_REMOVED, gone)):
-            with (self.folder / name).open("wb") as stream:
-                ox.serialize(quads, stream, ox.RdfFormat.N_QUADS)
-                stream.flush()
-                os.fsync(stream.fileno())
+    def _write_journal(self) -> None:
+        changed = [quad for quad, was in self._touched.items() if was != (quad in self.oxigraph)]
+        for name, was in ((ADDED, False), (REMOVED, True)):
+            quads = (quad for quad in changed if self._touched[quad] == was)
+            ox.serialize(quads, self.folder / name, ox.RdfFormat.N_QUADS)
 
     def _small_files(self) -> int:
         count = 0
@@ -127,5 +195,4 @@ class Draft(Database):
         return count
 
     def close(self) -> None:
-        self._base = None
-        del self.oxigraph  # It has no close(); the last reference shuts it.
+        vars(self).pop("oxigraph", None)  # It has no close(); the last reference shuts it.

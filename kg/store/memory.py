@@ -10,7 +10,7 @@ import pyoxigraph as ox
 
 from kg.errors import ConflictError
 from kg.formats.triples import Triple
-from kg.store.backend import UNDO_DEPTH, Solutions, Written, nothing
+from kg.store.backend import UNDO_DEPTH, Finding, Inspection, Solutions, Written, inspected, nothing
 from kg.store.oxigraph import Database, node
 
 
@@ -82,6 +82,10 @@ class MemoryStore:
                 raise
             self._history.append((description, draft))
             self._snapshot = _Reader(self._oxigraph, self._lock)
+
+    def check(self, inspect: Inspection, *, repair: bool = False) -> list[Finding]:
+        with self._lock:
+            return inspected(self._snapshot, inspect)
 
     def undo(self) -> str:
         with self._lock:

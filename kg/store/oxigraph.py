@@ -6,6 +6,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import Any
 
 import pyoxigraph as ox
 
@@ -66,6 +67,12 @@ def _not_rdf(error: SyntaxError) -> InputError:
     return InputError(f"The data has an id or a value that RDF does not allow: {cause}")
 
 
+def _failed(action: str, error: Exception) -> StoreError:
+    is_damage = "corruption" in str(error).lower()
+    advice = ". The store is damaged: run `kg check --repair`." if is_damage else ""
+    return StoreError(f"{action} failed: {error}{advice}")
+
+
 class _Stream(io.RawIOBase):
     """Chunks as a file. Oxigraph would turn the reader's own error into an OSError."""
 
@@ -118,12 +125,15 @@ class Database:
         except ValueError as error:
             raise InputError(f"The query names a graph that is no IRI: {error}") from error
         except (OSError, RuntimeError) as error:
-            raise StoreError(f"The query failed: {error}") from error
+            raise _failed("The query", error) from error
 
     def triples(self, graph: str) -> Iterator[Triple]:
         # A dump is several times quicker than Python quads, and holds no lock afterwards.
         with tempfile.TemporaryFile() as dump:
-            self.oxigraph.dump(dump, N_TRIPLES, from_graph=node(graph))
+            try:
+                self.oxigraph.dump(dump, N_TRIPLES, from_graph=node(graph))
+            except (OSError, RuntimeError) as error:
+                raise _failed("Reading the store", error) from error
             dump.seek(0)
             yield from split_lines(io.TextIOWrapper(dump, encoding="utf-8", newline="\n"))
 
@@ -134,16 +144,27 @@ class Database:
         chunks = iter(upload)
         first = list(islice(chunks, 2))
         stream = _Stream(chain(first, chunks))
-        # A bulk load leaves ten files behind, however little it holds.
-        load = self.oxigraph.bulk_load if len(first) > 1 else self.oxigraph.load
         try:
-            load(stream, N_TRIPLES, to_graph=node(graph))  # type: ignore[arg-type]
+            if len(first) > 1:
+                self._bulk_load(stream, graph)
+            else:  # A bulk load leaves ten files behind, however little it holds.
+                self.oxigraph.load(stream, N_TRIPLES, to_graph=node(graph))  # type: ignore[arg-type]
         except SyntaxError as error:
             raise stream.error or _not_rdf(error) from None
         if stream.error:
             raise stream.error
         then()
         return Written(upload.size, upload.digest.hexdigest())
+
+    def _bulk_load(self, stream: Any, graph: str) -> None:
+        self.oxigraph.bulk_load(stream, N_TRIPLES, to_graph=node(graph))
+
+    def graph_names(self) -> list[str]:
+        return list(map(str, self.oxigraph.named_graphs()))
+
+    def declare(self, graph: str) -> None:
+        """List a graph among `graph_names`, even if it is empty."""
+        self.oxigraph.add_graph(node(graph))
 
     def edit(self, graph: str, add: Sequence[Triple], remove: Sequence[Triple]) -> None:
         self.change(quads_of(add, graph), quads_of(remove, graph, new_blanks=False))

@@ -17,18 +17,21 @@ from kg.formats.triples import Triple, ntriples, text, value_of
 from kg.store.backend import (
     FORMAT,
     UNDO_DEPTH,
+    Finding,
+    Inspection,
     Snapshot,
     Solutions,
     Upload,
     Written,
     check_format,
+    inspected,
     nothing,
     select,
 )
 from kg.store.endpoint import Endpoint
 from kg.store.folder import FolderStore
 from kg.store.lease import STATE, lease
-from kg.store.oxigraph import Database, checked, node
+from kg.store.oxigraph import checked
 from kg.store.renamed import NOTHING, Renamed
 from kg.store.upload_chunks import chunks
 from kg.store.whole_answers import WholeAnswers
@@ -86,17 +89,14 @@ class RemoteSnapshot(Renamed):
         if self._server.endpoint.is_oxigraph:
             return self
 
-        def addresses(copy: Database) -> set[str]:
-            return set(map(str, copy.oxigraph.named_graphs()))
-
         wanted = {self.graphs[graph]: graph for graph in graphs if graph in self.graphs}
-        while wanted.keys() - addresses(copy := self._copies.snapshot()):
+        while wanted.keys() - set((copy := self._copies.snapshot()).graph_names()):
             with self._copies.transaction("copy") as draft:
-                held = addresses(draft)
+                held = set(draft.graph_names())
                 draft.drop(*(held - set(self.graphs.values())))
                 for address in wanted.keys() - held:
                     draft.create(address, self.triples(wanted[address]))
-                    draft.oxigraph.add_graph(node(address))  # Also if it is empty.
+                    draft.declare(address)
         return Renamed(copy, self.graphs)
 
 
@@ -170,6 +170,10 @@ class RemoteStore:
                 raise ConflictError("There is nothing to undo.")
             self._switch(turn, earlier)
             return last["description"]
+
+    def check(self, inspect: Inspection, *, repair: bool = False) -> list[Finding]:
+        """A server looks after its own files, so only what it answers can be checked."""
+        return inspected(self.snapshot(), inspect)
 
     def _history(self) -> list[Commit]:
         manifests = [json.loads(value_of(value)) for value in _noted(self._server, OL.manifest)]
