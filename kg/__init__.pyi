@@ -22,6 +22,7 @@ from .graph.prediction_review import PredictionSet as PredictionSet
 from .graph.predictions import Predictions as Predictions
 from .graph.proposal import Proposal as Proposal
 from .graph.proposal import Provenance as Provenance
+from .graph.store_check import check_store as check_store
 from .matching.aligning import align as align
 from .matching.augmenting import augment as augment
 from .matching.review import MappingSet as MappingSet

@@ -22,6 +22,7 @@ VERBS = {
     "list": "List the datasets.",
     "drop": "Remove datasets.",
     "undo": "Take back the last write.",
+    "check": "Verify the store, or repair it.",
     "copy": "Copy datasets to another store, or back them up.",
     "term": "Show a term, its lineage or its genes, or search for one.",
     "gene": "Show a gene's annotations.",

@@ -93,6 +93,8 @@ class Examination:
                     continue
                 commit, how = mended
                 done.append(Finding("recovered", _subject(commit), f"{fault}. {how}"))
+            if lost and whole == [BEGINNING]:
+                whole.clear()  # Or one undo would empty the store of several writes.
             whole.append(commit)
             # This commit holds the changes of those before it, so only undo is the poorer.
             kept = "Its changes are in the store, but undo cannot stop at it."
@@ -218,7 +220,7 @@ class Examination:
             return commit, "Its links to the tables were made again."
         if journal_base(self._store, commit):
             with suppress(DamageError, RuntimeError), closing(draft(commit)) as replayed:
-                rebuilt = replayed.finish(commit["description"], earlier or [BEGINNING])
+                rebuilt = replayed.finish(commit["description"], earlier)
                 if not self._fault(rebuilt):
                     return rebuilt, "It was rebuilt from its journal."
         return None

@@ -52,17 +52,16 @@ def is_outdated(store: Path, history: list[Commit]) -> bool:
     """Whether the generations show that there was a later pointer than this one."""
     if (name := history[-1]["generation"]) and (store / GENERATIONS / name / RETIRED).exists():
         return True
-    known = generations_of(history)
-    present = generations_in(store)
+    known, present = generations_of(history), generations_in(store)
+    # Before seals, later writes show only in having swept away what this pointer names.
+    was_swept = not last_number(history) and known - {folder.name for folder in present}
     for folder in (folder for folder in present if folder.name not in known):
         with suppress(DamageError, FileNotFoundError):
             if (folder / COMMITTED).exists():
                 if last_number(read_seal(folder).history) > last_number(history):
                     return True
-            # Before seals, later writes show only in having swept away what this pointer names.
-            elif not last_number(history) and known - {other.name for other in present}:
-                if not (folder / SEAL).exists() and was_flushed(folder):
-                    return True
+            elif was_swept and not (folder / SEAL).exists() and was_flushed(folder):
+                return True
     return False
 
 

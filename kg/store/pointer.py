@@ -54,4 +54,4 @@ def generations_of(history: list[Commit]) -> set[str]:
 
 
 def last_number(history: list[Commit]) -> int:
-    return max(commit.get("number", 0) for commit in history)
+    return max((commit.get("number", 0) for commit in history), default=0)
