@@ -1,5 +1,6 @@
 """A term's page."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from starlette.routing import Route
 from kg.formats.rows import Rows
 from kg.formats.table_output import write_table
 from kg.graph.annotation_matrix import AnnotationMatrix
+from kg.graph.closure import ClosureLimitError
 from kg.graph.ontology import Ontology
 from kg.graph.view import View
 from kg.matching.review import MappingSet
@@ -39,9 +41,12 @@ def roots_page(site: Site, request: Request) -> Response:
 def term_page(site: Site, request: Request) -> Response:
     view, asked, given = site.graph.view(), request.path_params["term"], request.query_params
     ontology = view.ontology_with(asked, given.get("ontology"))
-    card, hierarchy = ontology.card(asked), ontology.hierarchy()
+    card, hierarchy = ontology.card(asked), None
+    # The card needs no closure, so an ontology that is too deep for one still shows it.
+    with suppress(ClosureLimitError):
+        hierarchy = ontology.hierarchy()
     drawing, genes, source = None, [], ""
-    if (place := hierarchy.index.get(card.term)) is not None:
+    if hierarchy is not None and (place := hierarchy.index.get(card.term)) is not None:
         if np.diff(hierarchy.ancestors.indptr[place : place + 2])[0] <= MOST_DRAWN:
             drawing = ancestor_graph.draw(hierarchy, place)
         for annotations in annotation_sets(view, given.get("annotations")):

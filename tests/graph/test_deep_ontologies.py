@@ -1,7 +1,9 @@
 """Past the closure's limits a job is refused, and all that needs no closure still works."""
 
 import pytest
+from starlette.testclient import TestClient
 
+import kg
 from kg.graph.closure import MAX_LEVELS, ClosureLimitError, closure
 
 DEPTH = 5_001
@@ -51,3 +53,11 @@ def test_a_deep_ontology_serves_all_but_the_jobs(tmp_path, run_kg):
     assert "is_a_cycle" not in run_kg("validate", "deep").out
     refused = run_kg("enrich", "study.txt")
     assert refused.code and "1,000 levels deep" in refused.err
+
+
+def test_a_term_too_deep_to_draw_has_its_page(tmp_path):
+    stanzas = (f"[Term]\nid: T:{n}\nname: step {n}\nis_a: T:{n - 1}\n" for n in range(1, 1_100))
+    (tmp_path / "deep.obo").write_text("\n".join(stanzas))
+    (graph := kg.KnowledgeGraph(tmp_path / "store")).load(tmp_path / "deep.obo")
+    with TestClient(kg.create_app(graph), base_url="http://localhost") as client:
+        assert "step 1050" in client.get("/term/T:1050").raise_for_status().text
