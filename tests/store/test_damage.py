@@ -13,11 +13,11 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
-import tiny
 
 import kg
 from kg.store.backend import UNDO_DEPTH
 from kg.store.folder import FolderStore
+from tests import tiny
 
 FAULTS = ("missing", "empty", "cut", "cut at a line", "stale")
 
@@ -274,7 +274,8 @@ def test_a_copy_that_left_out_the_links_is_mended(store):
     assert notes(store) == [1, 2, 3]
 
 
-def test_a_check_finds_a_dataset_without_triples_in_any_store(any_graph):
+def test_a_check_finds_a_dataset_without_triples_in_any_store(any_graph, tmp_path):
+    any_graph.load(*tiny.write(tmp_path))
     assert kg.check_store(any_graph).findings == []
     address = any_graph.view().dataset("human").graph
     with any_graph.store.transaction("behind the catalogue's back") as draft:

@@ -14,7 +14,8 @@ from kg.store.folder import FolderStore
 
 FORKS = """
 import multiprocessing, sys
-import kg, tiny
+import kg
+from tests import tiny
 from pathlib import Path
 
 folder = Path(sys.argv[1])
@@ -47,7 +48,7 @@ def add(store, graph, size):
 
 
 def test_forked_workers_read_and_write(tmp_path):
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     command = [sys.executable, "-c", FORKS, tmp_path]
     printed = subprocess.check_output(command, env=environment, text=True, timeout=120)
     assert printed == "[21000, 21000]\n['one', 'two'] []\n"
