@@ -94,9 +94,12 @@ class _Expressions:
     def __init__(self, match: Match, numbers: dict[Hashable, int]) -> None:
         self._match, self._numbers = match, numbers
         self._keys: dict[str, Hashable] = {}
+        self._parts: dict[str, dict[str, str]] = {}
 
     def parts(self, term: str) -> dict[str, str]:
-        return OwlGraph(self._match(term, "", "")).parts(term) if term[0] == "_" else {}
+        if term[0] == "_" and term not in self._parts:
+            self._parts[term] = OwlGraph(self._match(term, "", "")).parts(term)
+        return self._parts.get(term, {})
 
     def key(self, term: str) -> Hashable:
         # Without recursion, as a list nests as deep as it is long.
