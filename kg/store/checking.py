@@ -7,6 +7,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pyoxigraph import RdfFormat
+
 from kg.errors import StoreError
 from kg.progress import working
 from kg.store.backend import Finding, Inspection
@@ -21,7 +23,6 @@ from kg.store.generation import (
     is_outdated,
     was_flushed,
 )
-from kg.store.oxigraph import N_TRIPLES, node
 from kg.store.pointer import (
     BEGINNING,
     POINTER,
@@ -181,8 +182,8 @@ class Examination:
                 generation = Generation(self._store, commit)
                 if "seal" not in commit:
                     # Without digests, reading it through tries Oxigraph's own checksums.
-                    for graph in generation.graph_names():
-                        generation.oxigraph.dump(os.devnull, N_TRIPLES, from_graph=node(graph))
+                    with Path(os.devnull).open("wb") as nowhere:
+                        generation.oxigraph.dump(nowhere, RdfFormat.N_QUADS)
                     if not generation.graph_names():
                         return f"{GENERATIONS}/{folder.name} holds nothing"
                 return "; ".join(self._inspect(generation))

@@ -40,6 +40,7 @@ ALWAYS_REMOVE = 20_000
 MAX_JOURNAL = 2_000
 MAX_SMALL_FILES = 400
 SMALL_FILE = 1 << 20
+LONG_LOG = 8 << 20
 QUADS_A_BATCH = 50_000
 
 
@@ -175,6 +176,8 @@ class Draft(Database):
             self._start_again_with(self.graph_names())
         self.oxigraph.flush()  # Or every reader would replay its log.
         self.close()
+        if sum(log.stat().st_size for log in self.folder.glob("*.log")) > LONG_LOG:
+            ox.Store(self.folder)  # Only opening it again deletes the log that was flushed.
         commit["generation"], commit["number"] = self.folder.stem, last_number(earlier) + 1
         commit["seal"] = write_seal(self.folder, [*earlier, commit], self._inherited)
         self.folder = self.folder.rename(self.folder.with_suffix(""))
