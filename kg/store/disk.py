@@ -24,7 +24,7 @@ def make_folder(folder: Path) -> None:
 
 
 def names_in(folder: Path) -> list[str]:
-    return sorted(file.name for file in folder.iterdir())
+    return sorted(os.listdir(folder))  # noqa: PTH208 (a `Path` each would slow every command)
 
 
 def digest_of(content: bytes) -> str:
@@ -40,7 +40,7 @@ def share(source: Path, target: Path) -> None:
     """Give a file that never changes a second name, or failing that a copy."""
     try:
         if source.is_symlink():
-            target.symlink_to(source.readlink())
+            os.symlink(os.readlink(source), target)  # noqa: PTH115, PTH211
         else:
             os.link(source, target)
     except OSError:

@@ -60,6 +60,12 @@ def journal_base(store: Path, commit: Commit) -> Seal | None:
     return None
 
 
+def _as_stored(quads: Sequence[ox.Quad]) -> set[ox.Quad]:
+    """Oxigraph keeps numbers and times by value, so that 01 and 1 are one literal."""
+    (stored := ox.Store()).extend(quads)
+    return set(stored)
+
+
 def _fill(oxigraph: ox.Store, quads: Iterator[ox.Quad]) -> None:
     """For a file system without hard links, which Oxigraph's bulk loader needs."""
     while batch := list(islice(quads, QUADS_A_BATCH)):
@@ -77,8 +83,8 @@ class Draft(Database):
     def __init__(self, store: Path, last: Commit) -> None:
         make_folder(parent := store / GENERATIONS)
         self.folder = _fresh(parent)
-        # For each quad that the journal covers, whether the base has it.
-        self._touched: dict[ox.Quad, bool] = {}
+        # How the draft differs from its base.
+        self._added, self._removed = set[ox.Quad](), set[ox.Quad]()
         self._inherited = journal_base(store, last)
         replays = self._inherited is not None
         source = parent / (last["base"] if replays else last["generation"])
@@ -96,15 +102,20 @@ class Draft(Database):
             raise DamageError(f"{GENERATIONS}/{source.name} does not open ({error})") from error
         if replays:
             added, removed = (list(ox.parse(path=parent / last["generation"] / n)) for n in JOURNAL)
-            self._touched = dict.fromkeys(added, False) | dict.fromkeys(removed, True)
+            self._added, self._removed = set(added), set(removed)
             super().change(added, removed)
 
     def change(self, add: Sequence[ox.Quad], remove: Sequence[ox.Quad]) -> None:
         if len(add) + len(remove) > MAX_JOURNAL:
             self._base = None
-        for quad in chain(add, remove) if self._base else ():
-            if quad not in self._touched:
-                self._touched[quad] = quad in self.oxigraph
+        if self._base:
+            wanted = _as_stored(add)
+            gone = {quad for quad in _as_stored(remove) - wanted if quad in self.oxigraph}
+            new = {quad for quad in wanted if quad not in self.oxigraph}
+            self._added, self._removed = (
+                (self._added - gone) | (new - self._removed),
+                (self._removed - new) | (gone - self._added),
+            )
         super().change(add, remove)
 
     def declare(self, graph: str) -> None:
@@ -169,7 +180,8 @@ class Draft(Database):
     def finish(self, description: str, earlier: list[Commit]) -> Commit:
         """Close the draft, and seal it as a generation that follows `earlier`."""
         commit = Commit(generation="", description=description, base="")
-        if self._base and len(self._touched) <= MAX_JOURNAL:
+        is_short = len(self._added) + len(self._removed) <= MAX_JOURNAL
+        if self._base and is_short and not self._has_merged():
             self._write_journal()
             commit["base"], commit["base_seal"] = self._base["generation"], self._base["seal"]
         elif self._small_files() > MAX_SMALL_FILES:
@@ -184,10 +196,17 @@ class Draft(Database):
         sync(self.folder.parent)
         return commit
 
+    def _has_merged(self) -> bool:
+        """Whether Oxigraph has merged large tables, which it would redo for each replay."""
+        assert self._inherited
+        for name in set(filter(is_table, names_in(self.folder))) - self._inherited.files.keys():
+            with suppress(FileNotFoundError):
+                if (self.folder / name).stat().st_size >= SMALL_FILE:
+                    return True
+        return False
+
     def _write_journal(self) -> None:
-        changed = [quad for quad, was in self._touched.items() if was != (quad in self.oxigraph)]
-        for name, was in ((ADDED, False), (REMOVED, True)):
-            quads = (quad for quad in changed if self._touched[quad] == was)
+        for name, quads in ((ADDED, self._added), (REMOVED, self._removed)):
             ox.serialize(quads, self.folder / name, ox.RdfFormat.N_QUADS)
 
     def _small_files(self) -> int:

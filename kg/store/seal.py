@@ -7,6 +7,7 @@ Hard links would do as well, but `cp -r` makes a whole copy for each.
 """
 
 import json
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -47,18 +48,18 @@ def table_link(digest: str) -> str:
 def write_seal(folder: Path, history: list[Commit], inherited: Seal | None) -> str:
     """Bring a closed database to the disk, and list its files. Returns the seal's digest."""
     make_folder(tables := folder.parent.parent / TABLES)
-    files = {}
+    files, links = {}, {entry.name for entry in os.scandir(folder) if entry.is_symlink()}
     for name in names_in(folder):
-        file = folder / name
         known = inherited.files.get(name) if inherited and is_table(name) else None
-        if known and file.is_symlink():
+        if known and name in links:
             files[name] = known
         elif holds_data(name) or name in JOURNAL:
+            file = folder / name
             files[name] = file.stat().st_size, (digest := file_digest(file))
             if known and known != files[name]:
                 raise DamageError(f"{name} has changed since it was written")
             sync(file)
-            if is_table(name) and not file.is_symlink():
+            if is_table(name) and name not in links:
                 _move_to_tables(file, digest)
     content = json.dumps({"files": files, "history": history}).encode()
     (folder / SEAL).write_bytes(content)
@@ -101,7 +102,7 @@ def verify_files(
     for name in names:
         size, expected = seal.files[name]
         try:
-            found = (folder / name).stat().st_size
+            found = os.stat(f"{folder}/{name}").st_size  # noqa: PTH116
         except FileNotFoundError:
             raise DamageError(f"{_place(folder, name)} is missing") from None
         if found != size:

@@ -65,6 +65,6 @@ def _sweep_tables(store: Path, history: list[Commit]) -> None:
             unused -= {f"{digest}.sst" for _, digest in seal.files.values()}
             if seal.history[-1].get("seal") == seals.get(folder.name):
                 continue
-        unused -= {file.readlink().name for file in folder.iterdir() if file.is_symlink()}
+        unused -= {Path(e).readlink().name for e in os.scandir(folder) if e.is_symlink()}
     for name in unused:
         (store / TABLES / name).unlink()

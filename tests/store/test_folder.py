@@ -12,6 +12,8 @@ import kg
 from kg.store import draft as drafts
 from kg.store.backend import UNDO_DEPTH, select
 from kg.store.folder import FolderStore
+from kg.store.memory import MemoryStore
+from kg.vocab import XSD
 
 # Each commit moves two graphs to the same new number, the first of them through the bulk loader.
 WRITER = """
@@ -113,6 +115,21 @@ def test_small_edits_add_no_files_and_lose_nothing(tmp_path, monkeypatch):
     put(store, "<a:last>")
     assert select(store.snapshot(), "SELECT ?o { ?s <a:is> ?o }", ["<a:n>"]) == [['"19"']]
     assert len(select(store.snapshot(), "SELECT DISTINCT ?s { ?s <a:saw> ?o }", ["<a:n>"])) == 19
+
+
+def test_a_journal_agrees_with_memory_however_numbers_are_spelled(tmp_path):
+    chance, stores = random.Random(0), (FolderStore(tmp_path), MemoryStore())
+    triples = [("<a:n>", "<a:is>", f'"{n}"^^{XSD.integer}') for n in ("1", "01", "+1", "2", "02")]
+    for store in stores:
+        with store.transaction("start") as draft:
+            draft.create("<a:n>", triples[:1])
+    for _ in range(30):
+        add, remove = (chance.sample(triples, chance.randint(0, 1)) for _ in range(2))
+        for store in stores:
+            with store.transaction("edit") as draft:
+                draft.edit("<a:n>", add, remove)
+        on_disk, in_memory = (set(store.snapshot().triples("<a:n>")) for store in stores)
+        assert on_disk == in_memory
 
 
 def test_dropping_most_of_a_store_keeps_the_rest(tmp_path, monkeypatch):

@@ -96,7 +96,8 @@ def test_the_last_write_can_be_undone(folder):
 
 
 def test_a_check_finds_nothing_before_or_after_a_write(folder):
-    assert kg.check_store(graph := kg.KnowledgeGraph(folder)).findings == []
+    graph = kg.KnowledgeGraph(folder)
+    assert kg.check_store(graph).findings == []
     note(graph, 1)
     assert kg.check_store(graph).findings == []
 
