@@ -180,8 +180,7 @@ class Draft(Database):
     def finish(self, description: str, earlier: list[Commit]) -> Commit:
         """Close the draft, and seal it as a generation that follows `earlier`."""
         commit = Commit(generation="", description=description, base="")
-        is_short = len(self._added) + len(self._removed) <= MAX_JOURNAL
-        if self._base and is_short and not self._has_merged():
+        if self._base and len(self._added) + len(self._removed) <= MAX_JOURNAL:
             self._write_journal()
             commit["base"], commit["base_seal"] = self._base["generation"], self._base["seal"]
         elif self._small_files() > MAX_SMALL_FILES:
@@ -195,15 +194,6 @@ class Draft(Database):
         self.folder = self.folder.rename(self.folder.with_suffix(""))
         sync(self.folder.parent)
         return commit
-
-    def _has_merged(self) -> bool:
-        """Whether Oxigraph has merged large tables, which it would redo for each replay."""
-        assert self._inherited
-        for name in set(filter(is_table, names_in(self.folder))) - self._inherited.files.keys():
-            with suppress(FileNotFoundError):
-                if (self.folder / name).stat().st_size >= SMALL_FILE:
-                    return True
-        return False
 
     def _write_journal(self) -> None:
         for name, quads in ((ADDED, self._added), (REMOVED, self._removed)):
