@@ -13,7 +13,7 @@ from kg.store.backend import select
 from kg.store.folder import FolderStore
 
 FORKS = """
-import multiprocessing, sys
+import multiprocessing, os, sys
 import kg
 from tests import tiny
 from pathlib import Path
@@ -37,7 +37,11 @@ def work(name):
 
 with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map_async(work, ["one", "two"]).get(100))
-graph.drop("go")
+sys.stdout.flush()
+if not (child := os.fork()):
+    graph.drop("go")
+    sys.exit(3)
+assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 3
 print(sorted(graph.view().datasets), kg.check_store(graph).findings)
 """
 
