@@ -43,8 +43,9 @@ class Generation(Database):
 def generations_in(store: Path) -> list[Path]:
     """Without drafts, and what is half deleted."""
     with suppress(FileNotFoundError):
-        entries = os.scandir(store / GENERATIONS)
-        return sorted(Path(e) for e in entries if "." not in e.name and e.is_dir())
+        entries = os.scandir(parent := store / GENERATIONS)
+        names = sorted(entry.name for entry in entries if "." not in entry.name and entry.is_dir())
+        return [parent / name for name in names]
     return []
 
 

@@ -58,13 +58,13 @@ def _is_sealed(folder: Path) -> bool:
 def _sweep_tables(store: Path, history: list[Commit]) -> None:
     seals = {c["base"]: c.get("base_seal") for c in history}
     seals |= {c["generation"]: c.get("seal") for c in history}
-    unused = set(filter(is_table, names_in(store / TABLES)))
+    unused = {name.removesuffix(".sst") for name in names_in(store / TABLES) if is_table(name)}
     for folder in (*generations_in(store), *(store / SET_ASIDE).glob("*/")):
         with suppress(DamageError):
             seal = read_seal(folder)
-            unused -= {f"{digest}.sst" for _, digest in seal.files.values()}
+            unused -= {digest for _, digest in seal.files.values()}
             if seal.history[-1].get("seal") == seals.get(folder.name):
                 continue
-        unused -= {Path(e).readlink().name for e in os.scandir(folder) if e.is_symlink()}
-    for name in unused:
-        (store / TABLES / name).unlink()
+        unused -= {Path(e).readlink().stem for e in os.scandir(folder) if e.is_symlink()}
+    for digest in unused:
+        (store / TABLES / f"{digest}.sst").unlink()
