@@ -10,9 +10,9 @@ from pathlib import Path
 
 import kg
 from benchmarks.harness import KG, Figure, data, python, run
-from kg.matching.augment_inputs import read_side
+from kg.backbone.inputs import read_side
+from kg.matching.lexical.tokens import words
 from kg.matching.source import CLASS, DATA_PROPERTY, OBJECT_PROPERTY, Source
-from kg.matching.words import words
 from kg.resources import resource
 from kg.vocab import OBO
 

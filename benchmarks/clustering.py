@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.harness import Figure, python
-from kg.proteins.levels import FIRST_EVALUE, TEXT
-from kg.proteins.linkage import UNANNOTATED, Links, progressive_linkage
+from kg.proteins.go_engine.levels import FIRST_EVALUE, TEXT
+from kg.proteins.go_engine.linkage import UNANNOTATED, Links, progressive_linkage
 
 PROTEINS, PAIRS, TERMS = 670_130, 78_500_000, 10_000
 # The paper's Table 4A: proteins with input annotations in CC, MF and BP, and with text.

@@ -11,10 +11,10 @@ import pandas as pd
 
 import kg
 from benchmarks.harness import KG, Figure, data, run, store_with
-from kg.curation.inheritance import YES, settle
+from kg.curation.ledger.inheritance import YES, settle
 from kg.curation.setups import read_keywords
 from kg.curation.sheets import read_key
-from kg.curation.simulation import paper_start
+from kg.curation.simulation.curator import paper_start
 from kg.resources import resource
 
 OLD = {"ontology": "go2013", "annotations": "human2014"}

@@ -11,8 +11,8 @@ from benchmarks.obo_clauses import clauses
 from kg import KnowledgeGraph
 from kg.errors import KgError
 from kg.formats.files import open_bytes
-from kg.formats.functional_writer import FunctionalWriter
-from kg.formats.owl_graph import OwlGraph
+from kg.formats.owl.functional_writer import FunctionalWriter
+from kg.formats.owl.model import OwlGraph
 from kg.formats.registry import convert, detect
 from kg.formats.report import Report
 from kg.formats.triples import Triple

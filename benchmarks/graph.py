@@ -7,7 +7,7 @@ import shutil
 import kg
 from benchmarks.harness import KG, Figure, data, python, run
 from kg.formats.triples import ntriples
-from kg.graph.hierarchy import row_of
+from kg.graph.ontology.hierarchy import row_of
 
 GO, HUMAN = "go/ontology/go_2019-01-27.obo.gz", "go/annotations/goa_human_2019-01-14.gaf.gz"
 APOPTOSIS = "GO:0006915"

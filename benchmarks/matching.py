@@ -14,7 +14,7 @@ from zipfile import ZipFile
 
 import kg
 from benchmarks.harness import KG, Cost, Figure, data, run
-from kg.matching.wordnet import DEBIAN, holds_wordnet
+from kg.matching.lexical.wordnet import DEBIAN, holds_wordnet
 
 SEEDS = 5
 CONFERENCES = "cmt", "conference", "confof", "edas", "ekaw", "iasted", "sigkdd"

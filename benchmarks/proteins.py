@@ -12,16 +12,16 @@ from joblib import cpu_count
 from scipy import sparse
 
 from benchmarks.harness import KG, Figure, data, run, store_with
-from kg.formats.fasta import read_fasta, write_fasta
-from kg.formats.protein import Protein
 from kg.formats.report import Report
-from kg.graph.annotation_matrix import resolved
-from kg.graph.hierarchy import binary, ones
+from kg.formats.sequences.fasta import read_fasta, write_fasta
+from kg.formats.sequences.protein import Protein
+from kg.graph.annotations.matrix import resolved
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.proteins.aligners import ALIGNERS
-from kg.proteins.hits import COLUMNS
+from kg.graph.ontology.hierarchy import binary, ones
 from kg.proteins.localisation import Localiser
-from kg.proteins.search import Search, searchable
+from kg.proteins.search.aligners import ALIGNERS
+from kg.proteins.search.batches import Search, searchable
+from kg.proteins.search.hits import COLUMNS
 from kg.vocab import PROTEIN_BINDING
 
 ONTOLOGY, FOLDER = "go/ontology/go_2014-10-27.obo.gz", "go/proteins/"

@@ -18,7 +18,7 @@ from kg.formats.triples import ntriples
 from kg.graph.shacl.fallback import as_rdflib, findings_in
 from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.shapes import TARGETS, Shapes, read_shapes
-from kg.graph.validation import shapes_for
+from kg.graph.shacl.validation import shapes_for
 from kg.vocab import OL, SH
 
 GO = "go/ontology/go_2019-01-27.obo.gz"

@@ -183,7 +183,7 @@ def _against_goatools(graph: kg.KnowledgeGraph, obo: Path, gaf: Path) -> Iterato
 
 
 def _neighbours_against_plain_search(graph: kg.KnowledgeGraph) -> Figure:
-    from kg.graph.hierarchy import row_of
+    from kg.graph.ontology.hierarchy import row_of
     from kg.similarity.comparer import Comparer
     from tests.similarity.plain import best_first, reciprocal_score
 

@@ -18,8 +18,8 @@ from benchmarks.web_clients import CLIENTS, Tally, hammer, server
 from kg.formats.identifiers import gene_iri
 from kg.formats.triples import ntriples, text
 from kg.graph.view import View
-from kg.store.query_files import query_text
-from kg.store.sparql_text import bind
+from kg.store.sparql.query_files import query_text
+from kg.store.sparql.text import bind
 from kg.vocab import DEFINITION, OL, PART_OF, RDFS
 from tests.web import w3c_cases
 

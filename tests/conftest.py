@@ -11,8 +11,8 @@ from hypothesis import settings
 import kg
 from kg.cli.main import main
 from kg.resources import resource
-from kg.store.endpoint import Endpoint
-from kg.store.lease import STATE
+from kg.store.remote.endpoint import Endpoint
+from kg.store.remote.lease import STATE
 from tests import tiny
 from tests.servers import Server, program
 

@@ -7,7 +7,7 @@ import pytest
 
 import kg
 from kg.cli.options import workers
-from kg.similarity import blocks
+from kg.learning import blocks
 
 distributed = pytest.importorskip("distributed")
 
@@ -66,7 +66,7 @@ def test_protein_batches(run, run_kg, cluster, monkeypatch):
     command = "annotate sample-queries.fasta --search pyhmmer"
     alone, before = run(command), cluster.scheduler.n_tasks
     # Other batches than before, so that the search runs again.
-    monkeypatch.setattr("kg.proteins.search.EmbeddedSearch.batch_residues", 500)
+    monkeypatch.setattr("kg.proteins.search.batches.EmbeddedSearch.batch_residues", 500)
     assert run(f"{command} --scheduler {cluster.scheduler_address}") == alone
     assert cluster.scheduler.n_tasks > before
 

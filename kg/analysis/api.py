@@ -23,15 +23,15 @@ from kg.analysis.statistics import check_level
 from kg.analysis.term_table import without_roots
 from kg.errors import InputError
 from kg.formats.files import File
-from kg.formats.positions import read_positions
 from kg.formats.report import Report
+from kg.formats.tables.positions import read_positions
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.metrics.plots import check_plot_path, save_figure
+from kg.learning.names import Names
+from kg.learning.plots import check_plot_path, save_figure
+from kg.learning.study import Selection, Source
+from kg.learning.term_sets import Places, sizes
 from kg.progress import counted, log
 from kg.similarity.keywords import with_keywords_of
-from kg.similarity.names import Names
-from kg.similarity.source import Selection, Source
-from kg.similarity.term_sets import Places, sizes
 
 
 @with_keywords_of(Source)

@@ -13,10 +13,10 @@ from scipy import special
 from kg.analysis.genome import Genome
 from kg.analysis.statistics import chi_square, false_discovery_rate
 from kg.analysis.term_table import term_table
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.hierarchy import ones
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.hierarchy import ones
+from kg.learning.term_sets import Places, Scores
 from kg.similarity.information import aspect_members
-from kg.similarity.term_sets import Places, Scores
 
 
 class Distribution(NamedTuple):

@@ -9,9 +9,9 @@ from scipy import sparse
 
 from kg.analysis.statistics import false_discovery_rate, fisher
 from kg.analysis.term_table import gene_names, term_table, without_roots
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.hierarchy import Hierarchy, row_of
-from kg.similarity.term_sets import Places, sizes
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.hierarchy import Hierarchy, row_of
+from kg.learning.term_sets import Places, sizes
 
 SAME_GENES = 0.5
 # A term many times larger is too vague to stand for its descendant.

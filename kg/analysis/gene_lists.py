@@ -4,10 +4,10 @@ import numpy as np
 
 from kg.analysis.enrichment import GeneList
 from kg.errors import InputError
+from kg.learning.names import Found, Names, examples, find_genes, listed
+from kg.learning.study import Source
+from kg.learning.term_sets import Places, sizes
 from kg.progress import log
-from kg.similarity.names import Found, Names, examples, find_genes, listed
-from kg.similarity.source import Source
-from kg.similarity.term_sets import Places, sizes
 
 
 def chosen_genes(source: Source, genes: Names | None, skip_unknown: bool) -> Places:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from kg.errors import InputError
-from kg.formats.positions import Locus
 from kg.formats.report import Report
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.similarity.term_sets import Places, sizes
+from kg.formats.tables.positions import Locus
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.learning.term_sets import Places, sizes
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from kg.analysis.distribution import Distribution
 from kg.analysis.term_table import without_roots
-from kg.metrics.plots import COLOURS, new_figure, plain, tidy
+from kg.learning.plots import COLOURS, new_figure, plain, tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,8 +10,8 @@ from scipy.special import gammaln
 from kg.analysis.genome import Genome
 from kg.analysis.statistics import false_discovery_rate
 from kg.analysis.term_table import gene_names, term_table
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.similarity.term_sets import Places, Scores, owners, sizes
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.learning.term_sets import Places, Scores, owners, sizes
 
 
 def neighbour_runs(

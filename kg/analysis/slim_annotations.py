@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from kg.analysis.slims import nearest_slim_terms
-from kg.formats.annotation import Annotation, filtered, is_negated
-from kg.formats.annotation_triples import decode
+from kg.formats.annotations.gaf import write_gaf
+from kg.formats.annotations.record import Annotation, filtered, is_negated
+from kg.formats.annotations.triples import decode
 from kg.formats.files import File
-from kg.formats.gaf import write_gaf
 from kg.formats.identifiers import USUAL, gene_iri
 from kg.formats.report import Report
-from kg.graph.go_rules import complex_terms, is_inferred_binding
-from kg.graph.hierarchy import row_of
+from kg.graph.annotations.go_rules import complex_terms, is_inferred_binding
+from kg.graph.ontology.hierarchy import row_of
+from kg.learning.study import Source
+from kg.learning.term_sets import Places
 from kg.progress import counted, log
-from kg.similarity.source import Source
-from kg.similarity.term_sets import Places
 from kg.vocab import OL
 
 # Looking a gene's rows up costs about this many times what reading them with all others does.

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from kg.errors import ConflictError, InputError, NotFoundError
-from kg.formats.answers import SPELLINGS
 from kg.formats.files import File, extension
 from kg.formats.identifiers import normalise_term
-from kg.formats.tables import TERM_COLUMN, read_table, read_terms
+from kg.formats.tables.answers import SPELLINGS
+from kg.formats.tables.reader import TERM_COLUMN, read_table, read_terms
 from kg.formats.triples import text
 from kg.graph.dataset import Dataset
 from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
 from kg.graph.view import View
+from kg.learning.names import LIST_EXTENSIONS, Names, examples, listed_terms
+from kg.learning.study import Source
+from kg.learning.term_sets import Places
 from kg.progress import log
-from kg.similarity.names import LIST_EXTENSIONS, Names, examples, listed_terms
-from kg.similarity.source import Source
-from kg.similarity.term_sets import Places
 
 # Terms as anywhere else, the name of a subset or a dataset, or an ontology's file.
 Slim = Names

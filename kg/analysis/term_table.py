@@ -4,9 +4,9 @@ from collections import Counter
 
 import pandas as pd
 
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.hierarchy import Hierarchy
-from kg.similarity.term_sets import Places
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.hierarchy import Hierarchy
+from kg.learning.term_sets import Places
 from kg.vocab import ROOTS
 
 

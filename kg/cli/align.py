@@ -57,7 +57,7 @@ def command(
 ) -> None:
     """Propose equivalences between two ontologies or database schemas."""
     from kg.cli.output import show
-    from kg.formats.sssom import print_mappings
+    from kg.formats.mappings.sssom import print_mappings
     from kg.matching.aligning import align
     from kg.matching.alignment import check_mapping_path
     from kg.matching.pair_files import read_pairs

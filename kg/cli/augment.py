@@ -53,11 +53,11 @@ def command(
 
     This is a preview until --apply, --save or -o is given. Run again, it updates the import.
     """
+    from kg.backbone.augment import augment
     from kg.cli.output import show
     from kg.formats.files import extension
     from kg.formats.registry import writer_for
-    from kg.formats.table_output import TABLE_EXTENSIONS
-    from kg.matching.augmenting import augment
+    from kg.formats.tables.writer import TABLE_EXTENSIONS
     from kg.progress import log
 
     if apply and save:

@@ -27,7 +27,7 @@ from kg.cli.options import (
 )
 from kg.cli.output import show
 from kg.errors import NotFoundError
-from kg.formats.rows import Rows
+from kg.formats.tables.rows import Rows
 from kg.progress import counted, log
 
 app = typer.Typer(help="Find every term with some property.", no_args_is_help=True)
@@ -175,7 +175,7 @@ def label(
     estimator: Estimator = None,
 ) -> None:
     """Record answers. Without any, ask for them in the terminal, one key a term."""
-    from kg.similarity.names import listed_terms
+    from kg.learning.names import listed_terms
 
     given = {"yes": yes, "no": no, "unsure": unsure, "clear": clear}
     terms = {

@@ -18,7 +18,7 @@ from kg.cli.options import (
     Taxon,
 )
 from kg.cli.output import show
-from kg.formats.rows import Rows
+from kg.formats.tables.rows import Rows
 from kg.progress import counted, log
 
 _BARS = "▁▂▃▄▅▆▇█"

@@ -6,7 +6,7 @@ import typer
 from kg.cli.curate_options import Estimator, TopicName, open_topic
 from kg.cli.options import Jobs, Scheduler, TableOutput, workers
 from kg.cli.output import show
-from kg.formats.evidence import choices
+from kg.formats.annotations.evidence import choices
 from kg.progress import log
 
 

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from kg.cli.output import printable
-from kg.curation.answering import Contradiction
+from kg.curation.ledger.answering import Contradiction
 from kg.curation.listings import Card, Named
 from kg.curation.topic import Topic
 from kg.errors import KgError

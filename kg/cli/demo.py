@@ -14,7 +14,7 @@ def command(
     folder: Annotated[Path, typer.Argument(help="Where to work.")] = Path("kg-demo"),
 ) -> None:
     """Load the shipped sample and do each job once."""
-    from kg.workflows.demo import demo
+    from kg.examples.demo import demo
 
     log.setLevel(logging.ERROR)  # Each job's notes would bury the tour.
     for step in demo(folder):

@@ -18,7 +18,7 @@ def command(
 ) -> None:
     """List the terms that were added, obsoleted, merged, renamed, redefined or moved."""
     from kg.cli.output import show
-    from kg.formats.table_output import check_table_path
+    from kg.formats.tables.writer import check_table_path
     from kg.release.comparison import diff
 
     if output:

@@ -10,11 +10,11 @@ from kg.cli import evaluate_proteins, options
 from kg.cli.output import show
 from kg.cli.predict import Neighbours, Threshold
 from kg.errors import InputError
-from kg.formats.evidence import choices
+from kg.formats.annotations.evidence import choices
 from kg.vocab import PROTEIN_BINDING
 
 if TYPE_CHECKING:
-    from kg.workflows.evaluation import Evaluation
+    from kg.evaluation.result import Evaluation
 
 T = TypeVar("T")
 
@@ -67,7 +67,7 @@ def rollback(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Predict from old annotations, and check against newer ones."""
-    from kg.workflows import prediction_evaluation
+    from kg.evaluation import rollback as prediction_evaluation
 
     with options.workers(jobs, scheduler):
         chosen = options.chosen_options(locals(), _OWN)
@@ -109,7 +109,7 @@ def cross_validation(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Hide each annotation in turn, and see whether ITSS and its baselines find it."""
-    from kg.workflows.itss_evaluation import cross_validate
+    from kg.evaluation.itss import cross_validate
 
     if by_size and curves:
         raise typer.BadParameter("Choose --by-size or --curves, not both.")
@@ -142,7 +142,7 @@ def tune(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find the k, threshold and cutoff with which ITSS has the highest F."""
-    from kg.workflows.itss_evaluation import tune_itss
+    from kg.evaluation.itss import tune_itss
 
     with options.workers(jobs, scheduler):
         chosen = options.chosen_options(locals(), _OWN)
@@ -174,7 +174,7 @@ def cafa(
     output: options.TableOutput = None,
 ) -> None:
     """CAFA's Fmax and Smin for a file of predictions from any tool."""
-    from kg.workflows.prediction_evaluation import score_predictions
+    from kg.evaluation.rollback import score_predictions
 
     chosen = options.chosen_options(locals(), _OWN)
     result = score_predictions(options.open_graph(context), **chosen)

@@ -53,7 +53,7 @@ def command(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Annotate proteins whose terms are hidden, and count how well it went."""
-    from kg.workflows.protein_evaluation import evaluate_proteins
+    from kg.evaluation.proteins import evaluate_proteins
 
     if table in (Table.levels, Table.lod) and method != annotate.Method.go_engine:
         raise typer.BadParameter(f"Only --method go-engine has the table {table}.")

@@ -31,7 +31,7 @@ def command(
     replace: Replace = False,
 ) -> None:
     """Download official files, through a cache, and load them."""
-    from kg.graph.fetching import fetch, fetch_wordnet
+    from kg.graph.loading.fetching import fetch, fetch_wordnet
 
     if len(sources) > 1 and (name or evidence):
         raise typer.BadParameter("--name and --evidence go with one source at a time.")

@@ -36,14 +36,14 @@ def command(
 ) -> None:
     """Align a backbone with each source of a recipe, augment it, and release the result."""
     if example:
+        from kg.backbone.recipe_file import SHIPPED
         from kg.resources import resource
-        from kg.workflows.recipe_file import SHIPPED
 
         print(resource("alignment", SHIPPED).read_text(encoding="utf-8"), end="")
         return
+    from kg.backbone.recipes import grow
     from kg.cli.output import show
-    from kg.formats.rows import Rows
-    from kg.workflows.recipes import grow
+    from kg.formats.tables.rows import Rows
 
     grown = grow(
         recipe,

@@ -37,7 +37,7 @@ def command(
             raise typer.BadParameter("--query goes with the URL of one SPARQL endpoint.")
         if format or evidence or taxon or lean or catalog:
             raise typer.BadParameter("--query takes no other options than --name and --replace.")
-        from kg.graph.load_plan import default_name
+        from kg.graph.loading.plan import default_name
 
         name = name or ("imported" if "{" in query else default_name(query))
         open_graph(context).load_query(files[0], query, name=name, replace=replace)

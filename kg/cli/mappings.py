@@ -113,7 +113,7 @@ def score(
 ) -> None:
     """Precision, recall, F1 and overall against a reference."""
     from kg.cli.output import show
-    from kg.formats.rows import Rows
+    from kg.formats.tables.rows import Rows
     from kg.matching.scoring import score_mappings
 
     held = open_graph(context).view().datasets

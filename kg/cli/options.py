@@ -29,7 +29,7 @@ def _writable(path: Path | None) -> Path | None:
 
 def _writable_table(path: Path | None) -> Path | None:
     if path is not None:
-        from kg.formats.table_output import check_table_path
+        from kg.formats.tables.writer import check_table_path
 
         check_table_path(path)
     return _writable(path)
@@ -37,7 +37,7 @@ def _writable_table(path: Path | None) -> Path | None:
 
 def _writable_plot(path: Path | None) -> Path | None:
     if path is not None:
-        from kg.metrics.plots import check_plot_path
+        from kg.learning.plots import check_plot_path
 
         check_plot_path(path)
     return _writable(path)
@@ -121,7 +121,7 @@ def names_given(names: list[str] | None, file: Path | None, kind: str) -> list[s
     if names and file:
         raise typer.BadParameter(f"Name {kind}s or give --{kind}s, not both.")
     if names and len(names) == 1 and (path := Path(names[0])).suffix:
-        from kg.similarity.names import LIST_EXTENSIONS
+        from kg.learning.names import LIST_EXTENSIONS
 
         if path.is_file() or path.suffix.lower() in LIST_EXTENSIONS:
             return path

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kg.formats.rows import Rows
-from kg.formats.table_output import cell_text, write_table, write_tsv
+from kg.formats.tables.rows import Rows
+from kg.formats.tables.writer import cell_text, write_table, write_tsv
 from kg.progress import counted, log
 
 if TYPE_CHECKING:

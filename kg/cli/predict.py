@@ -13,7 +13,7 @@ from kg.progress import log
 
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
-    from kg.graph.prediction_output import WritablePredictions
+    from kg.learning.prediction_output import WritablePredictions
 
 
 class Method(StrEnum):
@@ -101,7 +101,7 @@ def command(
 
 def chosen_format(output: Path | None, format: Format | None) -> str:
     """A fit or a search can take hours, so what would fail after it is refused before."""
-    from kg.graph.prediction_output import output_format
+    from kg.learning.prediction_output import output_format
 
     if output is None and format not in (None, Format.table):
         raise typer.BadParameter(f"--format {format} writes a file. Name it with -o.")

@@ -53,7 +53,7 @@ def command(
     ONTOPORTAL_API_KEY.
     """
     options = chosen_options(locals(), ("contacts", "target", "yes"))
-    from kg.release.publishing import publish
+    from kg.release.publishing.publish import publish
 
     if not all("=" in pair for pair in target or ()):
         raise typer.BadParameter("Write it as PREFIX=ACRONYM.", param_hint="--target")

@@ -5,7 +5,7 @@ import typer
 from kg.cli.options import Output
 from kg.cli.output import show
 from kg.formats.files import write_text
-from kg.store.query_files import query_library, query_text
+from kg.store.sparql.query_files import query_library, query_text
 
 
 def command(

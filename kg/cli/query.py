@@ -8,7 +8,7 @@ import typer
 from kg.cli.options import Output, open_graph
 from kg.cli.output import show
 from kg.formats.files import extension
-from kg.formats.table_output import TABLE_EXTENSIONS
+from kg.formats.tables.writer import TABLE_EXTENSIONS
 from kg.graph import querying
 
 

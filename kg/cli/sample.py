@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kg.workflows.sample import copy_sample
+from kg.examples.sample import copy_sample
 
 
 def command(folder: Annotated[Path, typer.Argument()] = Path()) -> None:

@@ -28,7 +28,7 @@ from kg.cli.options import (
     workers,
 )
 from kg.cli.selection import SkipUnknown
-from kg.formats.table_output import check_table_path
+from kg.formats.tables.writer import check_table_path
 
 if TYPE_CHECKING:
     from kg.similarity.jobs import Result
@@ -210,7 +210,7 @@ def _show(result: "Result", output: Path | None) -> None:
     from shutil import get_terminal_size
 
     from kg.cli.output import show
-    from kg.formats.matrix_output import Matrix, write_matrix, write_matrix_text
+    from kg.formats.tables.matrix_writer import Matrix, write_matrix, write_matrix_text
     from kg.progress import log
 
     if not isinstance(matrix := result.table, Matrix):

@@ -16,11 +16,11 @@ from kg.cli.options import (
 )
 from kg.cli.output import printable, show
 from kg.errors import NotFoundError
-from kg.graph.search import looks_like_id
+from kg.graph.ontology.search import looks_like_id
 from kg.progress import log
 
 if TYPE_CHECKING:
-    from kg.graph.term_card import TermCard
+    from kg.graph.ontology.term_card import TermCard
 
 LINES_A_FIELD = 25
 

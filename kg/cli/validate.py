@@ -47,7 +47,7 @@ def command(
 ) -> None:
     """Check an ontology, annotations or results. Exits with 1 if there are errors."""
     from kg.cli.output import show
-    from kg.graph.validation import check_report_path
+    from kg.graph.shacl.validation import check_report_path
     from kg.release.checking import validate
 
     if output:

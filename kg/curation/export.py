@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from kg.curation.inheritance import Places
+from kg.curation.ledger.inheritance import Places
+from kg.curation.ledger.state import State
 from kg.curation.listings import labelled, members
-from kg.curation.state import State
 from kg.errors import InputError
 from kg.formats.files import File, extension
 from kg.formats.identifiers import Prefixes
 from kg.formats.registry import writer_for
 from kg.formats.report import Report
-from kg.formats.table_output import TABLE_EXTENSIONS, write_table
+from kg.formats.tables.writer import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import Triple, text
 from kg.graph.dataset import Dataset
-from kg.graph.hierarchy import Hierarchy, row_of
+from kg.graph.ontology.hierarchy import Hierarchy, row_of
 from kg.vocab import ASPECTS, DEFINITION, OBO, OIO, OWL, RDF, RDFS
 
 _NOTES = OIO.SubsetProperty, OIO.inSubset, OIO.hasOBONamespace, OIO.id, DEFINITION

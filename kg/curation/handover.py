@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 
-from kg.curation.inheritance import CODES
-from kg.curation.ledger import METHODS, Ledger
-from kg.curation.ledger_triples import LedgerTriples
+from kg.curation.ledger.inheritance import CODES
+from kg.curation.ledger.record import METHODS, Ledger
+from kg.curation.ledger.triples import LedgerTriples
 from kg.errors import InputError
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.triples import value_of
-from kg.graph.confinement import may_reach_out
+from kg.graph.updates.confinement import may_reach_out
 from kg.vocab import OL, PROV, RDF
 
 

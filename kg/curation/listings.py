@@ -7,15 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kg.curation.inheritance import NO, UNREAD, UNSURE, WORDS, YES, Labels, highest, is_open, reach
-from kg.curation.state import State
+from kg.curation.ledger.inheritance import (
+    NO,
+    UNREAD,
+    UNSURE,
+    WORDS,
+    YES,
+    Labels,
+    highest,
+    is_open,
+    reach,
+)
+from kg.curation.ledger.state import State
 from kg.errors import InputError
 from kg.formats.report import Report
-from kg.formats.rows import Rows
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.hierarchy import Hierarchy, row_of
+from kg.formats.tables.rows import Rows
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.hierarchy import Hierarchy, row_of
+from kg.learning.names import Names, listed_terms
 from kg.progress import counted
-from kg.similarity.names import Names, listed_terms
 
 LABELS = ("term", "label", "aspect", "answer", "inherited_from", "curator", "time", "rule", "note")
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from kg.curation.inheritance import UNREAD, UNSURE, YES
+from kg.curation.ledger.inheritance import UNREAD, UNSURE, YES
+from kg.curation.ledger.state import State
 from kg.curation.listings import covered
-from kg.curation.ranking import Pick, Ranking
-from kg.curation.state import State
-from kg.curation.svm import batch_after
+from kg.curation.ranking.ranker import Pick, Ranking
+from kg.curation.ranking.svm import batch_after
 from kg.errors import InputError
-from kg.formats.rows import Rows
+from kg.formats.tables.rows import Rows
 
 BATCH = 50
 COVERS_SHOWN = 10

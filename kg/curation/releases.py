@@ -3,13 +3,13 @@
 from typing import Literal
 
 from kg.curation.handover import TopicFile
-from kg.curation.ledger import Ledger
-from kg.curation.migration import Release, migrate
+from kg.curation.ledger.migration import Release, migrate
+from kg.curation.ledger.record import Ledger
 from kg.curation.stored_topic import IS_A, StoredTopic, put
 from kg.errors import InputError
 from kg.formats.identifiers import Prefixes
 from kg.formats.report import Report
-from kg.formats.rows import Rows
+from kg.formats.tables.rows import Rows
 from kg.graph.change import Change
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible

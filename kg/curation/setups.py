@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Mapping
 
-from kg.curation.ledger import METHODS, Setup
+from kg.curation.ledger.record import METHODS, Setup
 from kg.errors import InputError
 from kg.formats.files import File, extension, open_bytes
-from kg.formats.tables import decode
+from kg.formats.tables.reader import decode
 from kg.graph.querying import text_of
-from kg.similarity.names import Names, listed
+from kg.learning.names import Names, listed
 
 _RULE = re.compile(r"(?:rule|r|#)? ?(\d{1,6})(?:\.0?)?", re.IGNORECASE)
 _NUMBERED = re.compile(r"^\d+[.)]\s+")

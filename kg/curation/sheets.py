@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kg.curation.answering import Answer
-from kg.curation.inheritance import CODES, NO, YES, Labels, contradictions
+from kg.curation.ledger.answering import Answer
+from kg.curation.ledger.inheritance import CODES, NO, YES, Labels, contradictions
+from kg.curation.ledger.state import State
 from kg.curation.setups import rule_number
-from kg.curation.state import State
 from kg.errors import ConflictError, InputError, KgError
-from kg.formats.answers import SPELLINGS, answered_rows, table_name
 from kg.formats.files import File
 from kg.formats.identifiers import normalise_term
 from kg.formats.report import Report
-from kg.formats.tables import read_table
-from kg.graph.hierarchy import Hierarchy
+from kg.formats.tables.answers import SPELLINGS, answered_rows, table_name
+from kg.formats.tables.reader import read_table
+from kg.graph.ontology.hierarchy import Hierarchy
+from kg.learning.names import Names, listed_terms
 from kg.progress import counted, log
-from kg.similarity.names import Names, listed_terms
 
 if TYPE_CHECKING:
-    from kg.formats.answers import Table
+    from kg.formats.tables.answers import Table
 
 
 def gather(

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kg.curation.inheritance import NO, UNREAD, UNSURE, YES, reach
-from kg.curation.ledger import Ledger, Sample, Step
-from kg.curation.state import State
-from kg.curation.stopping import CONFIDENCE, Estimate, draw, estimate, sample_needed
+from kg.curation.ledger.inheritance import NO, UNREAD, UNSURE, YES, reach
+from kg.curation.ledger.record import Ledger, Sample, Step
+from kg.curation.ledger.state import State
+from kg.curation.ranking.stopping import CONFIDENCE, Estimate, draw, estimate, sample_needed
 from kg.errors import InputError
 from kg.formats.files import File
-from kg.formats.rows import Rows
+from kg.formats.tables.rows import Rows
 from kg.graph.proposal import ShownAsTable
-from kg.metrics.plots import curve_figure, save_figure
+from kg.learning.plots import curve_figure, save_figure
 from kg.progress import counted
 
 if TYPE_CHECKING:

@@ -8,22 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kg.curation.corpus import Corpus
-from kg.curation.features import describe
-from kg.curation.ledger import Ledger
-from kg.curation.ledger_triples import LedgerTriples
-from kg.curation.ranker import GainRanker
-from kg.curation.ranking import Ranker, Ranking
-from kg.curation.state import State
-from kg.curation.svm import SvmRanker
+from kg.curation.ledger.record import Ledger
+from kg.curation.ledger.state import State
+from kg.curation.ledger.triples import LedgerTriples
+from kg.curation.ranking.corpus import Corpus
+from kg.curation.ranking.features import describe
+from kg.curation.ranking.gain_ranker import GainRanker
+from kg.curation.ranking.ranker import Ranker, Ranking
+from kg.curation.ranking.svm import SvmRanker
 from kg.errors import ConflictError, InputError
 from kg.formats.identifiers import Prefixes
 from kg.graph import querying
-from kg.graph.annotation_matrix import AnnotationMatrix
+from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.change import Change
 from kg.graph.dataset import Dataset
-from kg.graph.hierarchy import Hierarchy, ones
-from kg.graph.ontology import Ontology
+from kg.graph.ontology.hierarchy import Hierarchy, ones
+from kg.graph.ontology.ontology import Ontology
 from kg.graph.proposal import Provenance
 from kg.graph.view import View
 from kg.progress import counted, log, working

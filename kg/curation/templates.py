@@ -3,15 +3,15 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from kg.curation.answering import Answer, record
-from kg.curation.ledger import Ledger
+from kg.curation.ledger.answering import Answer, record
+from kg.curation.ledger.record import Ledger
+from kg.curation.ledger.state import State
 from kg.curation.setups import read_keywords, read_rules, revised, rule_number
-from kg.curation.state import State
 from kg.curation.stored_topic import IS_A
 from kg.errors import NotFoundError
 from kg.formats.report import Report
-from kg.formats.tables import read_table
-from kg.graph.ontology import Ontology
+from kg.formats.tables.reader import read_table
+from kg.graph.ontology.ontology import Ontology
 from kg.resources import resource
 
 _KEYWORDS = "-keywords.txt"

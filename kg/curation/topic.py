@@ -9,30 +9,31 @@ from dataclasses import replace as replaced
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from kg.curation import answering, listings, queueing, releases, setups, sheets, templates
+from kg.curation import listings, queueing, releases, setups, sheets, templates
 from kg.curation.export import export
 from kg.curation.handover import TopicFile
-from kg.curation.ledger import Ledger, Setup
+from kg.curation.ledger import answering
+from kg.curation.ledger.record import Ledger, Setup
+from kg.curation.ledger.state import State
 from kg.curation.listings import Card, Outcome
+from kg.curation.ranking.stopping import SAMPLE_SIZE
 from kg.curation.releases import AnnotationsChoice
-from kg.curation.state import State
 from kg.curation.status import Status, status_of, with_sample
-from kg.curation.stopping import SAMPLE_SIZE
 from kg.curation.stored_topic import StoredTopic, put
 from kg.errors import InputError
-from kg.formats.evidence import Choice
+from kg.formats.annotations.evidence import Choice
 from kg.formats.files import File
-from kg.formats.rows import Rows
-from kg.formats.table_output import write_table
+from kg.formats.tables.rows import Rows
+from kg.formats.tables.writer import write_table
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.proposal import curator_name
-from kg.similarity.names import Names, listed_terms
+from kg.learning.names import Names, listed_terms
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from kg.curation.experiments import Simulator
-    from kg.formats.answers import Table
+    from kg.curation.simulation.experiments import Simulator
+    from kg.formats.tables.answers import Table
 
 
 class Topic:
@@ -286,7 +287,7 @@ class Topic:
 
     def simulator(self, truth: "Table | None" = None) -> "Simulator":
         """Simulated curation against a table of answers, or against the topic's own labels."""
-        from kg.curation.experiments import Simulator
+        from kg.curation.simulation.experiments import Simulator
 
         stored = self._stored()
         state, ranker = stored.state, partial(stored.ranker, estimator=self.estimator)

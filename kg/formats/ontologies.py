@@ -12,24 +12,24 @@ from kg.formats.triples import Triple, without_collection
 
 _READERS = {
     "obo": "obo.reader",
-    "rdfxml": "rdf_reader",
-    "turtle": "rdf_reader",
-    "ntriples": "rdf_reader",
-    "jsonld": "rdf_reader",
-    "obographs": "obographs_reader",
-    "owlxml": "owl_syntaxes",
-    "functional": "owl_syntaxes",
-    "manchester": "owl_syntaxes",
+    "rdfxml": "rdf.reader",
+    "turtle": "rdf.reader",
+    "ntriples": "rdf.reader",
+    "jsonld": "rdf.reader",
+    "obographs": "obographs.reader",
+    "owlxml": "owl.syntaxes",
+    "functional": "owl.syntaxes",
+    "manchester": "owl.syntaxes",
 }
 _WRITERS = {
     "obo": "obo.writer",
-    "rdfxml": "rdfxml_writer",
-    "turtle": "turtle_writer",
-    "ntriples": "flat_writers",
-    "jsonld": "flat_writers",
-    "obographs": "obographs_writer",
-    "owlxml": "owl_syntaxes",
-    "functional": "owl_syntaxes",
+    "rdfxml": "rdf.rdfxml_writer",
+    "turtle": "rdf.turtle_writer",
+    "ntriples": "rdf.flat_writers",
+    "jsonld": "rdf.flat_writers",
+    "obographs": "obographs.writer",
+    "owlxml": "owl.syntaxes",
+    "functional": "owl.syntaxes",
 }
 
 

@@ -42,11 +42,12 @@ _NODE = r"(?:<[^>\s]*>|_:\S+)"
 
 # The first format whose signature a file shows is the one that it has.
 FORMATS = {format.name: format for format in [
-    Format("sqlite", "a SQLite database", "ontology", "schemas", ".sqlite .sqlite3 .db",
+    Format("sqlite", "a SQLite database", "ontology", "tables.schemas", ".sqlite .sqlite3 .db",
            r"\ASQLite format 3"),
-    Format("oaei", "an OAEI alignment", "mappings", "oaei", ".rdf .xml",
+    Format("oaei", "an OAEI alignment", "mappings", "mappings.oaei", ".rdf .xml",
            _XML + r"<[^>]*heterogeneity/alignment", "mappings"),
-    Format("pubmed", "PubMed XML", "literature", "literature", ".xml", _XML + r"<Pubmed\w*Article"),
+    Format("pubmed", "PubMed XML", "literature", "sequences.literature",
+           ".xml", _XML + r"<Pubmed\w*Article"),
     Format("owlxml", "OWL/XML", "ontology", "ontologies", ".owx .owl .xml", _XML + r"<Ontology\b",
            ANY_KIND),
     Format("rdfxml", "RDF/XML", "ontology", "ontologies", ".owl .rdf .xml .rdfs",
@@ -64,35 +65,37 @@ FORMATS = {format.name: format for format in [
     Format("turtle", "Turtle", "ontology", "ontologies", ".ttl .n3 .owl .rdf .nt",
            rf"{_START}(?:(?i:@?(?:prefix\s+\S*:|base)\s*<)|{_NODE}\s+(?:a\s|<))", ANY_KIND),
     Format("ntriples", "N-Triples", "ontology", "ontologies", ".nt", "", ANY_KIND),
-    Format("gpi", "a GPI file", "annotations", "annotations", ".gpi .gpi2", r"^!+\s*gpi-version"),
-    Format("gpad", "a GPAD file", "annotations", "annotations", ".gpad .gpa",
+    Format("gpi", "a GPI file", "annotations", "annotations.files", ".gpi .gpi2",
+           r"^!+\s*gpi-version"),
+    Format("gpad", "a GPAD file", "annotations", "annotations.files", ".gpad .gpa",
            rf"^!+\s*gpad?-version|\A(?:!.*+|\n)*+(?:{_CELL}){{3}}GO:\d+\t{_CELL}ECO:"),
-    Format("gaf", "a GAF file", "annotations", "annotations", f".gaf {_TABLE}",
+    Format("gaf", "a GAF file", "annotations", "annotations.files", f".gaf {_TABLE}",
            rf"^!+\s*gaf-version|^(?:{_CELL}){{4}}\w+:\d+\t(?:{_CELL}){{3}}[A-Z]\t(?:{_CELL}){{3}}",
            "annotations"),
-    Format("gene2go", "a gene2go file", "annotations", "annotations", _TABLE,
+    Format("gene2go", "a gene2go file", "annotations", "annotations.files", _TABLE,
            rf"^#?(?:Format: )?tax_id\sGeneID\sGO_ID|^\d+\t\d+\tGO:\d+\t(?:{_CELL}){{4}}"),
-    Format("external2go", "an external2go mapping", "external2go", "external2go", ".txt",
+    Format("external2go", "an external2go mapping", "external2go", "sequences.external2go", ".txt",
            r"^[\w.-]+:.* > GO:.* ; GO:\d+"),
-    Format("fasta", "a FASTA file", "sequences", "sequences", ".fasta .fa .faa .fas .pep .txt",
+    Format("fasta", "a FASTA file", "sequences", "sequences.files",
+           ".fasta .fa .faa .fas .pep .txt",
            r"\A(?:\s*+[;#].*+)*+\s*>", "sequences"),
-    Format("uniprot", "a UniProt flat file", "sequences", "sequences", ".dat .txt .swiss",
+    Format("uniprot", "a UniProt flat file", "sequences", "sequences.files", ".dat .txt .swiss",
            r"^ID   \w+ .*AA\."),
-    Format("medline", "MEDLINE text", "literature", "literature", ".txt .nbib .medline",
+    Format("medline", "MEDLINE text", "literature", "sequences.literature", ".txt .nbib .medline",
            r"^PMID- "),
-    Format("sql", "SQL", "ontology", "schemas", ".sql .ddl",
+    Format("sql", "SQL", "ontology", "tables.schemas", ".sql .ddl",
            r"(?i:^[ \t]*+CREATE\s+(?:\w+\s+)?TABLE\b)"),
-    Format("sssom", "an SSSOM mapping set", "mappings", "sssom", ".tsv .csv",
+    Format("sssom", "an SSSOM mapping set", "mappings", "mappings.sssom", ".tsv .csv",
            r"^#\s*(?:curie_map|mapping_set_id):|\bsubject_(?:id|label)\b.*\bpredicate_id\b",
            "mappings"),
-    Format("interproscan", "InterProScan TSV", "xrefs", "xrefs", _TABLE,
+    Format("interproscan", "InterProScan TSV", "xrefs", "sequences.xrefs", _TABLE,
            r'^[^\t\n]{0,200}?[\t,;]"?[0-9a-fA-F]{32}"?[\t,;]"?\d'),
-    Format("table", "a gene-term table", "annotations", "annotations", _TABLE,
+    Format("table", "a gene-term table", "annotations", "annotations.files", _TABLE,
            r"(?i:\bGO[:_] ?\d{7}|(?:^|[\t,;| ])\"?(?:term|term.?id)\"?\s*(?:$|[\t,;|]))",
            "annotations"),
-    Format("xrefs", "a cross-reference table", "xrefs", "xrefs", _TABLE,
+    Format("xrefs", "a cross-reference table", "xrefs", "sequences.xrefs", _TABLE,
            r"(?i:\b(?:xrefs?|pmids?|pubmed|IPR\d{6}|PF\d{5}|EC:\d|KW-\d{4})\b)"),
-    Format("headers", "a table's headers", "ontology", "schemas", _TABLE, ""),
+    Format("headers", "a table's headers", "ontology", "tables.schemas", _TABLE, ""),
 ]}  # fmt: skip
 
 # Their signatures are only hints, which say nothing against another format.
@@ -118,7 +121,7 @@ def _head(path: File) -> str:
     with open_bytes(path) as stream:
         data = stream.read(HEAD)
     if data.startswith(b"PK\x03\x04") and extension(path) == ".xlsx":
-        from kg.formats.tables import read_cells
+        from kg.formats.tables.reader import read_cells
 
         return "\n".join("\t".join(cells) for _, cells in read_cells(path)[:100])
     # Signatures are ASCII, so this needs no decoding that could fail.

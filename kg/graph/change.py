@@ -15,10 +15,10 @@ from kg.graph.catalogue import CATALOGUE, dataset_iri, describe, describe_run, r
 from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import follow_edit, refresh_stand_ins
 from kg.graph.kinds import kind_named, result_kind, shape_files
-from kg.graph.ontology_tables import TABLE_PROPERTIES, prepared_tables
-from kg.graph.orphaned_axioms import remove_orphans
-from kg.graph.outline import Outline
+from kg.graph.ontology.outline import Outline
+from kg.graph.ontology.tables import TABLE_PROPERTIES, prepared_tables
 from kg.graph.proposal import Proposal, Provenance
+from kg.graph.updates.orphaned_axioms import remove_orphans
 from kg.graph.view import View, prefixes_of, python_value
 from kg.progress import counted, working
 from kg.store.backend import Transaction

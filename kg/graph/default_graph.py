@@ -14,8 +14,8 @@ from kg.graph.cache import fingerprint
 from kg.graph.dataset import Dataset, Overlap
 from kg.graph.kinds import KINDS, Visible
 from kg.store.backend import Transaction, select
-from kg.store.query_files import query_text
-from kg.store.sparql_text import bind
+from kg.store.sparql.query_files import query_text
+from kg.store.sparql.text import bind
 
 
 def _recency(dataset: Dataset) -> tuple[object, ...]:

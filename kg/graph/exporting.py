@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from kg.formats.files import File, extension
 from kg.formats.registry import writer_for
 from kg.formats.report import Report
-from kg.formats.table_output import TABLE_EXTENSIONS, write_table
+from kg.formats.tables.writer import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import Triple, ntriples
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
@@ -53,8 +53,8 @@ def export(view: View, name: str, path: File, format: str | None = None) -> None
     writer = writer_for(path, dataset.kind, format)
     report = Report(str(path), dataset.date, dict(dataset.prefixes))
     with working(f"Writing {path}"):
-        if writer.module == "annotations":
-            from kg.formats.annotations import write
+        if writer.module == "annotations.files":
+            from kg.formats.annotations.files import write
 
             write(view.annotations(name).row_triples(), path, writer.name, report, _complexes(view))
         else:
@@ -63,7 +63,7 @@ def export(view: View, name: str, path: File, format: str | None = None) -> None
 
 
 def _complexes(view: View) -> set[str]:
-    from kg.formats.gaf import COMPLEX
+    from kg.formats.annotations.gaf import COMPLEX
 
     ontologies, start = visible(view.of_kind("ontology")), view.prefixes.expand(COMPLEX)
     below = view.select("descendants", ontologies, relations=[OL.is_a], start=start)

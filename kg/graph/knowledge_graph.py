@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kg.errors import NotFoundError
-from kg.formats.evidence import Choice
+from kg.formats.annotations.evidence import Choice
 from kg.formats.files import File
 from kg.graph.cache import Cache
 from kg.graph.dataset import Dataset
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     import rdflib
 
     from kg.graph.change import Change
+    from kg.graph.ontology.term_card import TermCard
     from kg.graph.proposal import Proposal
     from kg.graph.querying import Value
-    from kg.graph.term_card import TermCard
-    from kg.graph.validation import ValidationReport
+    from kg.graph.shacl.validation import ValidationReport
 
 
 class KnowledgeGraph:
@@ -85,7 +85,8 @@ class KnowledgeGraph:
         `evidence`, `taxon` and `lean` limit what is kept of annotations. `catalog` is an XML
         catalog that says where an ontology's imports lie.
         """
-        from kg.graph import load_plan, loading
+        from kg.graph.loading import files as loading
+        from kg.graph.loading import plan as load_plan
 
         planned = load_plan.plan(files, name, format)
         options = load_plan.LoadOptions(replace, evidence, taxon, lean, catalog)
@@ -97,7 +98,7 @@ class KnowledgeGraph:
 
     def load_query(self, url: str, query: File, *, name: str, replace: bool = False) -> Dataset:
         """Import what a CONSTRUCT finds at someone else's endpoint, as an ontology."""
-        from kg.graph.importing import import_query
+        from kg.graph.loading.importing import import_query
 
         return import_query(self, url, query, name, replace=replace)
 
@@ -208,7 +209,7 @@ class KnowledgeGraph:
         ignore: Choice = None,
     ) -> "ValidationReport":
         """Check a dataset against the shapes of its kind, and any of your own."""
-        from kg.graph.validation import validate
+        from kg.graph.shacl.validation import validate
 
         return validate(self.view(), name, shapes=shapes, ontology=ontology, ignore=ignore)
 
@@ -239,7 +240,8 @@ def dataset_or_file(graph: KnowledgeGraph, source: File) -> tuple[View, Dataset]
     if not Path(source).exists():
         held = ", ".join(view.datasets) or "none"
         raise NotFoundError(f"{source} is neither a file nor a dataset (the store has {held}).")
-    from kg.graph import load_plan, loading
+    from kg.graph.loading import files as loading
+    from kg.graph.loading import plan as load_plan
 
     [planned] = load_plan.plan([source], None, None).items()
     with (scratch := KnowledgeGraph()).edit("load") as change:

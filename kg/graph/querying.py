@@ -10,13 +10,13 @@ from typing import TypeVar
 from kg.errors import InputError
 from kg.formats.files import File, open_text
 from kg.formats.identifiers import Prefixes, is_absolute
-from kg.formats.rows import Rows
+from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, literal, parse_literal
-from kg.graph.confinement import WRONG_KIND, not_sparql
+from kg.graph.updates.confinement import WRONG_KIND, not_sparql
 from kg.graph.view import View, python_rows
-from kg.store import sparql_text
 from kg.store.backend import Solutions
-from kg.store.query_files import query_text
+from kg.store.sparql import text as sparql_text
+from kg.store.sparql.query_files import query_text
 
 T = TypeVar("T")
 Value = str | bool | int | float

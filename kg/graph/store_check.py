@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kg.formats.rows import Rows
+from kg.formats.tables.rows import Rows
 from kg.graph.catalogue import CATALOGUE, read_catalogue
 from kg.store.backend import Finding, Snapshot, select
 

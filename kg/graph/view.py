@@ -7,22 +7,22 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from kg.errors import AmbiguousError, ConflictError, InputError, NotFoundError
 from kg.formats.identifiers import Prefixes, normalise_term
-from kg.formats.rows import Rows
+from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, parse_literal
 from kg.graph.cache import Cache
 from kg.graph.catalogue import CATALOGUE, read_catalogue
 from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import default_graphs, visible
-from kg.graph.search import folded, looks_like_id
-from kg.store import sparql_text
+from kg.graph.ontology.search import folded, looks_like_id
 from kg.store.backend import Snapshot, Solutions
-from kg.store.query_files import query_text
-from kg.store.sparql_text import Binding
+from kg.store.sparql import text as sparql_text
+from kg.store.sparql.query_files import query_text
+from kg.store.sparql.text import Binding
 from kg.vocab import OBO, XSD
 
 if TYPE_CHECKING:
-    from kg.graph.annotation_set import AnnotationSet
-    from kg.graph.ontology import Ontology
+    from kg.graph.annotations.annotation_set import AnnotationSet
+    from kg.graph.ontology.ontology import Ontology
 
 T = TypeVar("T")
 
@@ -129,7 +129,7 @@ class View:
         return [ontology for ontology in self.of_kind("ontology") if ontology.name in names]
 
     def ontology(self, name: str | None = None) -> "Ontology":
-        from kg.graph.ontology import Ontology
+        from kg.graph.ontology.ontology import Ontology
 
         return Ontology(self, self.pick("ontology", name))
 
@@ -201,7 +201,7 @@ class View:
         )
 
     def annotations(self, name: str | None = None) -> "AnnotationSet":
-        from kg.graph.annotation_set import AnnotationSet
+        from kg.graph.annotations.annotation_set import AnnotationSet
 
         return AnnotationSet(self, self.pick("annotations", name))
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError, NotFoundError
-from kg.formats.evidence import Choice, choices
+from kg.formats.annotations.evidence import Choice, choices
 from kg.formats.files import File
-from kg.formats.mappings import ACCEPTED, REJECTED, Curies, Mapping
+from kg.formats.mappings.record import ACCEPTED, REJECTED, Curies, Mapping
 from kg.formats.triples import without_collection
 from kg.graph.proposal import Provenance
 from kg.matching import matcher
@@ -21,17 +21,17 @@ from kg.matching.inputs import (
     locate_seeds,
     read_input,
 )
+from kg.matching.lexical.wordnet import WordNet
 from kg.matching.pair_files import Pairs, read_decided
-from kg.matching.repair import Pair
 from kg.matching.review import decisions
 from kg.matching.source import CLASS, Source
-from kg.matching.wordnet import WordNet
+from kg.matching.structural.repair import Pair
 from kg.progress import counted, log
 from kg.vocab import SEMAPV
 
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
-    from kg.matching.omit import Learning
+    from kg.matching.omit.method import Learning
 
 METHODS = "default", "omit"
 OMIT_RELATION = "hasBinding"
@@ -154,8 +154,8 @@ def _omit(
     rate: float | None,
     threshold: float | None,
 ) -> tuple[Candidates, "Learning"]:
-    from kg.matching import omit
-    from kg.matching.omit_similarity import Concepts, Similarities
+    from kg.matching.omit import method as omit
+    from kg.matching.omit.similarity import Concepts, Similarities
 
     omit.check_size(len(source), len(target))
     for name in relations:

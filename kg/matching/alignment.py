@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
-from kg.formats import oaei, sssom
 from kg.formats.files import File, extension
-from kg.formats.mappings import Mapping, to_triples
+from kg.formats.mappings import oaei, sssom
+from kg.formats.mappings.record import Mapping, to_triples
 from kg.formats.registry import writer_for
 from kg.formats.report import Report
-from kg.formats.rows import Rows
-from kg.formats.table_output import TABLE_EXTENSIONS, write_table
+from kg.formats.tables.rows import Rows
+from kg.formats.tables.writer import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import Triple
 from kg.graph.proposal import Provenance, ShownAsTable
 from kg.matching.pair_files import OWL_EXTENSIONS
@@ -20,7 +20,7 @@ from kg.matching.pair_files import OWL_EXTENSIONS
 if TYPE_CHECKING:
     import pandas as pd
 
-    from kg.matching.omit import Learning
+    from kg.matching.omit.method import Learning
 
 SSSOM_EXTENSIONS, _OAEI = ("", ".tsv"), ".rdf"
 PLAIN_TABLES = [ending for ending in TABLE_EXTENSIONS if ending not in SSSOM_EXTENSIONS]

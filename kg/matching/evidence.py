@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kg.formats.identifiers import is_absolute
-from kg.matching.lexicon import Lexicon, Wording
-from kg.matching.repair import Pair
+from kg.matching.lexical.lexicon import Lexicon, Wording
 from kg.matching.source import Source, local_name
+from kg.matching.structural.repair import Pair
 
 # However many synonyms two entities share, a shared label says more.
 SYNONYMS = 0.96

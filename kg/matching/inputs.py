@@ -11,17 +11,17 @@ from kg.errors import InputError, NotFoundError
 from kg.formats import registry
 from kg.formats.files import File
 from kg.formats.identifiers import USUAL, Prefixes
-from kg.formats.imports import read_with_imports
-from kg.formats.mappings import ACCEPTED, REJECTED, Mapping
+from kg.formats.mappings.record import ACCEPTED, REJECTED, Mapping
+from kg.formats.owl.imports import read_with_imports
 from kg.formats.report import Report
 from kg.formats.triples import Triple
 from kg.graph.dataset import Dataset
-from kg.graph.outline import Outline
+from kg.graph.ontology.outline import Outline
+from kg.matching.lexical.tokens import words
+from kg.matching.lexical.wordnet import DEBIAN, WordNet, holds_wordnet
 from kg.matching.pair_files import Identifiers, is_about_sameness
-from kg.matching.repair import Pair
 from kg.matching.source import CLASS, Source, local_name, read_source
-from kg.matching.wordnet import DEBIAN, WordNet, holds_wordnet
-from kg.matching.words import words
+from kg.matching.structural.repair import Pair
 from kg.progress import log, working
 from kg.release.checksums import sha256
 from kg.vocab import OL, PART_OF
@@ -75,7 +75,7 @@ def find_wordnet(choice: File | bool | None, method: str) -> WordNet | None:
         return None
     if choice is not None and choice is not True:
         return WordNet(choice)
-    from kg.graph.fetching import wordnet_folder
+    from kg.graph.loading.fetching import wordnet_folder
 
     installed = next(filter(holds_wordnet, (wordnet_folder(), DEBIAN)), None)
     if installed or choice:

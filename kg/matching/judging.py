@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from kg.matching.evidence import Candidates, Evidence
-from kg.matching.index import cosines
-from kg.matching.lexicon import Lexicon
-from kg.matching.neighbours import Neighbourhood, agreement
-from kg.matching.repair import Pair
+from kg.matching.lexical.index import cosines
+from kg.matching.lexical.lexicon import Lexicon
+from kg.matching.lexical.tokens import root
 from kg.matching.selection import one_to_one
-from kg.matching.words import root
+from kg.matching.structural.neighbours import Neighbourhood, agreement
+from kg.matching.structural.repair import Pair
 
 # Each signal moves a score by its weight times its distance from what is usual.
 UP, DOWN, USUAL_AGREEMENT = 0.15, 0.2, 0.4

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from kg.matching.evidence import Candidates, Evidence, cross_references, pool, shared_names
 from kg.matching.judging import judge_classes
-from kg.matching.lexicon import Lexicon
-from kg.matching.mediation import Mediator, editions_joined
-from kg.matching.neighbours import Neighbourhood, common_parents
-from kg.matching.properties import Signatures
-from kg.matching.repair import Conflict, Pair
-from kg.matching.rewording import reworded
+from kg.matching.lexical.candidates import reworded
+from kg.matching.lexical.lexicon import Lexicon
+from kg.matching.lexical.name_similarity import Comparer
+from kg.matching.lexical.thesaurus import Thesaurus
+from kg.matching.lexical.wordnet import WordNet
 from kg.matching.selection import coherent, one_to_one
 from kg.matching.source import CLASS, Source
-from kg.matching.thesaurus import Thesaurus
-from kg.matching.wording import Comparer
-from kg.matching.wordnet import WordNet
+from kg.matching.structural.mediation import Mediator, editions_joined
+from kg.matching.structural.neighbours import Neighbourhood, common_parents
+from kg.matching.structural.properties import Signatures
+from kg.matching.structural.repair import Conflict, Pair
 from kg.progress import working
 
 THRESHOLD = 0.75

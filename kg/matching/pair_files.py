@@ -9,13 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Union
 
 from kg.errors import InputError
-from kg.formats import oaei, registry, sssom
+from kg.formats import registry
 from kg.formats.files import File, extension, open_bytes
 from kg.formats.identifiers import USUAL, normalise_term
-from kg.formats.mappings import PROPOSED, SAMENESS, UNDECIDED, Curies, Mapping, from_triples
+from kg.formats.mappings import oaei, sssom
+from kg.formats.mappings.record import PROPOSED, SAMENESS, UNDECIDED, Curies, Mapping, from_triples
 from kg.formats.report import Report
-from kg.formats.rows import Rows
-from kg.formats.tables import decode, read_table
+from kg.formats.tables.reader import decode, read_table
+from kg.formats.tables.rows import Rows
 from kg.matching.source import local_name
 from kg.progress import counted, log
 from kg.vocab import SKOS

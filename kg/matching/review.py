@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import AmbiguousError, InputError, NotFoundError
-from kg.formats import sssom
 from kg.formats.files import File, extension
-from kg.formats.mappings import (
+from kg.formats.mappings import sssom
+from kg.formats.mappings.record import (
     ACCEPTED,
     DECLARATIONS,
     PROPOSED,
@@ -22,8 +22,8 @@ from kg.formats.mappings import (
     from_triples,
     node_for,
 )
-from kg.formats.rows import Rows
-from kg.formats.table_output import write_table
+from kg.formats.tables.rows import Rows
+from kg.formats.tables.writer import write_table
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
 from kg.graph.proposal import Provenance, ShownAsTable, curator_name

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kg.errors import InputError
-from kg.formats.mappings import Mapping
-from kg.formats.oaei import UNJUDGED
+from kg.formats.mappings.oaei import UNJUDGED
+from kg.formats.mappings.record import Mapping
 from kg.matching.alignment import Alignment
 from kg.matching.pair_files import Identifiers, Pairs, read_decided, read_pairs
 from kg.matching.review import MappingSet

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from kg.matching.repair import Conflict, Merger, Pair
 from kg.matching.source import Source
+from kg.matching.structural.repair import Conflict, Merger, Pair
 
 REVISIONS = 5
 

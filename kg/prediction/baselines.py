@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.graph.hierarchy import row_of
-from kg.metrics.scored_terms import score_matrix
+from kg.graph.ontology.hierarchy import row_of
+from kg.learning.blocks import best_places, even_blocks
+from kg.learning.metrics.scored_terms import score_matrix
 from kg.prediction.cross_validation import Fold
 from kg.prediction.cues import Cues
-from kg.similarity.blocks import best_places, even_blocks
 
 _INPUTS = 20
 _LEAF_GENES = 3

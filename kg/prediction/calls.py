@@ -8,8 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.metrics.scored_terms import keep, most_specific, roots, rows_of, score_matrix, without
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.learning.metrics.scored_terms import (
+    keep,
+    most_specific,
+    roots,
+    rows_of,
+    score_matrix,
+    without,
+)
 
 _SHARE_OF_BEST = 0.5
 

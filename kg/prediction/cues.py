@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.metrics.scored_terms import rows_of
+from kg.learning.metrics.scored_terms import rows_of
+from kg.learning.term_sets import compact
 from kg.prediction.knowledge import Knowledge, only_rows
-from kg.similarity.term_sets import compact
 
 # Imagined genes without the term, so that two of two counts for less than twenty of twenty.
 _DOUBT = 2

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from kg.metrics.scored_terms import propagate, rows_of, score_matrix
+from kg.learning.blocks import even_blocks, run_blocks
+from kg.learning.metrics.scored_terms import propagate, rows_of, score_matrix
 from kg.prediction.calls import Calls, Selection
 from kg.prediction.features import candidate_blocks
 from kg.prediction.reasons import Explainer
 from kg.prediction.stacking import Model
-from kg.similarity.blocks import even_blocks, run_blocks
 from kg.vocab import PROTEIN_BINDING
 
 LEAST_LISTED, LEAST_SCORED = 0.1, 0.01

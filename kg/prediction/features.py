@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.metrics.scored_terms import rows_of
+from kg.learning.blocks import best_places, even_blocks
+from kg.learning.metrics.scored_terms import rows_of
 from kg.prediction.cues import Cues, Strongest, count_cues
 from kg.prediction.knowledge import Knowledge, unit_rows
-from kg.similarity.blocks import best_places, even_blocks
 
 WIDE, CLOSE = 60, 10
 _FEWEST, _PER_TERM, _MOST = 40, 15, 500

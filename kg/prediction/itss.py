@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.hierarchy import Hierarchy, ones, row_of
-from kg.metrics.scored_terms import rows_of, values_at
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.hierarchy import Hierarchy, ones, row_of
+from kg.learning.blocks import Neighbours, nearest
+from kg.learning.metrics.scored_terms import rows_of, values_at
 from kg.prediction.calls import Calls, Selection
 from kg.prediction.reasons import gene_name
-from kg.similarity.blocks import Neighbours, nearest
 from kg.similarity.information import descendant_content
 from kg.similarity.reciprocal import THRESHOLD, ReciprocalPairs
 from kg.similarity.terms import TermSimilarity

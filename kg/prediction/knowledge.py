@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.graph.hierarchy import Hierarchy, binary, ones
-from kg.metrics.cafa import information_accretion
-from kg.metrics.scored_terms import keep, rows_of, without
+from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
+from kg.learning.metrics.cafa import information_accretion
+from kg.learning.metrics.scored_terms import keep, rows_of, without
 from kg.prediction.records import ELECTRONIC, EVIDENCE_FAMILIES, Records, Tags, tags, words
 
 # A paper, source or word that more genes share says little about any one of them.

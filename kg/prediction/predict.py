@@ -7,18 +7,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kg.errors import InputError
-from kg.formats.evidence import Choice
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.prediction_output import WritablePredictions
-from kg.metrics.scored_terms import check_listing, too_general
+from kg.formats.annotations.evidence import Choice
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.learning.metrics.scored_terms import check_listing, too_general
+from kg.learning.names import Names, examples, find_genes, listed
+from kg.learning.prediction_output import WritablePredictions
+from kg.learning.study import aspect_terms
 from kg.prediction.calls import Calls
 from kg.prediction.default import LEAST_LISTED, LEAST_SCORED, default_calls
 from kg.prediction.itss import Itss, itss_calls
 from kg.prediction.stacking import UNCALIBRATED
 from kg.prediction.training import Training
 from kg.progress import counted, log
-from kg.similarity.names import Names, examples, find_genes, listed
-from kg.similarity.source import aspect_terms
 from kg.vocab import DEFAULT_RELATIONS
 
 if TYPE_CHECKING:

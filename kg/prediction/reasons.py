@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.hierarchy import row_of
-from kg.metrics.scored_terms import keep, rows_of, values_at
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.hierarchy import row_of
+from kg.learning.metrics.scored_terms import keep, rows_of, values_at
 from kg.prediction.cues import Cues, Strongest
 from kg.prediction.features import Candidates
 from kg.prediction.stacking import Model

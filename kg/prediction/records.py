@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.graph.hierarchy import ones
+from kg.graph.ontology.hierarchy import ones
 
 # Families of evidence codes. Any other code, or none, is a family of its own after these.
 EVIDENCE_FAMILIES = (

@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.graph.hierarchy import Hierarchy, binary, ones
-from kg.metrics.calibration import Calibration
-from kg.metrics.network import Network
-from kg.metrics.scored_terms import values_at
+from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
+from kg.learning.blocks import run_blocks
+from kg.learning.calibration import Calibration
+from kg.learning.metrics.scored_terms import values_at
+from kg.learning.network import Network
 from kg.prediction.features import candidate_blocks
 from kg.prediction.knowledge import HABITS, Knowledge, gather
 from kg.prediction.records import Records
-from kg.similarity.blocks import run_blocks
 from kg.vocab import PROTEIN_BINDING
 
 BY_DATE = "the newest annotations"

@@ -10,23 +10,23 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.formats.evidence import Choice, choices
-from kg.graph.annotation_matrix import AnnotationMatrix
+from kg.formats.annotations.evidence import Choice, choices
+from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.cache import fingerprint
-from kg.graph.hierarchy import ones
-from kg.graph.prediction_output import Product
+from kg.graph.ontology.hierarchy import ones
+from kg.graph.ontology.taxon_constraints import forbidden_terms
 from kg.graph.proposal import Provenance
-from kg.graph.taxon_constraints import forbidden_terms
 from kg.graph.view import View
-from kg.metrics.scored_terms import without
-from kg.metrics.storable import flatten, restore
+from kg.learning.metrics.scored_terms import without
+from kg.learning.prediction_output import Product
+from kg.learning.storable import flatten, restore
+from kg.learning.study import aspect_terms
+from kg.learning.term_sets import keep_terms
 from kg.prediction import stacking
 from kg.prediction.calls import Selection
 from kg.prediction.itss import lin
 from kg.prediction.records import Records
 from kg.progress import log
-from kg.similarity.source import aspect_terms
-from kg.similarity.term_sets import keep_terms
 from kg.similarity.terms import TermSimilarity
 from kg.vocab import DEFAULT_RELATIONS
 

@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from kg.formats.evidence import Choice
+from kg.formats.annotations.evidence import Choice
 from kg.formats.files import File
-from kg.formats.protein import Protein
-from kg.formats.sequences import Sequences
-from kg.graph.hierarchy import Hierarchy
-from kg.graph.prediction_output import Product
+from kg.formats.sequences.files import Sequences
+from kg.formats.sequences.protein import Protein
+from kg.graph.ontology.hierarchy import Hierarchy
 from kg.graph.proposal import Provenance
-from kg.metrics.scored_terms import check_listing
+from kg.learning.metrics.scored_terms import check_listing
+from kg.learning.prediction_output import Product
+from kg.learning.study import aspect_terms
 from kg.progress import counted, log
 from kg.proteins import methods
 from kg.proteins.calls import LIMIT, LOWEST_SCORE, MIN_SCORE, Listing
-from kg.proteins.hits import read_hits
-from kg.proteins.levels import level_name
+from kg.proteins.go_engine.levels import level_name
 from kg.proteins.queries import Files, listed, read_queries
 from kg.proteins.results import ProteinAnnotations
-from kg.proteins.search import Search, choose_program
+from kg.proteins.search.batches import Search, choose_program
+from kg.proteins.search.hits import read_hits
 from kg.proteins.sources import Sources
-from kg.similarity.source import aspect_terms
 from kg.vocab import DEFAULT_RELATIONS
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.graph.hierarchy import Hierarchy
-from kg.metrics.scored_terms import most_specific, score_matrix, values_at, without
+from kg.graph.ontology.hierarchy import Hierarchy
+from kg.learning.metrics.scored_terms import most_specific, score_matrix, values_at, without
 
 MIN_SCORE, LIMIT = 0.25, 5
 # CAFA's thresholds start here.

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.formats.protein import Protein
-from kg.formats.xrefs import DOMAIN_DATABASES
-from kg.metrics.scored_terms import best_of_each, keep, rows_of
+from kg.formats.sequences.protein import Protein
+from kg.formats.sequences.xrefs import DOMAIN_DATABASES
+from kg.learning.metrics.scored_terms import best_of_each, keep, rows_of
 from kg.proteins.sequence_features import COMPOSITION_FEATURES, sequence_features
 from kg.proteins.vocabulary import Vocabulary
 

@@ -9,13 +9,13 @@ from joblib.parallel import get_active_backend
 from threadpoolctl import threadpool_limits
 
 from kg.errors import InputError
-from kg.formats.protein import Protein
+from kg.formats.sequences.protein import Protein
 from kg.proteins.calls import Listing
-from kg.proteins.default_method import DefaultMethod
-from kg.proteins.go_engine import GoEngine
-from kg.proteins.hits import hit_table
+from kg.proteins.default.method import DefaultMethod
+from kg.proteins.go_engine.method import GoEngine
 from kg.proteins.reference import Reference, Vocabularies
-from kg.proteins.search import EMBEDDED, Search
+from kg.proteins.search.batches import EMBEDDED, Search
+from kg.proteins.search.hits import hit_table
 
 Model = DefaultMethod | GoEngine
 

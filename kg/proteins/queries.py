@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 
 from kg.errors import InputError
-from kg.formats.annotation import taxon_filter
+from kg.formats.annotations.record import taxon_filter
 from kg.formats.files import File
-from kg.formats.protein import Protein
 from kg.formats.registry import detect
 from kg.formats.report import Report
-from kg.formats.sequences import Sequences, given_proteins, read_proteins
-from kg.formats.xrefs import read_links
+from kg.formats.sequences.files import Sequences, given_proteins, read_proteins
+from kg.formats.sequences.protein import Protein
+from kg.formats.sequences.xrefs import read_links
 from kg.progress import counted, log
 from kg.proteins.sources import Sources
 

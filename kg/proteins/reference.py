@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from kg.formats.evidence import EXPERIMENTAL, GROUPS
-from kg.formats.literature import Paper
-from kg.formats.protein import Protein
-from kg.graph.hierarchy import Hierarchy, binary, ones
+from kg.formats.annotations.evidence import EXPERIMENTAL, GROUPS
+from kg.formats.sequences.literature import Paper
+from kg.formats.sequences.protein import Protein
+from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
 
 # Older files give screens the codes of small experiments; their papers' sizes tell them apart.
 SCREEN_PROTEINS = 100

@@ -9,7 +9,7 @@ import pandas as pd
 
 from kg.formats.identifiers import gene_iri
 from kg.formats.triples import Triple, literal
-from kg.graph.prediction_output import WritablePredictions
+from kg.learning.prediction_output import WritablePredictions
 from kg.vocab import OL, RDF
 
 

@@ -11,21 +11,21 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.errors import AmbiguousError, InputError
-from kg.formats.evidence import Choice, choices
-from kg.formats.literature import Paper
-from kg.formats.protein import Protein
+from kg.formats.annotations.evidence import Choice, choices
 from kg.formats.report import Report
-from kg.formats.xrefs import DOMAIN_DATABASES, KEYWORD, is_paper, normalise_xref
-from kg.graph.annotation_matrix import meanings, resolved
-from kg.graph.annotation_set import AnnotationSet
+from kg.formats.sequences.literature import Paper
+from kg.formats.sequences.protein import Protein
+from kg.formats.sequences.xrefs import DOMAIN_DATABASES, KEYWORD, is_paper, normalise_xref
+from kg.graph.annotations.annotation_set import AnnotationSet
+from kg.graph.annotations.gene_ids import GeneIndex
+from kg.graph.annotations.go_rules import BINDING
+from kg.graph.annotations.matrix import meanings, resolved
 from kg.graph.dataset import Dataset
-from kg.graph.gene_ids import GeneIndex
-from kg.graph.go_rules import BINDING
-from kg.graph.hierarchy import binary
-from kg.graph.taxon_constraints import forbidden_terms
+from kg.graph.ontology.hierarchy import binary
+from kg.graph.ontology.taxon_constraints import forbidden_terms
 from kg.graph.view import View
-from kg.metrics.scored_terms import roots, too_general
-from kg.metrics.storable import flatten, restore
+from kg.learning.metrics.scored_terms import roots, too_general
+from kg.learning.storable import flatten, restore
 from kg.progress import counted, log, working
 from kg.proteins.reference import Reference, Vocabularies, kinds_of
 from kg.vocab import PROTEIN_BINDING

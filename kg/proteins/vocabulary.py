@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.formats.literature import Paper
-from kg.formats.protein import Protein
-from kg.graph.hierarchy import ones
-from kg.metrics.scored_terms import rows_of
+from kg.formats.sequences.literature import Paper
+from kg.formats.sequences.protein import Protein
+from kg.graph.ontology.hierarchy import ones
+from kg.learning.metrics.scored_terms import rows_of
 
 Bags = Sequence[Sequence[str]]
 

@@ -8,14 +8,14 @@ from os import PathLike
 from pathlib import Path
 
 from kg.errors import ConflictError, InputError, ShapeError
+from kg.formats.annotations.evidence import Choice
 from kg.formats.drafts import clear_dead_drafts, draft_folder, put_in_place
-from kg.formats.evidence import Choice
 from kg.formats.files import File
 from kg.formats.registry import writer_for
 from kg.formats.report import Report
 from kg.formats.triples import Triple, text
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.validation import ValidationReport
+from kg.graph.shacl.validation import ValidationReport
 from kg.progress import log, track, working
 from kg.release.checking import validate
 from kg.release.checksums import SUMS, listed_files, write_checksums

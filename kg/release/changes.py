@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from kg.formats.identifiers import Prefixes
-from kg.formats.owl_graph import MAX_DEPTH, preference
+from kg.formats.owl.model import MAX_DEPTH, preference
 from kg.formats.triples import Triple, value_of
 from kg.vocab import DEFINITION, OBO, OIO, OWL, RDF, RDFS, REPLACED_BY
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from itertools import chain
 
 from kg.errors import InputError
-from kg.formats.evidence import Choice
+from kg.formats.annotations.evidence import Choice
 from kg.formats.files import File
-from kg.graph import validation
 from kg.graph.dataset import Dataset
 from kg.graph.exporting import as_owl
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.validation import ValidationReport
+from kg.graph.shacl import validation
+from kg.graph.shacl.validation import ValidationReport
 from kg.graph.view import View
 from kg.release.inputs import dataset_or_release
 from kg.release.reasoning import reasoner_findings, require_java

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from kg.formats.files import File, extension, write_text
 from kg.formats.identifiers import Prefixes
 from kg.formats.report import Report
-from kg.formats.rows import Rows
-from kg.formats.table_output import write_markdown, write_table
+from kg.formats.tables.rows import Rows
+from kg.formats.tables.writer import write_markdown, write_table
 from kg.formats.triples import without_collection
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.proposal import ShownAsTable

@@ -8,19 +8,19 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from kg.errors import InputError
-from kg.formats.evidence import Choice, choices
+from kg.formats.annotations.evidence import Choice, choices
 from kg.formats.files import File, extension
 from kg.formats.identifiers import is_absolute
 from kg.formats.obo.tags import is_reserved
 from kg.formats.registry import writer_for
 from kg.formats.report import Report
-from kg.formats.rows import Rows
-from kg.formats.table_output import TABLE_EXTENSIONS, write_table
-from kg.formats.tables import read_terms
+from kg.formats.tables.reader import read_terms
+from kg.formats.tables.rows import Rows
+from kg.formats.tables.writer import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import AXIOM_PARTS, Triple, annotated, text
 from kg.formats.triples import iri as iri_term
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.ontology import Ontology
+from kg.graph.ontology.ontology import Ontology
 from kg.graph.proposal import Provenance, ShownAsTable
 from kg.progress import counted, log
 from kg.release.inputs import dataset_or_release

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kg.errors import InputError
 from kg.formats.files import File
-from kg.formats.imports import read_with_imports
+from kg.formats.owl.imports import read_with_imports
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.triples import Triple

@@ -8,7 +8,7 @@ from kg.errors import KgError
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.triples import Triple
-from kg.graph.validation import ValidationReport
+from kg.graph.shacl.validation import ValidationReport
 from kg.vocab import OBO, OWL, RDF, RDFS
 
 _TEXTS = {RDFS.label: "names", OBO.IAO_0000115: "definitions"}

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Unpack
 
 from kg.errors import InputError
 from kg.formats.files import File
-from kg.formats.matrix_output import Matrix
+from kg.formats.tables.matrix_writer import Matrix
 from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.learning.names import NamePairs, Names
+from kg.learning.study import Source
 from kg.similarity.comparer import Comparer, Settings
 from kg.similarity.jobs import Result, Sets, compare, compare_named_sets, content_table
 from kg.similarity.keywords import with_keywords_of
-from kg.similarity.names import NamePairs, Names
-from kg.similarity.source import Source
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,18 +9,18 @@ import numpy as np
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.formats.matrix_output import Matrix
-from kg.formats.rows import Rows
-from kg.graph.hierarchy import binary, ones
+from kg.formats.tables.matrix_writer import Matrix
+from kg.formats.tables.rows import Rows
 from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.graph.ontology.hierarchy import binary, ones
+from kg.learning.blocks import Comparison, nearest, nearest_among, score_pairs, score_rows
+from kg.learning.names import Pairs, examples, find_genes
+from kg.learning.study import Selection, Source
+from kg.learning.term_sets import Places, Scores, sizes
 from kg.progress import log
-from kg.similarity.blocks import Comparison, nearest, nearest_among, score_pairs, score_rows
 from kg.similarity.information import annotation_content, descendant_content
-from kg.similarity.names import Pairs, examples, find_genes
 from kg.similarity.reciprocal import THRESHOLD
 from kg.similarity.sets import compare_sets
-from kg.similarity.source import Selection, Source
-from kg.similarity.term_sets import Places, Scores, sizes
 from kg.similarity.terms import CONTENT_MEASURES, TermSimilarity
 
 CONTENT_SOURCES = ("annotations", "descendants")

@@ -8,8 +8,8 @@ from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
 from kg.errors import InputError
-from kg.metrics.plots import new_figure, plain
-from kg.similarity.term_sets import Scores
+from kg.learning.plots import new_figure, plain
+from kg.learning.term_sets import Scores
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.hierarchy import Hierarchy
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.hierarchy import Hierarchy
 
 
 def gene_counts(annotations: AnnotationMatrix) -> NDArray[np.intp]:

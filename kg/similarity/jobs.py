@@ -9,14 +9,14 @@ import numpy as np
 
 from kg.errors import InputError
 from kg.formats.files import File
-from kg.formats.gene_sets import read_sets
-from kg.formats.matrix_output import Matrix
-from kg.formats.rows import Rows
+from kg.formats.tables.gene_sets import read_sets
+from kg.formats.tables.matrix_writer import Matrix
+from kg.formats.tables.rows import Rows
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.metrics.plots import check_plot_path, save_figure
+from kg.learning.names import NamePairs, Names, listed, listed_terms, paired
+from kg.learning.plots import check_plot_path, save_figure
 from kg.similarity.comparer import Comparer, Items, Settings
 from kg.similarity.information import descendant_counts, gene_counts
-from kg.similarity.names import NamePairs, Names, listed, listed_terms, paired
 
 # Sets by name, or GMT and list files.
 Sets = Mapping[str, Iterable[str]] | File | Iterable[File]

@@ -17,9 +17,9 @@ import numpy as np
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.graph.hierarchy import row_of
-from kg.similarity.blocks import blocks_within, even_blocks, run_blocks
-from kg.similarity.term_sets import Places, Scores, compact, owners, ratio, sizes
+from kg.graph.ontology.hierarchy import row_of
+from kg.learning.blocks import blocks_within, even_blocks, run_blocks
+from kg.learning.term_sets import Places, Scores, compact, owners, ratio, sizes
 from kg.similarity.terms import TermSimilarity
 
 THRESHOLD = 0.7

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.graph.hierarchy import binary, row_of
-from kg.similarity.blocks import BLOCK_ROWS, Comparison, blocks_within, even_blocks
+from kg.graph.ontology.hierarchy import binary, row_of
+from kg.learning.blocks import BLOCK_ROWS, Comparison, blocks_within, even_blocks
+from kg.learning.term_sets import Scores, overlap, ratio, sizes, transposed, used_terms
 from kg.similarity.reciprocal import THRESHOLD, ReciprocalPairs
-from kg.similarity.term_sets import Scores, overlap, ratio, sizes, transposed, used_terms
 from kg.similarity.terms import TermSimilarity, finite
 
 COMBINATIONS = ("bma", "max", "average", "simgic", "reciprocal")

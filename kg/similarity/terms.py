@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.graph.hierarchy import Hierarchy, row_of
-from kg.similarity.term_sets import Places, Scores, overlap, owners, ratio, sizes, used_terms
+from kg.graph.ontology.hierarchy import Hierarchy, row_of
+from kg.learning.term_sets import Places, Scores, overlap, owners, ratio, sizes, used_terms
 from kg.similarity.wang import contributions, edge_weights
 
 CONTENT_MEASURES = ("lin", "resnik", "jiang-conrath", "simrel")

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.graph.hierarchy import Hierarchy
-from kg.similarity.term_sets import Places, owners, sizes
+from kg.graph.ontology.hierarchy import Hierarchy
+from kg.learning.term_sets import Places, owners, sizes
 
 WEIGHTS = {"is_a": 0.8, "part_of": 0.6}
 OTHER_WEIGHT = 0.7

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from kg.formats.files import File, cache_folder
 from kg.store.backend import Store
-from kg.store.folder import FolderStore
-from kg.store.memory import MemoryStore
+from kg.store.local.folder import FolderStore
+from kg.store.local.memory import MemoryStore
 
 
 def is_url(location: object) -> bool:
@@ -21,8 +21,8 @@ def open_store(
         return MemoryStore()
     if not is_url(location):
         return FolderStore(Path(location).expanduser())
-    from kg.store.endpoint import Endpoint
-    from kg.store.remote import RemoteStore
+    from kg.store.remote.endpoint import Endpoint
+    from kg.store.remote.store import RemoteStore
 
     endpoint = Endpoint(
         str(location),

@@ -16,25 +16,18 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from kg.errors import InputError, KgError
-from kg.formats.evidence import Choice, choices
+from kg.formats.annotations.evidence import Choice, choices
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.store.opening import is_url
-from kg.web import (
-    augmenting,
-    curating,
-    editor,
-    genes,
-    lookup,
-    mapping_review,
-    prediction_review,
-    terms,
-    validating,
-)
 from kg.web.access import Access, Guard, is_protocol
+from kg.web.endpoint.pool import Pool
+from kg.web.endpoint.protocol import Protocol
 from kg.web.limits import Limits, RefusalError, status_of
-from kg.web.pool import Pool
-from kg.web.protocol import Protocol
-from kg.web.site import Site
+from kg.web.pages import editor, genes, lookup, terms, validating
+from kg.web.pages.review import augmenting, curating
+from kg.web.pages.review import mappings as mapping_review
+from kg.web.pages.review import predictions as prediction_review
+from kg.web.pages.site import Site
 
 _PAGES = (
     augmenting,

@@ -12,7 +12,7 @@ from kg.errors import (
     ShapeError,
     StoreBusyError,
 )
-from kg.graph.confinement import ForbiddenError
+from kg.graph.updates.confinement import ForbiddenError
 
 MEGABYTE = 1 << 20
 MAX_QUERY = 1  # In megabytes, and also for a form.

@@ -12,10 +12,10 @@ from contextlib import suppress
 import uvicorn
 
 from kg.errors import InputError, ServiceError
-from kg.formats.evidence import Choice, choices
+from kg.formats.annotations.evidence import Choice, choices
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.progress import log
-from kg.store.folder import FolderStore
+from kg.store.local.folder import FolderStore
 from kg.web.app import create_app
 from kg.web.limits import Limits
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 
 import kg
-from kg.curation.answering import Contradiction
-from kg.curation.ledger_triples import LedgerTriples
+from kg.curation.ledger.answering import Contradiction
+from kg.curation.ledger.triples import LedgerTriples
 from kg.curation.stored_topic import StoredTopic
 
 

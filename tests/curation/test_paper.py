@@ -8,16 +8,16 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 import kg
-from kg.curation.corpus import Corpus
-from kg.curation.inheritance import NO, UNREAD, YES
-from kg.curation.logistic import fit_dual
-from kg.curation.ranking import Pick, Ranking, best
+from kg.curation.ledger.inheritance import NO, UNREAD, YES
+from kg.curation.ranking.corpus import Corpus
+from kg.curation.ranking.logistic import fit_dual
+from kg.curation.ranking.ranker import Pick, Ranking, best
+from kg.curation.ranking.svm import BATCHES, SvmRanker, batch_after, gene_weights, term_scores
 from kg.curation.setups import read_keywords, read_rules
-from kg.curation.simulation import Run, simulate
-from kg.curation.study import rank_test
-from kg.curation.svm import BATCHES, SvmRanker, batch_after, gene_weights, term_scores
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.hierarchy import Hierarchy, binary, ones
+from kg.curation.simulation.curator import Run, simulate
+from kg.curation.simulation.paper import rank_test
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
 from kg.resources import resource
 
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import kg
-from kg.formats.tables import read_table
+from kg.formats.tables.reader import read_table
 from kg.resources import resource
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
-from kg.curation.stopping import bounds, sample_needed
+from kg.curation.ranking.stopping import bounds, sample_needed
 
 
 @pytest.mark.parametrize(("population", "size"), [(60, 20), (500, 50), (18_521, 200)])

@@ -6,7 +6,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.naive_bayes import ComplementNB
 
 import kg
-from kg.curation.answering import Contradiction
+from kg.curation.ledger.answering import Contradiction
 
 
 def labels(topic):

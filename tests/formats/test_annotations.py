@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 import kg
-from kg.formats.annotation_triples import AnnotationEncoder, decode
-from kg.formats.annotations import read_annotations
+from kg.formats.annotations.files import read_annotations
+from kg.formats.annotations.triples import AnnotationEncoder, decode
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from tests import tiny

@@ -1,7 +1,7 @@
 import pytest
 
 from kg.errors import InputError
-from kg.formats.gene_sets import read_sets
+from kg.formats.tables.gene_sets import read_sets
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import re
 import pytest
 
 import kg
-from kg.formats.eco_classes import CODE_OF_ECO
-from kg.formats.evidence import ECO
+from kg.formats.annotations.eco_classes import CODE_OF_ECO
+from kg.formats.annotations.evidence import ECO
 
 GPAD = (
     "!gpad-version: 2.0\n"

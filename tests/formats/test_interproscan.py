@@ -1,7 +1,7 @@
 import pytest
 
 from kg.formats.report import Report
-from kg.formats.xrefs import normalise_xref, read_links
+from kg.formats.sequences.xrefs import normalise_xref, read_links
 
 FUNFAM = "1.10.510.10:FF:000001"
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.errors import InputError
-from kg.formats import oaei, sssom
-from kg.formats.mappings import Curies, Mapping, from_triples, to_triples
+from kg.formats.mappings import oaei, sssom
+from kg.formats.mappings.record import Curies, Mapping, from_triples, to_triples
 from kg.formats.registry import convert
 from kg.formats.report import Report
 from kg.vocab import OBO, OWL, SEMAPV, SKOS

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from kg.errors import InputError
-from kg.formats.matrix_output import Matrix, write_matrix
+from kg.formats.tables.matrix_writer import Matrix, write_matrix
 
 SCORES = np.array([[0, 1, 0.9999996], [0.1234567, 12.5, 9.9999999], [1e-7, 0.5, 0.001]], "f4")
 MATRIX = Matrix("gene", ["a", "b,c", "é"], ["x", "y", "z"], lambda: [SCORES[:2], SCORES[2:]])

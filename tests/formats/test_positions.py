@@ -1,7 +1,7 @@
 import pytest
 
 from kg.errors import InputError
-from kg.formats.positions import read_positions
+from kg.formats.tables.positions import read_positions
 
 SPELLINGS = {
     "a.bed": "\ufefftrack name=genes\r\n# note\r\n\r\nchr7\t999\t2000\tABC\t0\t+\r\n",

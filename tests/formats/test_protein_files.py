@@ -2,11 +2,11 @@ import pytest
 
 import kg
 from kg.errors import InputError
-from kg.formats.protein import Protein
 from kg.formats.registry import detect
 from kg.formats.report import Report
-from kg.formats.sequences import read_proteins
-from kg.formats.xrefs import read_links
+from kg.formats.sequences.files import read_proteins
+from kg.formats.sequences.protein import Protein
+from kg.formats.sequences.xrefs import read_links
 
 FASTA = """\
 >sp|P12345|ABC_HUMAN Big kinase 2 OS=Homo sapiens OX=9606 GN=ABC PE=1 SV=2

@@ -5,9 +5,9 @@ import pytest
 from openpyxl import Workbook
 
 import kg
-from kg.formats import schemas
 from kg.formats.report import Report
-from kg.formats.sql_tables import read_ddl
+from kg.formats.tables import schemas
+from kg.formats.tables.sql_tables import read_ddl
 from kg.formats.triples import text
 from kg.vocab import DEFINITION, OWL, RDF, RDFS, XSD
 

@@ -8,9 +8,9 @@ import pytest
 
 import kg
 from kg.formats.registry import detect
-from kg.formats.rows import Rows
-from kg.formats.table_output import write_table
-from kg.formats.tables import read_list, read_table, read_terms
+from kg.formats.tables.reader import read_list, read_table, read_terms
+from kg.formats.tables.rows import Rows
+from kg.formats.tables.writer import write_table
 
 COLUMNS = {"term": ("GO id",), "answer": (), "note": ()}
 

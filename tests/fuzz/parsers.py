@@ -10,20 +10,20 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
+from kg.backbone.recipe_file import read_recipe
 from kg.errors import KgError
-from kg.formats.gene_sets import read_sets
-from kg.formats.gpad import read_gpi
-from kg.formats.positions import read_positions
-from kg.formats.protein import Protein
+from kg.formats.annotations.gpad import read_gpi
 from kg.formats.registry import FORMATS, detect
 from kg.formats.report import Report
-from kg.formats.tables import read_list
+from kg.formats.sequences.protein import Protein
+from kg.formats.tables.gene_sets import read_sets
+from kg.formats.tables.positions import read_positions
+from kg.formats.tables.reader import read_list
 from kg.formats.triples import ntriples
-from kg.graph.update_text import operations
-from kg.proteins.hits import read_hits
-from kg.store import sparql_text
-from kg.web.patterns import read_query
-from kg.workflows.recipe_file import read_recipe
+from kg.graph.updates.update_text import operations
+from kg.proteins.search.hits import read_hits
+from kg.store.sparql import text as sparql_text
+from kg.web.endpoint.patterns import read_query
 
 SEEDS = {seed.stem: seed for seed in sorted(Path(__file__).with_name("seeds").iterdir())}
 

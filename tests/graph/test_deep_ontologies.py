@@ -4,7 +4,7 @@ import pytest
 from starlette.testclient import TestClient
 
 import kg
-from kg.graph.closure import MAX_LEVELS, ClosureLimitError, closure
+from kg.graph.ontology.closure import MAX_LEVELS, ClosureLimitError, closure
 
 DEPTH = 5_001
 
@@ -28,7 +28,7 @@ def test_a_short_cycle_is_harmless():
 
 
 def test_many_terms_below_many_others_are_refused(monkeypatch):
-    monkeypatch.setattr("kg.graph.closure.FREE_PAIRS", 0)
+    monkeypatch.setattr("kg.graph.ontology.closure.FREE_PAIRS", 0)
     edges = [(0, top) for top in range(1, 500)] + [(leaf, 0) for leaf in range(500, 1_000)]
     with pytest.raises(ClosureLimitError, match="200 ancestors"):
         closure(edges, 1_000)

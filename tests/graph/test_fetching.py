@@ -11,8 +11,8 @@ import pytest
 
 import kg
 from kg.errors import InputError, NotFoundError, ServiceError
-from kg.graph.fetching import wordnet_folder
-from kg.graph.sources import WORDNET, locate
+from kg.graph.loading.fetching import wordnet_folder
+from kg.graph.loading.official_files import WORDNET, locate
 
 GO = "/current.geneontology.org/ontology/go-basic.obo"
 ARCHIVE = "/release.geneontology.org"

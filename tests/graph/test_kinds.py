@@ -11,8 +11,8 @@ import kg
 from kg.formats.registry import FORMATS
 from kg.graph import kinds
 from kg.graph.catalogue import CATALOGUE, describe
-from kg.graph.graph_edits import editing
-from kg.graph.updating import update
+from kg.graph.updates.graph_edits import editing
+from kg.graph.updates.updating import update
 from kg.resources import resource
 from kg.vocab import OL, PROV
 

@@ -3,7 +3,8 @@ import logging
 import pytest
 
 import kg
-from kg.graph import ontology_tables, row_columns
+from kg.graph.annotations import row_columns
+from kg.graph.ontology import tables as ontology_tables
 from kg.graph.view import View
 from tests import tiny
 
@@ -245,7 +246,7 @@ def test_descendants_from_the_closure_are_those_of_the_path(tiny_graph, monkeypa
     ontology = tiny_graph.view().ontology()
     terms = ontology.hierarchy(relations).terms
     by_path = [ontology.descendants(term, relations).values for term in terms]
-    monkeypatch.setattr("kg.graph.ontology.BROAD", 0)
-    monkeypatch.setattr("kg.graph.ontology.Ontology._lineage", None)
+    monkeypatch.setattr("kg.graph.ontology.ontology.BROAD", 0)
+    monkeypatch.setattr("kg.graph.ontology.ontology.Ontology._lineage", None)
     assert [ontology.descendants(term, relations).values for term in terms] == by_path
     assert any(by_path)

@@ -4,8 +4,8 @@ import pytest
 
 import kg
 from kg.formats.triples import text
-from kg.graph.graph_edits import editing
-from kg.graph.updating import update
+from kg.graph.updates.graph_edits import editing
+from kg.graph.updates.updating import update
 from kg.vocab import OBO, OL
 
 PREFIXES = """PREFIX : <http://purl.obolibrary.org/obo/TST_> PREFIX obo: <http://purl.obolibrary.org/obo/>

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 import kg
-from kg.graph.updating import update
-from kg.store.query_files import INTERNAL, query_names, query_text
-from kg.store.sparql_text import inputs
+from kg.graph.updates.updating import update
+from kg.store.sparql.query_files import INTERNAL, query_names, query_text
+from kg.store.sparql.text import inputs
 
 
 @pytest.mark.parametrize("name", query_names())
@@ -76,7 +76,7 @@ SESSION = """
 import os, signal, sys, threading
 import kg
 from kg.cli.main import main
-from kg.store.oxigraph import Database
+from kg.store.local.oxigraph import Database
 
 def query(self, *question, query=Database.query):
     if "COUNT" in question[0]:

@@ -1,7 +1,7 @@
 import pytest
 
 import kg
-from kg.graph.taxon_constraints import forbidden_terms
+from kg.graph.ontology.taxon_constraints import forbidden_terms
 from tests.prediction import world
 
 HUMAN, CRESS, UNKNOWN = "NCBITaxon:9606", "NCBITaxon:3702", "NCBITaxon:5"

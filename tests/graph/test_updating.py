@@ -2,8 +2,8 @@ import pyoxigraph as ox
 import pytest
 
 import kg
-from kg.graph.confinement import ForbiddenError
-from kg.graph.updating import update
+from kg.graph.updates.confinement import ForbiddenError
+from kg.graph.updates.updating import update
 from tests.web.conftest import toy_graph
 
 ROW = "GRAPH graph:human { %s ol:gene UniProtKB:%s ; ol:term GO:0000009 ; %s ol:evidence [ ol:code '%s' ] }"

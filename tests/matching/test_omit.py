@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import kg
-from kg.matching import omit
 from kg.matching.inputs import find_relations
-from kg.matching.omit_similarity import Concepts, Similarities, marry
+from kg.matching.lexical.wordnet import DEBIAN, WordNet, holds_wordnet
+from kg.matching.omit import method as omit
+from kg.matching.omit.similarity import Concepts, Similarities, marry
 from kg.matching.scoring import Measures
-from kg.matching.wordnet import DEBIAN, WordNet, holds_wordnet
 from tests.matching.sides import CROP, PLANT, places, side, write_sides
 
 BINDS = """:hasBinding a owl:ObjectProperty .

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kg.matching.repair import Merger
 from kg.matching.selection import coherent, one_to_one
 from kg.matching.source import CLASS, Entity, Source
+from kg.matching.structural.repair import Merger
 from tests.matching.sides import places, side
 
 

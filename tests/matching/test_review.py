@@ -1,7 +1,7 @@
 import pytest
 
 import kg
-from kg.formats.mappings import Mapping, describe, from_triples
+from kg.formats.mappings.record import Mapping, describe, from_triples
 from kg.formats.triples import literal
 from kg.graph.proposal import Provenance
 from kg.matching.review import DECISIONS

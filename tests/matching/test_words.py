@@ -1,6 +1,6 @@
 import pytest
 
-from kg.matching.words import head, is_abbreviation, likeness, words
+from kg.matching.lexical.tokens import head, is_abbreviation, likeness, words
 
 
 @pytest.mark.parametrize(

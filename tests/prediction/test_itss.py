@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import kg
-from kg.metrics.scored_terms import rows_of
+from kg.learning.metrics.scored_terms import rows_of
 from kg.prediction.cross_validation import Trial, itss_scores, shuffled
 from kg.prediction.training import Training
 from tests.prediction import world

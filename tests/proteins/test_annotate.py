@@ -8,7 +8,8 @@ from joblib import parallel_config
 
 import kg
 from kg.errors import InputError
-from kg.proteins import default_method, methods
+from kg.proteins import methods
+from kg.proteins.default import method as default_method
 
 METHODS = ["default", "go-engine"]
 

@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 
 import kg
-from kg.graph.hierarchy import ones
-from kg.metrics.scored_terms import score_matrix
+from kg.evaluation import protein_measures
+from kg.graph.ontology.hierarchy import ones
+from kg.learning.metrics.scored_terms import score_matrix
 from kg.proteins import methods
-from kg.workflows import protein_measures
 
 KINASE, LYASE, CATALYTIC, ROOT = "GO:0001000", "GO:0001001", "GO:0003824", "GO:0003674"
 

@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from kg.formats.protein import Protein
-from kg.graph.hierarchy import ones
-from kg.metrics.calibration import Calibration
-from kg.proteins.identity import global_identities
-from kg.proteins.levels import BANDS, TEXT, bands_of, level_name, levels_of
-from kg.proteins.linkage import UNANNOTATED, Links, progressive_linkage
+from kg.formats.sequences.protein import Protein
+from kg.graph.ontology.hierarchy import ones
+from kg.learning.calibration import Calibration
+from kg.proteins.go_engine.identity import global_identities
+from kg.proteins.go_engine.levels import BANDS, TEXT, bands_of, level_name, levels_of
+from kg.proteins.go_engine.linkage import UNANNOTATED, Links, progressive_linkage
+from kg.proteins.go_engine.word_odds import WordOdds, stems
 from kg.proteins.localisation import Localiser
 from kg.proteins.sequence_features import isoelectric_points, sequence_features
-from kg.proteins.word_odds import WordOdds, stems
 
 RESIDUES = "ACDEFGHIKLMNPQRSTVWY"
 

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from kg.formats.protein import Protein
+from kg.formats.sequences.protein import Protein
 from kg.proteins.reference import Kind, Reference, Vocabularies, kinds_of
 
 

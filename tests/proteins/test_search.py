@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from kg.errors import InputError, ServiceError
-from kg.formats.protein import Protein
-from kg.proteins import embedded_search
-from kg.proteins.hits import read_hits
-from kg.proteins.search import PROGRAMS, Search, choose_program
+from kg.formats.sequences.protein import Protein
+from kg.proteins.search import embedded as embedded_search
+from kg.proteins.search.batches import PROGRAMS, Search, choose_program
+from kg.proteins.search.hits import read_hits
 
 
 @pytest.fixture(scope="module")

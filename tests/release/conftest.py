@@ -79,7 +79,7 @@ def portal(request, monkeypatch):
         monkeypatch.setenv("ONTOPORTAL_API_KEY", KEY)
         monkeypatch.setenv("KG_REGISTRY", server.address)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr("kg.release.ontoportal._FIRST_PAUSE", 0.001)
+        monkeypatch.setattr("kg.release.publishing.ontoportal._FIRST_PAUSE", 0.001)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
         server.shutdown()

@@ -5,7 +5,7 @@ import pytest
 
 import kg
 from kg.errors import ConflictError, InputError, ServiceError
-from kg.release.ontoportal import Registry
+from kg.release.publishing.ontoportal import Registry
 
 CONTACT = "Tool Desk <desk@example.org>"
 SHED = [f"http://purl.obolibrary.org/obo/SHED_{number}" for number in (7, 8)]

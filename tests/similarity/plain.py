@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from hypothesis import strategies as st
 
-from kg.graph.annotation_matrix import AnnotationMatrix
-from kg.graph.hierarchy import Hierarchy, ones
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.hierarchy import Hierarchy, ones
 
 
 def matrix_of(sets, width):

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import kg
-from kg.similarity import api, blocks
+from kg.learning import blocks
+from kg.similarity import api
 from tests.similarity import toy
 from tests.similarity.toy import ION, LIPID, LIPID_TRANSPORT, STEROL, SUGAR, gene
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from joblib import parallel_config
 
+from kg.learning.blocks import best_places, nearest, nearest_among, score_rows
 from kg.similarity import reciprocal, sets
-from kg.similarity.blocks import best_places, nearest, nearest_among, score_rows
 from kg.similarity.information import descendant_content
 from kg.similarity.reciprocal import ReciprocalPairs
 from kg.similarity.sets import COMBINATIONS, compare_sets

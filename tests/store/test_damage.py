@@ -16,7 +16,7 @@ import pytest
 
 import kg
 from kg.store.backend import UNDO_DEPTH
-from kg.store.folder import FolderStore
+from kg.store.local.folder import FolderStore
 from tests import tiny
 
 FAULTS = ("missing", "empty", "cut", "cut at a line", "stale")

@@ -9,17 +9,17 @@ import time
 import pytest
 
 import kg
-from kg.store import draft as drafts
 from kg.store.backend import UNDO_DEPTH, select
-from kg.store.folder import FolderStore
-from kg.store.memory import MemoryStore
+from kg.store.local import draft as drafts
+from kg.store.local.folder import FolderStore
+from kg.store.local.memory import MemoryStore
 from kg.vocab import XSD
 
 # Each commit moves two graphs to the same new number, the first of them through the bulk loader.
 WRITER = """
 import sys
 from pathlib import Path
-from kg.store.folder import FolderStore
+from kg.store.local.folder import FolderStore
 
 store = FolderStore(Path(sys.argv[1]))
 for number in range(int(sys.argv[2])):

@@ -7,10 +7,10 @@ import pytest
 
 import kg
 from kg.formats.triples import ntriples
-from kg.store import endpoint, lease, upload_chunks
 from kg.store.backend import UNDO_DEPTH, select
-from kg.store.endpoint import Endpoint
-from kg.store.whole_answers import WholeAnswers
+from kg.store.remote import endpoint, lease, upload_chunks
+from kg.store.remote.endpoint import Endpoint
+from kg.store.remote.whole_answers import WholeAnswers
 from kg.vocab import OL
 from tests import tiny
 from tests.servers import Server, program

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from kg.store.backend import select
-from kg.store.folder import FolderStore
+from kg.store.local.folder import FolderStore
 
 FORKS = """
 import multiprocessing, os, sys
@@ -91,8 +91,8 @@ def test_a_file_system_without_links(tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "link", refuse)
     monkeypatch.setattr(os, "symlink", refuse)
-    monkeypatch.setattr("kg.store.draft.QUADS_A_BATCH", 9_000)
-    monkeypatch.setattr("kg.store.draft.ALWAYS_REMOVE", 5)
+    monkeypatch.setattr("kg.store.local.draft.QUADS_A_BATCH", 9_000)
+    monkeypatch.setattr("kg.store.local.draft.ALWAYS_REMOVE", 5)
     add(store := FolderStore(tmp_path), "<a:large>", 21_000)
     add(store, "<a:small>", 3)
     assert len(select(store.snapshot(), "SELECT DISTINCT ?o { ?s ?p ?o }", ["<a:large>"])) == 1

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kg
-from kg.graph.updating import update
-from kg.store.oxigraph import node
-from kg.web import hot_copy
-from kg.web.evaluation import Evaluator
-from kg.web.hot_copy import HotCopy
-from kg.web.patterns import read_query
+from kg.graph.updates.updating import update
+from kg.store.local.oxigraph import node
+from kg.web.endpoint import hot_copy
+from kg.web.endpoint.evaluation import Evaluator
+from kg.web.endpoint.hot_copy import HotCopy
+from kg.web.endpoint.patterns import read_query
 
 PREFIX = "PREFIX : <urn:> "
 

@@ -12,7 +12,7 @@ import pytest
 
 import kg
 from kg.cli import serve
-from kg.web.worker import SLOW_NICENESS
+from kg.web.endpoint.worker import SLOW_NICENESS
 
 INSERT = "INSERT DATA { <urn:intruder> <urn:was> <urn:here> }"
 PATTERNS = "?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?n ?o"

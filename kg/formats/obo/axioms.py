@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from kg.formats.obo import tags
 from kg.formats.obo.syntax import ClauseError, Pair
-from kg.formats.owl_mapping import SWRL
+from kg.formats.owl.constructs import SWRL
 from kg.formats.triples import AXIOM_PARTS, Triple, annotated, literal, text
 from kg.vocab import OIO, OWL, RDF, RDFS, XSD
 

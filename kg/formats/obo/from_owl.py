@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kg.formats.obo import syntax, tags
 from kg.formats.obo.ids import Ids
 from kg.formats.obo.syntax import Pair
-from kg.formats.owl_graph import Axiom, Note, OwlGraph
+from kg.formats.owl.model import Axiom, Note, OwlGraph
 from kg.formats.report import Report
 from kg.formats.triples import parse_literal, value_of
 from kg.vocab import OIO, OWL, RDF, RDFS, XSD

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from kg.formats.identifiers import is_absolute
 from kg.formats.obo import tags
 from kg.formats.obo.syntax import Pair
-from kg.formats.rdf_terms import BUILT_IN_PREFIXES
+from kg.formats.rdf.terms import BUILT_IN_PREFIXES
 from kg.formats.triples import iri, text
 from kg.vocab import OBO, OIO
 

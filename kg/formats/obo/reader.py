@@ -69,7 +69,7 @@ def _add_embedded_axioms(header: Header, axioms: Axioms) -> set[str]:
     declared: set[str] = set()
     for line, tag, value in header.clauses:
         if tag == "owl-axioms":
-            from kg.formats.owl_syntaxes import add_axioms
+            from kg.formats.owl.syntaxes import add_axioms
 
             place = f"{header.path}, line {line}: owl-axioms"
             declared |= add_axioms(syntax.unescape(value), place, axioms, header.ontology)

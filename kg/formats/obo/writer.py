@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 
 from kg.formats.files import File, write_text
-from kg.formats.functional_writer import FunctionalWriter
 from kg.formats.obo import syntax, tags
 from kg.formats.obo.document import STUB
 from kg.formats.obo.from_owl import Clause
 from kg.formats.obo.ids import RELATION_PREFIXES, UNNAMED, Ids, data_version, ontology_name
 from kg.formats.obo.stanzas import Stanzas
-from kg.formats.owl_graph import Axiom, OwlGraph, shorten
-from kg.formats.rdf_terms import usable_prefixes
+from kg.formats.owl.functional_writer import FunctionalWriter
+from kg.formats.owl.model import Axiom, OwlGraph, shorten
+from kg.formats.rdf.terms import usable_prefixes
 from kg.formats.report import Report
 from kg.formats.triples import Triple, value_of
 from kg.vocab import OBO, OIO, OWL, RDF, RDFS

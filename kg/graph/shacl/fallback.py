@@ -14,7 +14,7 @@ from kg.formats.triples import Triple, literal, parse_literal, value_of
 from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.shapes import TARGETS, Shapes, local_name
 from kg.store.backend import Snapshot
-from kg.store.sparql_text import tokens
+from kg.store.sparql.text import tokens
 from kg.vocab import OL, OWL, RDF, RDFS, SH, XSD
 
 _FLAGS = {SH.uniqueLang, SH.closed, SH.deactivated, SH.qualifiedValueShapesDisjoint}

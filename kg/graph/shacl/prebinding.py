@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kg.graph.shacl.shapes import UnsupportedError
-from kg.store.sparql_text import check_nesting, tokens
+from kg.store.sparql.text import check_nesting, tokens
 
 # What means something else once the targets are taken together.
 _PER_FOCUS = {"LIMIT", "OFFSET", "GRAPH", "$SHAPESGRAPH", "$CURRENTSHAPE", "$FAILURE"}

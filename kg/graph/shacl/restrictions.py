@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kg.formats.triples import Triple, value_of
-from kg.store.sparql_text import tokens
+from kg.store.sparql.text import tokens
 from kg.vocab import SH
 
 _QUERIES = {SH.select, SH.ask, SH.construct}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kg.formats.owl_graph import OwlGraph
+from kg.formats.owl.model import OwlGraph
 from kg.formats.triples import annotated, iri, literal
 from kg.vocab import OBO, OWL, RDF, RDFS
 

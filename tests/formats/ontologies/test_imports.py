@@ -1,7 +1,7 @@
 import pytest
 
 from kg.errors import InputError
-from kg.formats.imports import read_with_imports
+from kg.formats.owl.imports import read_with_imports
 from kg.formats.report import Report
 from kg.vocab import OBO, OWL, RDFS
 

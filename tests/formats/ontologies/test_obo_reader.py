@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.formats import axioms, compliance
 from kg.errors import InputError
-from kg.formats.owl_graph import shorten
+from kg.formats.owl.model import shorten
 from kg.vocab import OBO, OIO, OWL, RDF, RDFS
 
 TERM = "[Term]\nid: X:1\n"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchmarks.formats import axioms
-from kg.formats.owl_graph import shorten
+from kg.formats.owl.model import shorten
 from kg.vocab import OBO
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import kg
 from kg.graph.shacl.shapes import read_shapes
-from kg.graph.validation import shapes_for
+from kg.graph.shacl.validation import shapes_for
 
 F, P, C = "molecular_function", "biological_process", "cellular_component"
 TERMS = {

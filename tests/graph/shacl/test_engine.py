@@ -9,7 +9,7 @@ from pyoxigraph import RdfFormat, parse
 from kg.errors import InputError
 from kg.graph.shacl import fallback
 from kg.graph.shacl.engine import check
-from kg.store.memory import MemoryStore
+from kg.store.local.memory import MemoryStore
 
 HEAD = """
 @prefix : <http://example.org/> . @prefix sh: <http://www.w3.org/ns/shacl#> .

@@ -6,7 +6,7 @@ import pytest
 
 import kg
 from kg.graph.shacl.shapes import read_shapes
-from kg.graph.validation import shapes_for
+from kg.graph.shacl.validation import shapes_for
 from kg.vocab import PREFIXES
 
 HEAD = "".join(f"@prefix {name}: <{base}> .\n" for name, base in PREFIXES.items())

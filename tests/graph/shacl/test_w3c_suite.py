@@ -7,10 +7,10 @@ from pathlib import Path
 from pyoxigraph import RdfFormat, parse
 
 from kg.errors import InputError
-from kg.formats.statements import by_subject
+from kg.formats.rdf.statements import by_subject
 from kg.graph.shacl.engine import check
 from kg.graph.shacl.shapes import LEVELS, local_name
-from kg.store.memory import MemoryStore
+from kg.store.local.memory import MemoryStore
 from kg.vocab import XSD
 
 GRAPH = "<urn:data>"

@@ -1,0 +1,1 @@
+"""Growing a backbone ontology from its matches (Huang et al. 2014)."""

@@ -1,0 +1,160 @@
+"""What an augmentation starts from: two ontologies and their matches."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kg.backbone.document import Document
+from kg.backbone.import_ledger import Ledger
+from kg.formats.files import File
+from kg.formats.identifiers import Prefixes
+from kg.formats.mappings.record import ACCEPTED, REJECTED, UNDECIDED
+from kg.formats.mappings.record import Mapping as Match
+from kg.formats.report import Report
+from kg.formats.triples import iri
+from kg.graph.dataset import Dataset
+from kg.graph.ontology.outline import Outline
+from kg.matching.alignment import Alignment
+from kg.matching.inputs import Input, Located, in_force, open_source
+from kg.matching.pair_files import Pairs, is_about_sameness, read_pairs
+from kg.matching.review import MappingSet, decisions
+from kg.matching.source import Source, local_name, read_source
+from kg.progress import working
+from kg.vocab import OBO, SKOS
+
+if TYPE_CHECKING:
+    from kg.graph.knowledge_graph import KnowledgeGraph
+
+
+@dataclass(eq=False)
+class Side:
+    """`address` is the IRI that all releases of the ontology share, if it has one."""
+
+    name: str
+    document: Document
+    outline: Outline
+    prefixes: dict[str, str]
+    address: str
+    version: str
+    dataset: Dataset | None
+
+    @cached_property
+    def source(self) -> Source:
+        return read_source(self.document.without_notes())
+
+    @cached_property
+    def origin(self) -> str:
+        """What imports are marked with. Without an IRI, the commonest id space stands in."""
+        if self.address:
+            return iri(self.address)
+        spaces = Counter(
+            term[1:-1].rpartition("_")[0].lower() + ".owl"
+            if term.startswith(f"<{OBO.base}") and "#" not in term
+            else term[1:-1].removesuffix(local_name(term)).rstrip("#")
+            for term in self.source.index
+        )
+        return iri(spaces.most_common(1)[0][0])
+
+    @cached_property
+    def ids(self) -> Prefixes:
+        return Prefixes(self.prefixes)
+
+    @cached_property
+    def input(self) -> Input:
+        """For finding its terms, and for aligning it without reading it again."""
+        record = {"name": self.name, "version": self.version}
+        return Input(self.source, self.outline, self.prefixes, record)
+
+
+def read_side(graph: "KnowledgeGraph", name: File) -> Side:
+    view = graph.view()
+    dataset, triples, report = open_source(view, name)
+
+    def read() -> Side:
+        outline = Outline()
+        with working(f"Reading {name}"):
+            document = Document(outline.watch(triples))
+        report.tell()
+        identity, prefixes = outline.identity(), outline.id_spaces() | report.prefixes
+        version = identity["version"] or report.version
+        return Side(
+            Path(name).name, document, outline, prefixes, identity["ontology"], version, dataset
+        )
+
+    return view.remembered(("augmenting", name, dataset.key), read) if dataset else read()
+
+
+def find_matches(
+    graph: "KnowledgeGraph",
+    backbone: Side,
+    source: Side,
+    ledger: Ledger,
+    mappings: Pairs | Alignment | MappingSet | None,
+    above: float | None,
+    remember: bool,
+) -> dict[str, str]:
+    """The backbone's term for each source term that is mapped to one."""
+    view = graph.view()
+    sets = [dataset.name for dataset in view.of_kind("mappings")] if mappings is None else []
+    stored = [m for name in sets for m in MappingSet(graph, name).mappings()]
+    earlier = [
+        Match(term, str(statement.value), status=ACCEPTED)
+        for term, statements in ledger.imported.items()
+        for statement in statements
+        if remember and statement.predicate == SKOS.exactMatch and term in ledger.kinds
+        if term not in source.source.index
+    ]
+    entities, index = source.source.entities, source.source.index
+
+    def locate(found: Iterable[Match], report: Report) -> Iterable[Located]:
+        for match in filter(is_about_sameness, found):
+            for one, other in match[:2], match[1::-1]:
+                ours = backbone.input.find(one)
+                theirs = ours and source.input.find(other)
+                if ours and theirs and ledger.kinds.get(ours) == entities[index[theirs]].kind:
+                    yield (theirs, ours), match
+                    break
+            else:
+                shown = " ".join(map(backbone.ids.contract, match[:2]))
+                report.warn("skipped, not two live terms of one kind, one on each side", shown)
+
+    def is_sure(match: Match) -> bool:
+        is_listed = match.confidence is None and match.status != UNDECIDED
+        is_confident = above is not None and (match.confidence or 0) >= above
+        return match.status == ACCEPTED or is_confident or (is_listed and mappings is not None)
+
+    report = Report("Mappings")
+    located = [
+        *locate([*decisions(view), *stored], Report()),
+        *locate([*_given(graph, mappings), *earlier], report),
+    ]
+    located = in_force(located, backbone.input, source.input)
+    rejected = {pair for pair, match in located if match.status == REJECTED}
+    matches: dict[str, str] = {}
+    waiting: dict[str, str] = {}
+    for (theirs, ours), match in located:
+        if (theirs, ours) in rejected:
+            continue
+        if not is_sure(match):
+            waiting[theirs] = ours
+        elif matches.setdefault(theirs, ours) != ours:
+            report.warn("skipped, a second match for one term of the source", local_name(theirs))
+    for theirs, ours in waiting.items():
+        if above is None and theirs not in matches:
+            name = backbone.document.label(ours) or local_name(ours)
+            report.warn("only proposed, and not used unless accepted or --above is given", name)
+    report.tell()
+    return matches
+
+
+def _given(graph: "KnowledgeGraph", mappings: Pairs | Alignment | MappingSet | None) -> list[Match]:
+    if isinstance(mappings, str) and mappings in graph.view().datasets:
+        mappings = MappingSet(graph, mappings)
+    if isinstance(mappings, MappingSet):
+        return mappings.mappings()
+    if isinstance(mappings, Alignment):
+        return list(mappings.mappings)
+    return [] if mappings is None else read_pairs(mappings)

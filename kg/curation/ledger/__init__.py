@@ -1,0 +1,1 @@
+"""What curators decided about a topic, and what follows from it."""

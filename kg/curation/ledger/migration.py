@@ -1,0 +1,149 @@
+"""Carrying a topic's answers over to another release of its ontology."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kg.curation.ledger.answering import orphans, wording
+from kg.curation.ledger.inheritance import YES, contradictions
+from kg.curation.ledger.record import Decision, Ledger, Step
+from kg.curation.ledger.state import State
+from kg.errors import InputError
+from kg.formats.tables.rows import Rows
+from kg.graph.ontology.hierarchy import Hierarchy
+
+
+class Release(NamedTuple):
+    hierarchy: Hierarchy
+    definitions: Sequence[str]
+
+    def definition(self, term: str) -> str:
+        place = self.hierarchy.index.get(term)
+        return "" if place is None else self.definitions[place]
+
+
+class Listed(NamedTuple):
+    """A row of the listing, which is also a sheet of answers.
+
+    `answer` repeats `former_answer` only where nothing but the term's wording changed.
+    """
+
+    term: str
+    label: str
+    former_answer: str
+    change: str
+    other: str
+    other_label: str
+    action: str
+    answer: str = ""
+    rule: str = ""
+    note: str = ""
+    former_definition: str = ""
+    definition: str = ""
+
+
+def migrate(
+    ledger: Ledger, step: Step, release: Release, old: Release | None
+) -> tuple[Ledger, Rows]:
+    """The ledger for the new release, and a row for each change.
+
+    With the `old` release at hand, the rows also name terms whose inherited yes came or went.
+    """
+    new, definitions = release
+    standing = ledger.standing()
+    if standing and not any(d.term in new.index or d.term in new.replacements for d in standing):
+        raise InputError(f"{new.release} has none of the topic's terms. Is it the same ontology?")
+    rows: list[Listed] = []
+    withdrawn: list[Decision] = []
+    # A term's answers in the new release: several where terms were merged.
+    carried: dict[str, dict[int, Decision]] = {"yes": {}, "no": {}, "unsure": {}}
+    reviews: dict[int, tuple[str, str]] = {}
+
+    def note(decision: Decision, change: str, other: int | None, action: str) -> None:
+        named = ("", "") if other is None else (new.terms[other], new.labels[other])
+        row = Listed(decision.term, decision.name, decision.answer, change, *named, action)
+        rows.append(row._replace(rule=str(decision.rule or ""), note=decision.note))
+        withdrawn.append(decision)
+
+    for decision in standing:
+        places = new.live(decision.term)
+        carried[decision.answer].update(dict.fromkeys(places, decision))
+        if not places:
+            note(decision, "obsolete", None, "dropped")
+        for place in places:
+            if decision.term not in new.index:
+                change = "merged"
+                reason = f'it takes the place of {decision.term} "{decision.name}"'
+            elif wording(new.labels[place], definitions[place]) == decision.wording:
+                continue
+            elif wording(new.labels[place], "") == wording(decision.name, ""):
+                change, reason = "redefined", "its definition changed"
+            else:
+                change, reason = "renamed", f'its name was "{decision.name}"'
+            note(decision, change, None if change == "redefined" else place, "re-queued")
+            reviews.setdefault(place, (decision.answer, reason))
+    yes, no = (np.array(sorted(carried[answer]), np.intp) for answer in ("yes", "no"))
+    disputed: dict[int, tuple[str, str]] = {}
+    for upper, lower in contradictions(new, yes, no):
+        note(carried["yes"][upper], "conflict", lower, "re-queued: make it no, or the other yes")
+        reason = f'the no for {new.terms[lower]} "{new.labels[lower]}" now lies at or below it'
+        disputed.setdefault(upper, ("yes", reason))
+    reviews = disputed | {place: entry for place, entry in reviews.items() if place not in disputed}
+    # A term that another was merged into is no longer the term that was answered.
+    answered = {decision.term: decision for decision in standing}
+    for place in reviews:
+        if (own := answered.get(new.terms[place])) and own not in withdrawn:
+            note(own, "absorbed another", None, "re-queued")
+    asked = {new.terms[place]: entry for place, entry in reviews.items()}
+    # Reviews that were still open follow their terms.
+    for review in ledger.reviews:
+        if review.term not in new.index and _is_open(ledger, review.term, review.step):
+            for place in new.live(review.term):
+                if new.terms[place] not in answered:
+                    asked.setdefault(new.terms[place], (review.former, review.reason))
+    moved = State(ledger.after(step, withdraw=withdrawn), new)
+    for term, former, reason in orphans(moved, list(disputed)):
+        asked.setdefault(term, (former, reason))
+    if old is not None:
+        rows += _inherited(State(ledger, old.hierarchy), moved, yes)
+    queued = [(term, *entry) for term, entry in asked.items()]
+    return ledger.after(step, withdraw=withdrawn, review=queued), _sheet(rows, release, old)
+
+
+def _sheet(rows: Sequence[Listed], new: Release, old: Release | None) -> Rows:
+    doubtful = {row.term for row in rows if row.change == "conflict"}
+    doubtful |= {row.other for row in rows if row.change == "merged"}
+
+    def filled(row: Listed) -> Listed:
+        stands = row.change in ("renamed", "redefined") and row.term not in doubtful
+        return row._replace(
+            answer=row.former_answer if stands else "",
+            former_definition=old.definition(row.term) if old else "",
+            definition=new.definition(row.other if row.change == "merged" else row.term),
+        )
+
+    return Rows(Listed._fields, list(map(filled, rows)))
+
+
+def _is_open(ledger: Ledger, term: str, step: int) -> bool:
+    return not any(d.term == term and d.step > step for d in ledger.decisions)
+
+
+def _inherited(before: State, after: State, carried: np.ndarray) -> list[Listed]:
+    """Terms that moved or were added below a standing yes, and those that left every yes."""
+    new = after.hierarchy
+    was, now = (
+        {state.hierarchy.terms[term] for term in np.flatnonzero(state.labels == YES).tolist()}
+        for state in (before, after)
+    )
+    below = {new.terms[term] for term in np.unique(new.descendants[carried].indices)}
+    changes = [
+        (now - was, "", "now below a yes", "inherits it"),
+        ((was & new.index.keys()) - below, "yes", "no longer below a yes", "loses it"),
+    ]
+    return [
+        Listed(term, new.labels[new.index[term]], answer, change, "", "", action)
+        for terms, answer, change, action in changes
+        for term in sorted(terms)
+    ]

@@ -1,0 +1,1 @@
+"""Which terms to read next, and when to stop."""

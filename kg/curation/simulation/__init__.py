@@ -1,0 +1,1 @@
+"""Simulated curators, to measure the rankers."""

@@ -1,0 +1,1 @@
+"""Rollback, cross-validation and the evaluation of protein annotation."""

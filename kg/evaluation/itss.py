@@ -1,0 +1,167 @@
+"""The cross-validation and tuning of Tao et al. (2007), with their controls and baselines."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from kg.errors import InputError
+from kg.evaluation.result import LOW_FALSE_POSITIVE_RATE, Evaluation, chosen_methods, labelled
+from kg.formats.annotations.evidence import Choice
+from kg.learning.metrics.roc import Ranking, area_correlation, hanley_mcneil
+from kg.learning.metrics.scored_terms import keep
+from kg.prediction.baselines import classifier_scores, decision_tree, naive_bayes
+from kg.prediction.cross_validation import Scorer, Trial, itss_scores, random_scores
+from kg.prediction.itss import Itss, K
+from kg.prediction.training import Training
+from kg.progress import counted, log
+from kg.vocab import DEFAULT_RELATIONS
+
+if TYPE_CHECKING:
+    from kg.graph.knowledge_graph import KnowledgeGraph
+
+METHODS = ("itss", "random-similarity", "shuffled", "tree", "bayes")
+_SIZES = (1, 3, 5, 10, 30, 100)
+
+
+def cross_validate(
+    graph: "KnowledgeGraph",
+    *,
+    methods: Iterable[str] | str = METHODS[:3],
+    k: int = K,
+    threshold: float = 1.0,
+    folds: int = 10,
+    min_genes: int = 3,
+    hide_relatives: bool = False,
+    sample_genes: int | None = None,
+    sample_terms: int | None = None,
+    aspect: str | None = None,
+    seed: int = 0,
+    ontology: str | None = None,
+    annotations: str | None = None,
+    relations: Choice = DEFAULT_RELATIONS,
+    evidence: Choice = None,
+    taxon: Choice = None,
+) -> Evaluation:
+    """Ask of every gene and term whether they are linked, with that link hidden.
+
+    `hide_relatives` also hides the gene's terms above and below the one asked about. Each method's
+    areas are tested against those of the first.
+    """
+    if not (names := chosen_methods(methods, METHODS)):
+        raise InputError(f"Name at least one method: {', '.join(METHODS)}.")
+    Itss(k, threshold)
+    training = Training(graph.view(), ontology, annotations, relations, evidence, taxon)
+    trial = Trial.plan(
+        training.direct(aspect),
+        training.hierarchy,
+        folds=folds,
+        min_genes=min_genes,
+        hide_relatives=hide_relatives,
+        sample_genes=sample_genes,
+        sample_terms=sample_terms,
+        seed=seed,
+    )
+    genes, terms = int(trial.genes.sum()), int(trial.terms.sum())
+    counts = counted(genes, "gene"), counted(terms, "term"), counted(trial.truth.nnz, "link")
+    log.info("Testing %s on %s, with %s among them.", *counts)
+    itss = partial(itss_scores, training.similarity, threshold, [k])
+    scorers: dict[str, Scorer] = {
+        "itss": itss,
+        "shuffled": itss,
+        "random-similarity": partial(random_scores, k, seed),
+        "tree": partial(classifier_scores, decision_tree),
+        "bayes": partial(classifier_scores, naive_bayes),
+    }
+    trials = {name: trial.shuffled(seed) if name == "shuffled" else trial for name in names}
+    scores = {name: trials[name].run(scorers[name], name)[0] for name in names}
+    rankings = {name: Ranking.of(scores[name], trials[name].truth, genes * terms) for name in names}
+
+    def areas(name: str, up_to: float, prefix: str) -> dict[str, float]:
+        found = {"auc": rankings[name].area(up_to), "se": rankings[name].error(up_to)}
+        found["z"] = found["p"] = np.nan
+        if name != (first := names[0]):
+            pair = scores[first], scores[name], trial.truth, genes * terms, up_to
+            found["z"], found["p"] = hanley_mcneil(
+                (rankings[first].area(up_to), found["auc"]),
+                (rankings[first].error(up_to), found["se"]),
+                area_correlation(*pair) if trials[name] is trials[first] else 0.0,
+            )
+        return {prefix + column: value for column, value in found.items()}
+
+    rows = [
+        {"method": name, **_best(rankings[name])}
+        | areas(name, 1.0, "")
+        | areas(name, LOW_FALSE_POSITIVE_RATE, "partial_")
+        for name in names
+    ]
+    return Evaluation(
+        pd.DataFrame(rows),
+        labelled({name: rankings[name].points() for name in names}, "method"),
+        labelled({name: _by_size(trials[name], scores[name]) for name in names}, "method"),
+    )
+
+
+def tune_itss(
+    graph: "KnowledgeGraph",
+    *,
+    k: Sequence[int] | int = (1, 2, 3, 4, 6, 8, 12, 20),
+    threshold: Sequence[float] | float = (0.6, 0.7, 0.8, 0.9, 1.0),
+    folds: int = 10,
+    min_genes: int = 3,
+    hide_relatives: bool = False,
+    sample_genes: int | None = 500,
+    aspect: str | None = None,
+    seed: int = 0,
+    ontology: str | None = None,
+    annotations: str | None = None,
+    relations: Choice = DEFAULT_RELATIONS,
+    evidence: Choice = None,
+    taxon: Choice = None,
+) -> pd.DataFrame:
+    """Each `k` and threshold with its best cutoff, by falling F in cross-validation."""
+    ks, thresholds = np.ravel(k).tolist(), np.ravel(threshold).tolist()
+    if not [Itss(*settings) for settings in product(ks, thresholds)]:
+        raise InputError("Give at least one k and one threshold to try.")
+    training = Training(graph.view(), ontology, annotations, relations, evidence, taxon)
+    trial = Trial.plan(
+        training.direct(aspect),
+        training.hierarchy,
+        folds=folds,
+        min_genes=min_genes,
+        hide_relatives=hide_relatives,
+        sample_genes=sample_genes,
+        seed=seed,
+    )
+    cases, rows = int(trial.genes.sum()) * int(trial.terms.sum()), []
+    for least in thresholds:
+        scorer = partial(itss_scores, training.similarity, least, ks)
+        for voters, scores in zip(ks, trial.run(scorer, f"t = {least}"), strict=True):
+            best = _best(Ranking.of(scores, trial.truth, cases))
+            cutoff = max(round(best.pop("score") * voters) - 1, 0)
+            rows.append({"k": voters, "threshold": least, "cutoff": cutoff, **best})
+    return pd.DataFrame(rows).sort_values("f", ascending=False, kind="stable", ignore_index=True)
+
+
+def _best(ranking: Ranking) -> dict[str, Any]:
+    """The point of highest F."""
+    points = ranking.points()[["f", "score", "precision", "recall"]]
+    return dict(points.loc[points.f.idxmax()]) if len(points) else dict.fromkeys(points, 0.0)
+
+
+def _by_size(trial: Trial, scores: sparse.csr_array) -> pd.DataFrame:
+    sizes = np.bincount(trial.direct.indices, minlength=len(trial.terms))
+    rows = []
+    for least, beyond in zip(_SIZES, (*_SIZES[1:], None), strict=True):
+        terms = trial.terms & (sizes >= least) & (sizes < (beyond or np.inf))
+        if terms.any():
+            made, truth = (keep(matrix, terms[matrix.indices]) for matrix in (scores, trial.truth))
+            ranking = Ranking.of(made, truth, int(trial.genes.sum()) * int(terms.sum()))
+            name = f"{least}-{beyond - 1}" if beyond else f"{least}+"
+            counts = {"genes_per_term": name, "terms": int(terms.sum()), "links": truth.nnz}
+            rows.append(counts | _best(ranking) | {"auc": ranking.area()})
+    return pd.DataFrame(rows)

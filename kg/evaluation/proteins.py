@@ -1,0 +1,145 @@
+"""How well proteins are annotated: on a withheld fifth of the reference, or on a curated set."""
+
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from kg.errors import InputError
+from kg.evaluation import protein_measures as measures
+from kg.formats.annotations.evidence import Choice
+from kg.formats.files import File
+from kg.formats.sequences.files import Sequences
+from kg.graph.ontology.hierarchy import ones
+from kg.graph.proposal import ShownAsTable
+from kg.learning.metrics.scored_terms import score_matrix
+from kg.learning.plots import draw_curves, new_figure, save_figure
+from kg.progress import counted, log
+from kg.proteins import methods
+from kg.proteins.calls import LOWEST_SCORE, MIN_SCORE, Listing
+from kg.proteins.go_engine.method import GoEngine, informative, input_annotations
+from kg.proteins.go_engine.text import LOCALISATION
+from kg.proteins.queries import Files, read_queries
+from kg.proteins.search.batches import Search, choose_program
+from kg.proteins.search.hits import hit_table
+from kg.proteins.sources import Sources
+from kg.vocab import DEFAULT_RELATIONS
+
+if TYPE_CHECKING:
+    from kg.graph.knowledge_graph import KnowledgeGraph
+
+WITHHELD_SHARE = 0.2
+
+
+@dataclass(repr=False, eq=False)
+class ProteinEvaluation(ShownAsTable):
+    """`table` is the paper's Table 4C. Only GO Engine has `levels` (4B) and `lod` (Figure 2)."""
+
+    table: pd.DataFrame
+    comparison: pd.DataFrame
+    fmax: pd.DataFrame
+    levels: pd.DataFrame | None = None
+    lod: pd.DataFrame | None = None
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        parts = {field.name: getattr(self, field.name) for field in fields(self)}
+        parts = {"accuracy": parts.pop("table"), **parts}
+        return {name: table for name, table in parts.items() if table is not None}
+
+    def plot(self, path: File) -> None:
+        """Draw Fmax by identity and, for GO Engine, accuracy against LOD in each aspect."""
+        by_aspect = list(self.lod.groupby("aspect")) if self.lod is not None else []
+        figure = new_figure(6.4 + 4 * len(by_aspect), 4.5)
+        first, *others = figure.subplots(1, 1 + len(by_aspect), squeeze=False)[0]
+        names = list(measures.IDENTITY_BANDS)
+        bands = self.fmax[self.fmax.identity != "all"].groupby("aspect")
+        lines = {str(name): (part.identity.map(names.index), part.fmax) for name, part in bands}
+        draw_curves(first, lines, x="Identity of the best hit", y="Fmax", markers=True)
+        first.set_xticks(range(len(names)), names, rotation=30)
+        for panel, (aspect, table) in zip(others, by_aspect, strict=True):
+            lines = {str(name): (part.lod, part.accuracy) for name, part in table.groupby("source")}
+            draw_curves(panel, lines, x="LOD score", y="Accuracy", title=str(aspect), markers=True)
+        for panel in (first, *others):
+            panel.set(ylim=(0, 1.02))
+        save_figure(figure, path)
+
+
+def evaluate_proteins(
+    graph: "KnowledgeGraph",
+    reference: str | None = None,
+    *,
+    method: str = "default",
+    targets: File | Sequences | None = None,
+    truth: str | None = None,
+    xrefs: Files = None,
+    sample: int | None = None,
+    seed: int = 0,
+    search: str | None = None,
+    threads: int | None = None,
+    ontology: str | None = None,
+    annotations: str | None = None,
+    relations: Choice = DEFAULT_RELATIONS,
+    evidence: Choice = None,
+) -> ProteinEvaluation:
+    """Annotate proteins whose terms are known but hidden, and count how well it went.
+
+    They are the `targets`, whose answers are the annotations named `truth`; or else a random
+    fifth of the reference, or `sample` proteins if that is fewer.
+    """
+    method = methods.chosen(method)
+    if (targets is None) != (truth is None) or (xrefs and targets is None):
+        raise InputError("Give --targets and --truth together. --xrefs are those of the targets.")
+    if sample is not None and sample < 1:
+        raise InputError(f"The sample is {sample}. Test at least one protein.")
+    view = graph.view()
+    sources = Sources(view, reference, ontology, annotations, relations, evidence)
+    finder = Search(choose_program(search), view.cache.workspace("protein searches"), threads)
+    hierarchy, whole = sources.hierarchy, sources.reference
+    if targets is None:
+        held, rest = whole.hold_out(sample or len(whole.proteins), WITHHELD_SHARE, seed)
+        # Links that were read from the with/from of the withheld annotations would give them away.
+        proteins = sources.linked([protein._replace(xrefs=()) for protein in whole.pick(held)])
+        answers = input_annotations(whole)[held]
+        trusted = whole.direct(whole.rows.kind <= whole.trusted_kind())[held]
+        # Translations are among the withheld annotations, so they must not come back.
+        vocabularies = replace(whole.vocabularies, translations={})
+    else:
+        proteins = read_queries(sources, targets, xrefs, None)
+        chosen = np.random.default_rng(seed).permutation(len(proteins))[:sample]
+        proteins = [proteins[place] for place in np.sort(chosen)]
+        rows, ids = sources.annotation_rows(proteins, truth), {protein.id for protein in proteins}
+        trusted = ones(rows.protein, rows.term, (len(proteins), len(hierarchy)))
+        held = np.flatnonzero([subject.id in ids for subject in whole.proteins])
+        rest, answers = whole.without(held), informative(trusted, hierarchy)
+        vocabularies = sources.vocabularies(proteins)
+    if not answers.nnz or rest.rows.empty:
+        raise InputError("Too few annotated proteins are left to learn from and to test on.")
+    log.info("Testing the %s method on %s.", method, counted(len(proteins), "protein"))
+
+    def fit() -> methods.Model:
+        return methods.fit(method, rest, finder)
+
+    setting = [finder.program, held.tolist()] if len(held) else finder.program
+    model: methods.Model = sources.fitted(methods.METHODS[method], setting, fit)
+    hits = finder([protein.sequence for protein in proteins], whole.sequences)
+    hits = hit_table(hits[~hits.subject.isin(held)])
+    # The hidden proteins' NOT annotations are hidden too.
+    bans = sources.banned(proteins, negations=False)
+    listing = Listing(hierarchy, *bans, sources.vague, all_terms=True, min_score=LOWEST_SCORE)
+    calls = methods.apply(model, proteins, whole.proteins, hits, finder, vocabularies, listing)
+    listed = scores = score_matrix(calls["query"], calls.term, calls.score, answers.shape)
+    if not isinstance(model, GoEngine):
+        short = replace(listing, min_score=MIN_SCORE).shortlist(calls)
+        listed = score_matrix(short["query"], short.term, short.score, answers.shape)
+    result = ProteinEvaluation(
+        measures.accuracy(listed, answers, hierarchy),
+        measures.comparison(listed, answers, hierarchy),
+        measures.by_identity(scores, trusted, hits, hierarchy),
+    )
+    if isinstance(model, GoEngine):
+        odds = model.text.scores(proteins, vocabularies.papers, hierarchy)
+        odds.pop(LOCALISATION, None)
+        result.levels = measures.by_level(calls, listed, answers, hierarchy)
+        result.lod = measures.by_lod(odds, answers, hierarchy)
+    return result

@@ -1,0 +1,179 @@
+"""Judging predictions against later annotations: by historical rollback, and by CAFA's measures."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kg.errors import InputError
+from kg.evaluation.prediction_files import read_scores
+from kg.evaluation.result import Evaluation, chosen_methods, labelled
+from kg.formats.annotations.evidence import Choice, choices
+from kg.formats.annotations.record import iso_date
+from kg.formats.files import File
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.hierarchy import Hierarchy, binary
+from kg.graph.proposal import Proposal
+from kg.learning.metrics.cafa import best_points, cafa_curves, information_accretion
+from kg.learning.metrics.foresight import TOP, Foresight
+from kg.learning.metrics.scored_terms import keep
+from kg.prediction.baselines import cooccurrence_scores, frequency_scores
+from kg.prediction.cross_validation import random_neighbours, shuffled
+from kg.prediction.default import LEAST_SCORED, default_calls
+from kg.prediction.itss import Itss, itss_calls, vote_shares
+from kg.prediction.training import Training
+from kg.progress import counted, log
+from kg.vocab import DEFAULT_RELATIONS, PROTEIN_BINDING
+
+if TYPE_CHECKING:
+    from kg.graph.knowledge_graph import KnowledgeGraph
+
+METHODS = ("default", "itss", "cooccurrence", "frequency", "random-similarity", "shuffled")
+
+
+def rollback(
+    graph: "KnowledgeGraph",
+    old: str | None = None,
+    new: str | None = None,
+    *,
+    before: str | None = None,
+    methods: Iterable[str] | str | None = None,
+    predictions: File | pd.DataFrame | Proposal | None = None,
+    k: int | None = None,
+    threshold: float | None = None,
+    estimator: Any = None,
+    top: int = TOP,
+    ignore: Choice = PROTEIN_BINDING,
+    seed: int = 0,
+    ontology: str | None = None,
+    relations: Choice = DEFAULT_RELATIONS,
+    evidence: Choice = None,
+    taxon: Choice = None,
+) -> Evaluation:
+    """Predict from the annotations `old`, and see what `new` confirms for the genes in both.
+
+    With a date `before` in place of `new`, the rows of `old` from that day on are the answers.
+    `ontology` should be of the old date. `predictions` made elsewhere are judged the same way.
+    """
+    if (new is None) == (before is None):
+        raise InputError("Name the newer annotations, or else give a date with --before.")
+    if before is not None and not iso_date(before):
+        raise InputError(f"{before} is not a date. Write it as YYYY-MM-DD.")
+    if top < 1:
+        raise InputError(f"Cannot judge the best {top} predictions. Ask for at least 1.")
+    usual = METHODS[:2] if predictions is None else ()
+    names, itss = chosen_methods(methods or usual, METHODS), Itss.given(k, threshold)
+    view = graph.view()
+    training = Training(
+        view, ontology, old, relations, evidence, taxon, before and iso_date(before)
+    )
+    past, hierarchy = training.matrix, training.hierarchy
+    answers = training.annotations if new is None else view.annotations(new)
+    future = answers.matrix(hierarchy, evidence=evidence, taxon=taxon)
+    genes, later = _shared_genes(past, future)
+    judged = _judged_terms(hierarchy, ignore)
+    after = future.direct[later]
+    foresight = Foresight(past.direct[genes], keep(after, judged[after.indices]), hierarchy)
+    if not foresight.gained.nnz:
+        raise InputError(
+            f"{answers.dataset.name} adds nothing for the {len(genes):,} genes in both. Name the "
+            "older annotations first, or give an earlier date."
+        )
+    gained = counted(foresight.gained.nnz, "term")
+    log.info("%s in both gained %s.", counted(len(genes), "gene"), gained)
+
+    def judge(scores: sparse.csr_array) -> tuple[dict[str, float], pd.DataFrame]:
+        return foresight.judge(keep(scores, judged[scores.indices])[genes], top)
+
+    results = {} if predictions is None else {"given": judge(read_scores(predictions, past))}
+    for name in names:
+        results[name] = judge(_scores(name, training, genes, itss, estimator, seed))
+    return Evaluation(
+        pd.DataFrame([{"method": name, **figures} for name, (figures, _) in results.items()]),
+        labelled({name: curve for name, (_, curve) in results.items()}, "method"),
+    )
+
+
+def score_predictions(
+    graph: "KnowledgeGraph",
+    predictions: File | pd.DataFrame | Proposal,
+    *,
+    truth: str | None = None,
+    weights_from: str | None = None,
+    count_roots: bool = False,
+    ignore: Choice = None,
+    ontology: str | None = None,
+    relations: Choice = DEFAULT_RELATIONS,
+    evidence: Choice = None,
+    taxon: Choice = None,
+) -> Evaluation:
+    """CAFA's Fmax and Smin by aspect, against the annotations `truth`.
+
+    Smin weighs terms by their information accretion in `weights_from`, by default in the truth.
+    """
+    view = graph.view()
+    annotations = view.annotations(truth)
+    hierarchy = annotations.ontology(ontology).hierarchy(relations)
+    answers = annotations.matrix(hierarchy, evidence=evidence, taxon=taxon)
+    judged, weights = _judged_terms(hierarchy, ignore), None
+    if weights_from is not None:
+        corpus = view.annotations(weights_from).matrix(hierarchy)
+        weights = information_accretion(corpus.propagated, hierarchy)
+    true, made = (
+        keep(matrix, judged[matrix.indices])
+        for matrix in (answers.direct, read_scores(predictions, answers))
+    )
+    annotated, predicted = (np.diff(matrix.indptr) > 0 for matrix in (true, made))
+    if missed := int((annotated & ~predicted).sum()):
+        log.warning(
+            "%s of %s in the truth got no prediction, which lowers recall. To judge fewer genes, "
+            "load a truth that has only them.",
+            f"{missed:,}",
+            counted(int(annotated.sum()), "gene"),
+        )
+    curves = cafa_curves(binary(true), made, hierarchy, weights=weights, count_roots=count_roots)
+    table = best_points(curves).assign(roots="counted" if count_roots else "left out")
+    reached = curves[curves.coverage > 0]
+    return Evaluation(table, reached[["aspect", *reached.columns.drop("aspect")]])
+
+
+def _shared_genes(past: AnnotationMatrix, future: AnnotationMatrix) -> tuple[NDArray, NDArray]:
+    """The rows, in each matrix, of the genes that have annotations in both."""
+    later = pd.Index(future.genes).get_indexer(pd.Index(past.genes))
+    genes = np.flatnonzero((later >= 0) & (np.diff(past.direct.indptr) > 0))
+    genes = genes[np.diff(future.direct.indptr)[later[genes]] > 0]
+    if not len(genes):
+        raise InputError(
+            f"The two annotation sets share no gene: one has {past.genes[0]}, the other "
+            f"{future.genes[0]}. Use releases with the same kind of gene id."
+        )
+    return genes, later[genes]
+
+
+def _judged_terms(hierarchy: Hierarchy, ignore: Choice) -> NDArray[np.bool_]:
+    ignored = [
+        term for term in choices(ignore) if term != PROTEIN_BINDING or term in hierarchy.index
+    ]
+    return ~np.isin(np.arange(len(hierarchy)), hierarchy.locate(ignored))
+
+
+def _scores(
+    method: str, training: Training, genes: NDArray, itss: Itss, estimator: Any, seed: int
+) -> sparse.csr_array:
+    past = training.matrix
+    if method == "default":
+        select = training.selection(LEAST_SCORED, known=past)
+        return default_calls(training.model(estimator), genes, select, 0).matrix(past.direct.shape)
+    if method == "frequency":
+        return frequency_scores(past.propagated, genes)
+    if method == "cooccurrence":
+        return cooccurrence_scores(past.direct, past.propagated, genes)
+    if method == "random-similarity":
+        count = len(past.genes)
+        return vote_shares(random_neighbours(count, count, itss.k, seed), past.direct)
+    direct = shuffled(past.direct, seed) if method == "shuffled" else past.direct
+    select = training.selection(1 / itss.k, known=past)
+    return itss_calls(itss, training.similarity, direct, genes, select, 0).matrix(direct.shape)

@@ -1,0 +1,1 @@
+"""The shipped sample, and the demo that runs on it."""

@@ -1,0 +1,111 @@
+"""Each job once, on the shipped sample."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from kg.analysis.api import enrich
+from kg.curation.topic import Topic
+from kg.errors import ConflictError
+from kg.examples.sample import copy_sample
+from kg.formats.files import File
+from kg.formats.tables.rows import Rows
+from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.matching.aligning import align
+from kg.prediction.predict import predict
+from kg.proteins.annotate import annotate
+from kg.release.building import build_release
+from kg.similarity.api import similar_genes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MARK = ".made-by-kg-demo"
+_DATASETS = {
+    "go": "sample-go.obo.gz",
+    "human": "sample-human.gaf.gz",
+    "reference": "sample-reference.fasta.gz",
+}
+
+
+class Step(NamedTuple):
+    """`commands` do the same from inside the demo's folder."""
+
+    title: str
+    commands: list[str]
+    table: "pd.DataFrame"
+
+
+def demo(folder: File = "kg-demo") -> Iterator[Step]:
+    """Run the jobs one by one. The store and the files that they write stay in `folder`."""
+    here = Path(folder)
+    if here.exists() and any(here.iterdir()) and not (here / _MARK).exists():
+        raise ConflictError(f"{here} holds other files. Name a new folder for the demo.")
+    copy_sample(here)
+    (here / _MARK).touch()
+    graph = KnowledgeGraph(here / "kg-store")
+    for jobs in (_look_up, _learn, _release):
+        yield from jobs(graph, here)
+
+
+def _look_up(graph: KnowledgeGraph, here: Path) -> Iterator[Step]:
+    for name, file in _DATASETS.items():
+        graph.load(here / file, name=name)
+    yield Step(
+        "Load GO, annotations and sequences",
+        [f"kg load {file} --name {name}" for name, file in _DATASETS.items()],
+        graph.datasets()[["name", "kind", "version", "contents"]],
+    )
+    yield Step("The genes of apoptosis", ["kg term GO:0006915 --genes"], graph.genes("GO:0006915"))
+    yield Step(
+        "Genes like BRCA2",
+        ["kg similarity genes BRCA2 --top 5"],
+        similar_genes(graph, "BRCA2", top=5),
+    )
+    yield Step(
+        "What a gene list is enriched in",
+        ["kg enrich sample-genes.txt"],
+        enrich(graph, here / "sample-genes.txt")[["term", "label", "study", "fold", "fdr"]],
+    )
+
+
+def _learn(graph: KnowledgeGraph, here: Path) -> Iterator[Step]:
+    calls = predict(graph, method="itss")
+    graph.save(calls, "calls", replace=True)
+    graph.export("calls", here / "calls.owl")
+    yield Step(
+        "Predict annotations, check them with SHACL and write them as OWL",
+        ["kg predict --method itss --save calls", "kg export calls -o calls.owl"],
+        calls.table[["symbol", "term", "label", "score"]],
+    )
+    yield Step(
+        "Annotate five mouse proteins",
+        ["kg annotate sample-queries.fasta --reference reference"],
+        annotate(graph, here / "sample-queries.fasta", "reference").table[
+            ["protein", "term", "label", "score"]
+        ],
+    )
+    topic = Topic.create(graph, "lipid", template="lipid", replace=True)
+    yield Step(
+        "Which terms to read next, to find all that concern lipids",
+        ["kg curate new lipid --template lipid", "kg curate next lipid -n 5"],
+        topic.next(5)[["term", "label", "score", "settles"]],
+    )
+    [backbone] = here.glob("microrna.*")
+    yield Step(
+        "Align the microRNA backbone with GO",
+        [f"kg align {backbone.name} go"],
+        align(graph, backbone, "go").table[
+            ["subject_label", "object_id", "object_label", "confidence"]
+        ],
+    )
+
+
+def _release(graph: KnowledgeGraph, here: Path) -> Iterator[Step]:
+    [backbone] = here.glob("microrna.*")
+    release = build_release(graph, backbone, here / "release", replace=True)
+    yield Step(
+        "Validate the backbone and build a release",
+        [f"kg release {backbone.name} -o release"],
+        Rows(["file"], [[Path(file).name] for file in release.files]).frame(),
+    )

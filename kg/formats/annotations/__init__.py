@@ -1,0 +1,1 @@
+"""Annotation files: GAF, GPAD, GPI and tables of genes and terms."""

@@ -1,0 +1,113 @@
+"""Annotations as NCBI's gene2go, and as a plain table of genes and terms."""
+
+import re
+from collections.abc import Iterator
+
+from kg.errors import InputError
+from kg.formats.annotations.gaf import COLUMNS, LETTERS
+from kg.formats.annotations.lines import tabbed_lines
+from kg.formats.annotations.record import Annotation, is_negated, iso_date, taxon_number
+from kg.formats.files import File
+from kg.formats.identifiers import UNIPROT_ACCESSION, is_absolute, normalise_term
+from kg.formats.report import Report
+from kg.formats.tables.reader import GENE_COLUMN, TERM_COLUMN, read_table
+from kg.vocab import ASPECTS
+
+_CATEGORIES = {"Process": "P", "Function": "F", "Component": "C"}
+_ASPECT_LETTERS = {
+    **{name: LETTERS[aspect] for name, aspect in ASPECTS.items()},
+    **{name.lower(): letter for name, letter in (LETTERS | _CATEGORIES).items()},
+    **{letter.lower(): letter for letter in LETTERS.values()},
+}
+# The longer headings are those of QuickGO's, BioMart's and UniProt's downloads.
+_COLUMNS: dict[str, tuple[str, ...]] = {
+    "gene": ("gene product id", "gene stable id", *GENE_COLUMN),
+    "term": (*TERM_COLUMN, "go term accession", "gene ontology ids", "gene ontology go"),
+    "symbol": ("gene symbol", "gene name"),
+    "qualifier": ("qualifiers", "relation"),
+    "evidence": ("evidence code", "go evidence code", "go term evidence code"),
+    "references": ("reference", "db reference"),
+    "with_from": (),
+    "aspect": ("go aspect", "go domain"),
+    "taxon": ("taxon id", "tax id"),
+    "date": (),
+    "assigned_by": (),
+    "extensions": ("annotation extension",),
+    # The further columns of an exported table.
+    **dict.fromkeys(("name", "synonyms", "type", *Annotation._fields[COLUMNS - 1 :]), ()),
+    "negated": ("not",),
+    "score": (),
+}
+_YES = ("true", "yes", "y", "1", "1.0", "x", "not")
+_NO = ("", "-", "false", "no", "n", "0", "0.0")
+# A spreadsheet's 9,606, and the 9606.0 of a column of numbers with gaps.
+_DIGIT_MARKS = re.compile(r"(?<=\d)(?:[\s,.](?=\d{3})|\.0$)")
+_TERM_ID = re.compile(r"[A-Za-z][\w.]*:[\w.-]+|\w+://\S+")
+_MISTYPED_ID = re.compile(r"\d{5}")
+
+
+def read_gene2go(path: File, report: Report) -> Iterator[Annotation]:
+    for number, cells in tabbed_lines(path, report, least=8):
+        taxon, gene, term, code, qualifier, label, papers, category = (
+            "" if cell == "-" else cell for cell in cells[:8]
+        )
+        if not gene or ":" not in term:
+            report.warn("skipped rows without a gene or a term id", " ".join(cells), line=number)
+            continue
+        yield Annotation(
+            database="NCBIGene",
+            accession=gene,
+            qualifier=qualifier.replace(" ", "|"),
+            term=term,
+            references="|".join(f"PMID:{paper}" for paper in papers.split("|") if paper),
+            evidence=code,
+            aspect=_CATEGORIES.get(category, category),
+            taxon=f"taxon:{taxon}",
+            term_label=label,
+        )
+
+
+def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
+    """A gene and one term or several a row, and any of GAF's other columns by name."""
+    table = read_table(path, _COLUMNS, required=("gene", "term"))
+    if any(table.column("score")):
+        # Our own predictions explain themselves where an annotation has its evidence code.
+        if any(" " in cell for cell in table.column("evidence")):
+            raise InputError(
+                f"{path} holds predictions, which must not pass for annotations. Keep them with "
+                "--save, or load their OWL export. If they are known, delete the score column."
+            )
+        report.warn("ignored the scores: every row now counts as a known annotation")
+    found = False
+    for values in table:
+        row = dict(zip(table.columns, values, strict=True))
+        gene, line = row.pop("gene"), row.pop("line")
+        written = re.sub(r"(?<=:) +", "", row.pop("term"))
+        words = [normalise_term(word) for word in re.split(r"[\s,;|()\[\]]+", written) if word]
+        if not gene or not (terms := [word for word in words if _TERM_ID.fullmatch(word)]):
+            report.warn("skipped rows without a gene or a term id", f"{gene} {written}", line=line)
+            continue
+        for word in words:
+            if word not in terms and _MISTYPED_ID.search(word):
+                report.warn("skipped what is almost a term id", word, line=line)
+        database, _, accession = ("", "", gene) if is_absolute(gene) else gene.partition(":")
+        if not accession:
+            database, accession = "UniProtKB" if UNIPROT_ACCESSION.fullmatch(gene) else "", gene
+        if (flag := row.pop("negated")).lower() not in _YES + _NO:
+            raise InputError(f"{path}, line {line}: {flag!r} under NOT is neither yes nor no.")
+        if flag.lower() in _YES and not is_negated(row["qualifier"]):
+            row["qualifier"] = f"NOT|{row['qualifier']}".rstrip("|")
+        del row["score"]
+        row["aspect"] = _ASPECT_LETTERS.get(row["aspect"].lower().replace(" ", "_"), row["aspect"])
+        taxa = [_DIGIT_MARKS.sub("", taxon_number(t)) for t in row["taxon"].split("|") if t]
+        if not all(number.isascii() and number.isdigit() for number in taxa):
+            report.warn("kept taxa that are not NCBI's numbers", row["taxon"], line=line)
+        row["taxon"] = "|".join(f"taxon:{number}" for number in taxa)
+        if day := iso_date(row["date"].replace("/", "-")):
+            row["date"] = day.replace("-", "")
+        elif row["date"]:
+            report.warn("kept as text dates that are not YYYY-MM-DD", row["date"], line=line)
+        found = True
+        yield from (Annotation(database, accession, term=term, **row) for term in terms)
+    if not found:
+        raise InputError(f"{path} has no row with a gene and a term id such as GO:0006915.")

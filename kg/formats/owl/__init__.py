@@ -1,0 +1,1 @@
+"""The OWL model and vocabulary, and OWL's own syntaxes."""

@@ -1,0 +1,209 @@
+"""Triples seen as OWL axioms: each statement with its annotations, and the parts it is made of."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from kg.formats.owl.constructs import BOUNDS
+from kg.formats.rdf.statements import by_subject
+from kg.formats.triples import AXIOM_PARTS, Triple, parse_literal
+from kg.vocab import OWL, RDF, RDFS, XSD
+
+MAX_DEPTH = 60
+
+_DATA_RANGES = {RDFS.Literal, RDF.PlainLiteral, RDF.XMLLiteral, OWL.real, OWL.rational}
+_REIFICATIONS = {OWL.Axiom, OWL.Annotation}
+_EXPRESSION_TYPES = {OWL.Class, OWL.Restriction, RDFS.Class, RDFS.Datatype, OWL.DataRange, RDF.List}
+_CONSTRUCTORS = {
+    OWL[name]
+    for name in (
+        *("intersectionOf", "unionOf", "complementOf", "oneOf", "onProperty", "onClass"),
+        *("someValuesFrom", "allValuesFrom", "hasValue", "hasSelf", "onDataRange", "inverseOf"),
+        *("onDatatype", "withRestrictions", "datatypeComplementOf"),
+    )
+} | {RDF.first, RDF.rest, *BOUNDS}
+
+
+class Note(NamedTuple):
+    """An annotation of an axiom, with its own annotations."""
+
+    predicate: str
+    value: str
+    notes: tuple["Note", ...] = ()
+
+
+class Axiom(NamedTuple):
+    subject: str
+    predicate: str
+    value: str
+    notes: tuple[Note, ...] = ()
+
+    def sketch(self) -> str:
+        return shorten(" ".join("[]" if term[0] == "_" else term for term in self[:3]))
+
+
+class OwlGraph:
+    def __init__(self, triples: Iterable[Triple]) -> None:
+        self.statements = by_subject(triples)
+        self.predicates = {pair[0] for pairs in self.statements.values() for pair in pairs}
+        self._keys: dict[str, str] = {}
+        self._first_copies: dict[Hashable, str] = {}
+        self._nodes: dict[Hashable, dict[Hashable, list[str]]] = defaultdict(dict)
+        self._bodies: dict[str, list[tuple[str, str]]] = {}
+        self._index_annotations()
+
+    def _index_annotations(self) -> None:
+        a, found = RDF.type, []
+        markers = {(a, kind) for kind in _REIFICATIONS}
+        for node, pairs in self.statements.items():
+            if not markers.isdisjoint(pairs):
+                parts = dict(pairs)
+                if all(part in parts for part in AXIOM_PARTS):
+                    found.append((node, *[parts[part] for part in AXIOM_PARTS]))
+        for node, *_ in found:
+            pairs = self.statements.pop(node)
+            self._bodies[node] = [p for p in pairs if p[0] not in AXIOM_PARTS and p not in markers]
+        for node, source, predicate, target in found:
+            self._nodes[self._key(source)].setdefault((predicate, self._key(target)), []).append(
+                node
+            )
+        stated: dict[Hashable, set[Hashable]] = defaultdict(set)
+        for subject, pairs in [*self.statements.items(), *self._bodies.items()]:
+            if (key := self._key(subject)) in self._nodes:
+                stated[key].update([(p, o if o[0] != "_" else self._key(o)) for p, o in pairs])
+        # An annotation states its axiom even where the plain triple was left out.
+        completed = set()
+        for _, source, predicate, target in found:
+            if (pair := (predicate, self._key(target))) not in stated[self._key(source)]:
+                stated[self._key(source)].add(pair)
+                owner = self._bodies if source in self._bodies else self.statements
+                owner.setdefault(source, []).append((predicate, target))
+                completed.add(source)
+        for source in completed & self.statements.keys():
+            self.statements[source].sort()  # `values` bisects them.
+
+    def _key(self, term: str) -> str:
+        """One node for all copies of an expression, which older tools wrote in `owl:Axiom`.
+
+        Each node is keyed once, by its parts' keys, so a list costs no more than its length.
+        """
+        if term[0] != "_":
+            return term
+        keys = self._keys
+        waiting: list[tuple[str, dict[str, str]]] = [(term, {})]
+        while waiting:
+            node, parts = waiting.pop()
+            if parts:
+                build = frozenset([(p, keys.get(o, o)) for p, o in parts.items()])
+                keys[node] = self._first_copies.setdefault(build, node)
+            elif node not in keys:
+                keys[node] = node  # Until its parts are keyed, which ends a cycle.
+                if parts := self.parts(node):
+                    waiting.append((node, parts))
+                    waiting += [(part, {}) for part in parts.values() if part[0] == "_"]
+        return keys[term]
+
+    def values(self, subject: str, predicate: str) -> list[str]:
+        pairs = self.statements.get(subject, ())
+        start, end = bisect_left(pairs, (predicate,)), bisect_left(pairs, (predicate + " ",))
+        return [value for _, value in pairs[start:end]]
+
+    def parts(self, node: str) -> dict[str, str]:
+        """How a blank node is built, if it is a class, property or data expression."""
+        if node[0] != "_":
+            return {}
+        return {p: value for p, value in self.statements.get(node, ()) if p in _CONSTRUCTORS}
+
+    def members(self, node: str) -> list[str]:
+        """The items of an RDF list; none if it is not a sound one."""
+        items: dict[str, str] = {}
+        while node != RDF.nil:
+            cell = dict(self.statements.get(node, ()))
+            if node in items or RDF.first not in cell or RDF.rest not in cell:
+                return []
+            items[node] = cell[RDF.first]
+            node = cell[RDF.rest]
+        return list(items.values())
+
+    def axioms(self, subject: str) -> Iterator[Axiom]:
+        """What is said of a subject: each statement once for each set of annotations on it."""
+        pairs = self.statements.get(subject, [])
+        if self.parts(subject):
+            pairs = [(p, o) for p, o in pairs if p not in _CONSTRUCTORS and not _is_marker(p, o)]
+        annotated = self._nodes.get(self._key(subject), {})
+        for predicate, value in pairs:
+            if annotated and (nodes := annotated.get((predicate, self._key(value)))):
+                for notes in sorted({self.notes(node) for node in nodes}):
+                    yield Axiom(subject, predicate, value, notes)
+            else:
+                yield Axiom(subject, predicate, value)
+
+    def notes(self, node: str, depth: int = 0) -> tuple[Note, ...]:
+        inner = self._nodes.get(node)
+        if not inner or depth > 3:
+            return tuple([Note(*pair) for pair in self._bodies[node]])
+        return tuple(
+            Note(*pair, tuple(sorted(n for at in nodes for n in self.notes(at, depth + 1))))
+            for pair in self._bodies[node]
+            for nodes in [inner.get(pair, ())]
+        )
+
+    def ontology(self) -> str:
+        """The ontology that the document is, rather than one that it imports; or ""."""
+        marker = RDF.type, OWL.Ontology
+        nodes = [subject for subject, pairs in self.statements.items() if marker in pairs]
+        imported = {other for node in nodes for other in self.values(node, OWL.imports)}
+        return min(nodes, key=lambda node: (node in imported, node), default="")
+
+    def is_data(self, term: str) -> bool:
+        """Whether a term is a literal or a range of literals."""
+        types = self.values(term, RDF.type)
+        named = term in _DATA_RANGES or term.startswith((f"<{XSD.base}", '"'))
+        return named or RDFS.Datatype in types or OWL.DataRange in types
+
+    def property_kind(self, relation: str) -> str:
+        """Object, Data or Annotation. The range decides for one that is not declared."""
+        undeclared = (
+            "Data" if any(map(self.is_data, self.values(relation, RDFS.range))) else "Object"
+        )
+        return self.property_kinds.get(relation, undeclared)
+
+    @cached_property
+    def property_kinds(self) -> dict[str, str]:
+        kinds = {OWL.topDataProperty: "Data"}
+        for kind in ("Annotation", "Datatype", "Object"):
+            marker = RDF.type, OWL[f"{kind}Property"]
+            declared = (name for name, pairs in self.statements.items() if marker in pairs)
+            kinds.update(dict.fromkeys(declared, kind.removesuffix("type")))
+        return kinds
+
+    def existential(self, node: str) -> tuple[str, str] | None:
+        """The relation and filler of `R some C`, where both are named."""
+        parts = self.parts(node)
+        relation, filler = parts.get(OWL.onProperty, "_"), parts.get(OWL.someValuesFrom, "_")
+        return (relation, filler) if len(parts) == 2 and relation[0] == filler[0] == "<" else None
+
+    def operands(self, node: str, operator: str) -> list[str]:
+        parts = self.parts(node)
+        return self.members(parts[operator]) if parts.keys() == {operator} else []
+
+
+def _is_marker(predicate: str, value: str) -> bool:
+    return predicate == RDF.type and (
+        value in _EXPRESSION_TYPES or value == OWL.ObjectProperty or value.endswith("#AtomList>")
+    )
+
+
+def preference(term: str) -> tuple[bool, bool, str]:
+    """Text before IRIs, English or no language before others, then alphabetical."""
+    if term[0] != '"':
+        return True, True, term
+    return False, parse_literal(term).language[:2] not in ("", "en"), term
+
+
+def shorten(text: str) -> str:
+    """The start of a text with each IRI cut to its last part, as an example in a report."""
+    return re.sub(r"<[^<> ]*[/#]([^<> ]+)>", r"\1", text[:1000])

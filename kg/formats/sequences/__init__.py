@@ -1,0 +1,1 @@
+"""Protein sequences, and the domains and papers that are linked to them."""

@@ -1,0 +1,247 @@
+"""Tables and lists as people save them: any separator, a title above the header, or xlsx."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+from itertools import dropwhile, islice, takewhile
+
+from kg.errors import InputError
+from kg.formats.files import File, open_bytes
+from kg.formats.identifiers import normalise_term
+from kg.formats.tables.rows import Rows
+from kg.progress import log
+
+Line = tuple[int, list[str]]
+
+HEADER_WITHIN = 30
+MAX_WORKBOOK_BYTES = 2 << 30
+GENE_COLUMN = (
+    "gene", "genes", "gene id", "gene ids", "gene list", "protein", "protein id", "accession",
+    "uniprot", "uniprot id", "entry", "db object id", "id", "symbol", "gene symbol", "gene name",
+)  # fmt: skip
+TERM_COLUMN = ("term", "terms", "term id", "go", "go id", "go ids", "go term", "go terms", "class")
+
+_SEPARATORS = "\t;,|"
+# A spreadsheet runs what starts like this, unless an apostrophe comes first.
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FAILED_FORMULAS = ("#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!")
+
+
+def decode(data: bytes) -> str:
+    """Text as spreadsheets save it: with a byte-order mark, or as UTF-8 or Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    if not data:  # The library would log that it cannot decode it.
+        return ""
+    # Latin-1 has the five bytes that Windows-1252 lacks, so the library never has to guess.
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+
+
+def read_cells(path: File, *, spaces: bool = False) -> list[Line]:
+    """Numbered rows of trimmed cells, without the empty ones. `spaces` may separate cells too."""
+    with open_bytes(path) as stream:
+        data = stream.read()
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{path} is in Excel's old format. Save it as .xlsx or CSV.")
+    rows = _workbook(data, path) if data.startswith(b"PK\x03\x04") else _text(data, path, spaces)
+    lines = [(n, cells) for n, row in rows if any(cells := [_trimmed(cell) for cell in row])]
+    margin = 0
+    while lines and not any(cells[margin] for _, cells in lines):
+        margin += 1
+    return [(number, cells[margin:]) for number, cells in lines] if margin else lines
+
+
+def _trimmed(cell: str) -> str:
+    return cell.strip().strip("\ufeff\u200b").strip().replace("\xa0", " ")
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
+
+
+def _text(data: bytes, path: File, spaces: bool) -> Iterable[Line]:
+    text = decode(data).rstrip("\x1a")
+    if "\0" in text:
+        raise InputError(f"{path} is not text. Save it as CSV (UTF-8), TSV or xlsx.")
+    if re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE):
+        raise InputError(f"{path} is an HTML page, not a table. Did a download fail?")
+    lines = io.StringIO(text, newline=None).readlines()
+    lines = ["\n" if line.startswith("```") else line for line in lines]
+    if lines and re.fullmatch(r'sep=[^"\n]\s*', lines[0]):
+        separator, lines[0] = lines[0][4], ""
+    else:
+        separator = _separator(lines)
+    if not separator and spaces:
+        return enumerate(([cell.strip('"') for cell in line.split()] for line in lines), 1)
+    try:
+        reader = csv.reader(lines, delimiter=separator or "\t", skipinitialspace=True)
+        rows = [(reader.line_num, list(map(_unguarded, row))) for row in reader]
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {reader.line_num}: {error}. Is a quote left open?"
+        ) from None
+    ends = [0, *(number for number, _ in rows)]
+    for before, (end, cells) in zip(ends, rows, strict=False):
+        # A cell of several lines that holds tabs, or that the file ends in, has swallowed rows.
+        if end - before > 1 and (
+            (end == len(lines) and '"' not in lines[-1])
+            or (separator == "\t" and any("\n" in cell and "\t" in cell for cell in cells))
+        ):
+            raise InputError(f"{path}, line {before + 1}: a quote is opened and never closed.")
+    return rows
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that gives most lines the same number of cells; none for a single column."""
+    sample = list(islice((line for line in lines if line.strip() and line[0] not in "#!"), 200))
+    best, agreeing = "", len(sample) / 2 - 0.1
+    for separator in _SEPARATORS:
+        try:
+            widths = Counter(len(row) for row in csv.reader(sample, delimiter=separator))
+        except csv.Error:
+            continue
+        widths.pop(1, None)
+        # Tabs are seldom text, so they count even where rows differ in length.
+        count = widths.total() if separator == "\t" else max(widths.values(), default=0)
+        if count > agreeing:
+            best, agreeing = separator, count
+    return best
+
+
+def _workbook(data: bytes, path: File) -> list[Line]:
+    from zipfile import ZipFile
+
+    from openpyxl import load_workbook
+
+    try:
+        if (
+            sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist())
+            > MAX_WORKBOOK_BYTES
+        ):
+            raise ValueError("it unpacks to over 2 GB")
+        # openpyxl warns of each style and extension that it would not write back.
+        with warnings.catch_warnings(action="ignore"):
+            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            for sheet in sheets:
+                sheet.reset_dimensions()
+            filled = [sheet for sheet in sheets if any(map(any, sheet.values))]
+            rows = [list(map(_cell_text, row)) for sheet in filled[:1] for row in sheet.values]
+    except Exception as error:  # It has no error of its own for a damaged file.
+        raise InputError(
+            f"{path} cannot be read as an xlsx workbook ({error}). Save it again, or as CSV."
+        ) from error
+    if len(filled) > 1:
+        _tell_sheet(str(path), filled[0].title)
+    return list(enumerate(rows, 1))
+
+
+@lru_cache(1)
+def _tell_sheet(path: str, title: str) -> None:
+    """Once, though a file is read first for its format and then for its rows."""
+    log.warning("%s has several sheets, and only the first, %s, was read.", path, title)
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    return "" if value is None else str(value)
+
+
+def header_key(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def _places(cells: list[str], columns: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    keys, places = list(map(header_key, cells)), dict[str, int]()
+    for name, aliases in columns.items():
+        known = (keys.index(key) for key in map(header_key, (name, *aliases)) if key in keys)
+        if (place := next((p for p in known if p not in places.values()), None)) is not None:
+            places[name] = place
+    return places
+
+
+def read_table(
+    path: File, columns: Mapping[str, Sequence[str]], *, required: Sequence[str] | None = None
+) -> Rows:
+    """The columns, as text, and then `line`. `columns` gives each one's other headings.
+
+    Without a header, the file's columns are the required ones, in order. By default all are.
+    """
+    required = list(columns) if required is None else required
+    lines = read_cells(path, spaces=len(required) > 1)
+    if not lines:
+        raise InputError(f"{path} is empty. It should have the columns {', '.join(required)}.")
+    for start, (_, cells) in enumerate(lines[:HEADER_WITHIN], 1):
+        if (places := _places(cells, columns)).keys() >= set(required):
+            header, body = cells, lines[start:]
+            break
+    else:
+        header, body = [], _without_title(path, lines, columns, required)
+        places = {name: place for place, name in enumerate(required)}
+        if len(columns) > len(places) and any(any(cells[len(places) :]) for _, cells in body):
+            log.warning("%s has no header, so only %s were read.", path, " and ".join(required))
+    for _, cells in body:
+        if cells[0] in _FAILED_FORMULAS:  # A cell without a value, and not a comment.
+            cells[0] = ""
+    order = [places.get(name, -1) for name in columns]
+    rows = [
+        (*(cells[place] if 0 <= place < len(cells) else "" for place in order), number)
+        for number, cells in body
+        if cells != header and not cells[0].startswith("#")
+    ]
+    return Rows([*columns, "line"], rows)
+
+
+def _without_title(
+    path: File, lines: list[Line], columns: Mapping[str, Sequence[str]], required: Sequence[str]
+) -> list[Line]:
+    def is_title(line: Line) -> bool:
+        return line[1][0][:1] in ("#", "!") or sum(map(bool, line[1])) < len(required)
+
+    body = list(dropwhile(is_title, lines))
+    number, first = (body or lines)[0]
+    if not body or _places(first, columns):
+        missing = [name for name in required if name not in _places(first, columns)]
+        raise InputError(
+            f"{path} has no column {', '.join(missing)}: line {number} has "
+            f"{', '.join(first)[:200]}. It needs {', '.join(required)}."
+        )
+    if titles := [n for n, cells in lines if n < number and cells[0][:1] not in ("#", "!")]:
+        log.warning("%s: skipped line %s, which is not a whole row.", path, titles[0])
+    return body
+
+
+def read_list(path: File, headings: Sequence[str] = GENE_COLUMN) -> list[str]:
+    """Items, one a line or all on one line, each once. Of a table, the column with a heading."""
+    lines = [cells for _, cells in read_cells(path)]
+    for start, cells in enumerate(lines[:HEADER_WITHIN], 1):
+        if places := _places(cells, {headings[0]: headings}):
+            [place] = places.values()
+            items = [row[place] for row in lines[start:] if len(row) > place and row != cells]
+            break
+    else:
+        lines = [cells for cells in lines if not cells[0].startswith("#")]
+        items = lines[0] if len(lines) == 1 else [cells[0] for cells in lines]
+    if found := list(dict.fromkeys(item for item in items if item and item[0] != "#")):
+        return found
+    raise InputError(f"{path} lists no {headings[0]}. Write one a line.")
+
+
+def read_terms(path: File) -> list[str]:
+    """The ids in a list of terms, as ROBOT's term files have them: a label may follow an id."""
+
+    def is_id(word: str) -> bool:
+        return ":" in normalise_term(word)
+
+    items = read_list(path, ("term id", "go id", "curie", "iri", *TERM_COLUMN, "id"))
+    # In a file of one line, the label comes as further items.
+    if sum(not cells[0].startswith("#") for _, cells in read_cells(path)) == 1:
+        items = [item for item in items if is_id(item.split()[0])] or items
+    lines = (re.sub(r"^(\w+:) ", r"\1", item).split() for item in items)
+    return [word for first, *rest in lines for word in (first, *takewhile(is_id, rest))]

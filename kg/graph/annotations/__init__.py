@@ -1,0 +1,1 @@
+"""Questions to a set of annotations: its genes and its rows."""

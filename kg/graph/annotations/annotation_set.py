@@ -1,0 +1,256 @@
+"""Questions to one set of annotations. Ids are resolved against an ontology only here."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from kg.errors import InputError
+from kg.formats.annotations.evidence import Choice, choices, evidence_filter, known_code
+from kg.formats.annotations.record import taxon_filter, taxon_number
+from kg.formats.identifiers import USUAL, gene_iri
+from kg.formats.report import Report
+from kg.formats.tables.rows import Rows
+from kg.formats.triples import Triple, value_of, without_collection
+from kg.graph.annotations.gene_ids import GeneIndex
+from kg.graph.cache import fingerprint
+from kg.graph.dataset import Dataset
+from kg.graph.default_graph import visible
+from kg.graph.ontology.ontology import Ontology
+from kg.graph.view import View
+from kg.progress import counted, log, working
+from kg.store.local.oxigraph import Database
+from kg.vocab import DEFAULT_RELATIONS, OL
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from kg.graph.annotations.matrix import AnnotationMatrix
+    from kg.graph.annotations.row_columns import RowColumns
+    from kg.graph.ontology.hierarchy import Hierarchy
+
+USUAL_COLUMNS = (
+    "gene", "symbol", "term", "negated", "qualifier", "evidence", "references", "with_from",
+    "taxon", "date", "assigned_by",
+)  # fmt: skip
+
+
+class AnnotationSet:
+    def __init__(self, view: View, dataset: Dataset) -> None:
+        self.view, self.dataset = view, dataset
+        self._rows_key = "rows", dataset.key
+
+    def all_genes(self) -> Rows:
+        """`gene symbol taxon`, sorted by gene."""
+
+        def build() -> dict[str, Any]:
+            rows = self.view.select("genes", [self.dataset])
+            return {
+                "rows": sorted([gene, symbol or "", taxon or ""] for gene, symbol, taxon in rows)
+            }
+
+        rows = self.view.cached(("genes", self.dataset.key), build)["rows"]
+        return Rows(("gene", "symbol", "taxon"), rows)
+
+    def _genes_of(self, taxon: Choice) -> Rows:
+        genes, is_wanted = self.all_genes(), _among(taxon)
+        return Rows(genes.columns, [row for row in genes if is_wanted(row[2])])
+
+    def gene(self, name: str, *, taxon: Choice = None) -> str:
+        """The CURIE of a gene given by id, accession or symbol."""
+
+        def build() -> GeneIndex:
+            genes = self._genes_of(taxon)
+            return GeneIndex(genes.column("gene"), genes.column("symbol"))
+
+        key = "gene index", self.dataset.key, sorted(taxon_filter(taxon))
+        index = self.view.remembered(key, build)
+        return index.genes[index.locate([name])[0]]
+
+    def ontology(self, name: str | None = None, *, newest: bool = False) -> Ontology:
+        """The ontology that is named, or else the one that has most of the annotated terms."""
+        if name is None and len(self.view.of_kind("ontology")) > 1:
+            return self.view.ontology_of(self.terms(), newest=newest)
+        return self.view.ontology(name)
+
+    def terms(self) -> list[str]:
+        """The annotated terms, with ids as written."""
+        return self._chosen()[0].values("term")
+
+    def genes(
+        self,
+        ontology: Ontology,
+        term: str,
+        relations: Choice = DEFAULT_RELATIONS,
+        *,
+        evidence: Choice = None,
+        taxon: Choice = None,
+    ) -> Rows:
+        """`gene symbol` for the genes annotated to a term or below it."""
+        start = ontology.resolve(term)
+        if choices(evidence) or choices(taxon):
+            hierarchy = ontology.hierarchy(relations)
+            matrix = self.matrix(hierarchy, evidence=evidence, taxon=taxon)
+            below = hierarchy.descendants[hierarchy.locate([ontology.prefixes.contract(start)])]
+            places = (matrix.direct @ below.T).tocsr().nonzero()[0]
+            rows = [(matrix.genes[place], matrix.symbols[place]) for place in places]
+        else:
+            datasets, path = [ontology.dataset, self.dataset], ontology.path(relations)
+            found = self.view.solve("term_genes", datasets, relations=path, start=start).rows
+            genes = [gene for [gene] in found]
+            symbols = dict(self.view.solve("symbols", [self.dataset], gene=genes).rows)
+            rows = [(USUAL.contract(gene), value_of(symbols.get(gene, '""'))) for gene in genes]
+        return Rows(("gene", "symbol"), sorted(rows))
+
+    def terms_of(
+        self, ontology: Ontology, name: str, *, evidence: Choice = None, taxon: Choice = None
+    ) -> Rows:
+        """A gene's annotations, a row for each piece of evidence, under the terms' live ids."""
+        gene, passes = self.gene(name, taxon=taxon), evidence_filter(evidence)
+        found = self.view.select("gene_annotations", [self.dataset], gene=gene_iri(gene))
+        replacements = ontology.terms()["replacements"]
+        rows = {
+            (gene, term, *ontology.summary(term)[:2], *(cell or "" for cell in rest))
+            for written, *rest in found
+            if passes(rest[1] or "")
+            for term in replacements.get(written) or [written]
+        }
+        columns = ("gene", "term", "label", "aspect", *found.columns[1:])
+        return Rows(columns, sorted(rows, key=lambda row: (row[3], row)))
+
+    def row_triples(self) -> Iterator[Triple]:
+        """What `decode` needs. On disk, a property at a time spares half of the lookups."""
+        from kg.formats.annotations.triples import DECODED
+
+        if isinstance(self.view.snapshot, Database):
+            for predicate in DECODED:
+                rows = self.view.solve("stated", [self.dataset], property=predicate).rows
+                yield from ((subject, predicate, value) for subject, value in rows)
+        else:  # A server may label a blank node anew in each answer.
+            yield from self.view.triples(self.dataset)
+
+    def _rows(self) -> "RowColumns":
+        from kg.formats.annotations.triples import decode
+        from kg.graph.annotations.row_columns import RowCoder, RowColumns
+
+        def build() -> dict[str, Any]:
+            with working(f"Reading the rows of {self.dataset.name}"), without_collection():
+                (coder := RowCoder()).add(decode(self.row_triples()))
+                return coder.parts()
+
+        return RowColumns(self.view.cached(self._rows_key, build))
+
+    def keep_rows(self, parts: Mapping[str, Any]) -> None:
+        """Spare the first job reading back the rows that a load had in hand."""
+        if parts:
+            self.view.cached(self._rows_key, lambda: parts)
+
+    def _pairs(self) -> "RowColumns":
+        """Just `gene term negated`, without ND: a server gives them far quicker than the rows."""
+        from kg.graph.annotations.row_columns import RowColumns, coded
+
+        def build() -> dict[str, Any]:
+            positive = self.view.select("values", [self.dataset], property=OL.annotatedWith)
+            negative = self.view.select("negated", [self.dataset])
+            pairs = [*positive, *negative]
+            return {
+                **coded("gene", [gene for gene, _ in pairs]),
+                **coded("term", [term for _, term in pairs]),
+                **coded("negated", [False] * len(positive) + [True] * len(negative)),
+            }
+
+        return RowColumns(self.view.cached(("pairs", self.dataset.key), build))
+
+    def _chosen(self, evidence: Choice = None, taxon: Choice = None) -> tuple["RowColumns", list]:
+        """Rows, with masks for the positive and for the NOT annotations among them."""
+        if not (choices(evidence) or choices(taxon) or self.view.cache.holds(self._rows_key)):
+            negated = (pairs := self._pairs()).cells("negated")
+            return pairs, [~negated, negated]
+        negated = (rows := self._rows()).cells("negated")
+        informative = rows.where("evidence", "ND".__ne__) & ~negated
+        # A NOT holds whatever evidence the positives are limited to.
+        return rows, [
+            _kept(rows, evidence, taxon) & informative,
+            _kept(rows, None, taxon) & negated,
+        ]
+
+    def table(
+        self,
+        columns: Sequence[str] = USUAL_COLUMNS,
+        *,
+        evidence: Choice = None,
+        taxon: Choice = None,
+    ) -> "pd.DataFrame":
+        """Every row, NOT and ND too, with term ids as written.
+
+        `date` is YYYY-MM-DD or empty, `taxon` a CURIE, and `references` are separated by `|`.
+        """
+        import pandas as pd
+
+        from kg.graph.annotations.row_columns import COLUMNS
+
+        if unknown := [name for name in columns if name not in COLUMNS]:
+            raise InputError(f"Annotations have no column {unknown[0]}, only {', '.join(COLUMNS)}.")
+        kept = _kept(rows := self._rows(), evidence, taxon)
+        return pd.DataFrame({name: rows.cells(name)[kept] for name in columns})
+
+    def matrix(
+        self, hierarchy: "Hierarchy", *, evidence: Choice = None, taxon: Choice = None
+    ) -> "AnnotationMatrix":
+        """Genes by live terms. Says which ids it had to remap or leave out."""
+        from kg.graph.annotations.matrix import AnnotationMatrix, from_rows
+
+        filters = sorted(choices(evidence)), sorted(taxon_filter(taxon))
+        key = fingerprint("matrix", self.dataset.key, hierarchy.key, filters)
+
+        def arrays() -> dict[str, Any]:
+            genes, report = self._genes_of(taxon), Report()
+            rows, masks = self._chosen(evidence, taxon)
+            direct, negated = from_rows(rows, masks, genes.column("gene"), hierarchy, report)
+            if not direct.nnz:
+                raise InputError(
+                    f"No annotation of {self.dataset.name} is left to use: check the ontology, "
+                    "the evidence codes and the taxon."
+                )
+            return {
+                "genes": genes.column("gene"),
+                "symbols": genes.column("symbol"),
+                "direct": direct,
+                "negated": negated,
+                "report": [report.problems, report.examples],
+            }
+
+        def build() -> AnnotationMatrix:
+            parts = dict(self.view.cached(key, arrays))
+            problems, examples = parts.pop("report")
+            if problems:
+                both = f"{self.dataset.release} against {hierarchy.release}"
+                Report(both, problems=problems, examples=examples).tell()
+            return AnnotationMatrix(hierarchy, key=key, **parts)
+
+        return self.view.remembered(key, build)
+
+    def report_unknown(self, terms: Iterable[str], report: Report) -> None:
+        """Warn of the IRI terms that no current ontology has."""
+        ontologies = visible(self.view.of_kind("ontology"))
+        unknown = set(terms) if ontologies else set()
+        for query in ("live_terms", "retired_terms"):
+            if unknown:
+                unknown -= {row[0] for row in self.view.solve(query, ontologies).rows}
+        releases = ", ".join(ontology.release for ontology in ontologies)
+        dated = f" (the annotations are of {self.dataset.date})" if self.dataset.date else ""
+        for term in sorted(unknown):
+            report.warn(f"kept terms unknown to {releases}{dated}", USUAL.contract(term))
+
+
+def _kept(rows: "RowColumns", evidence: Choice, taxon: Choice) -> Any:
+    if choices(evidence) and (unknown := int((~rows.where("evidence", _is_known)).sum())):
+        log.warning("Left out %s whose evidence code is unknown.", counted(unknown, "annotation"))
+    return rows.where("evidence", evidence_filter(evidence)) & rows.where("taxon", _among(taxon))
+
+
+def _is_known(code: str) -> bool:
+    return bool(known_code(code))
+
+
+def _among(taxon: Choice) -> Callable[[str], bool]:
+    taxa = taxon_filter(taxon)
+    return lambda name: not taxa or taxon_number(name) in taxa

@@ -1,0 +1,73 @@
+"""Which files make which datasets, and with what options."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kg.errors import InputError
+from kg.formats.annotations.evidence import Choice
+from kg.formats.files import File
+from kg.formats.registry import Format, detect
+from kg.formats.report import Report
+from kg.graph.dataset import check_name
+from kg.progress import counted
+from kg.store.opening import is_url
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    replace: bool = False
+    evidence: Choice = None
+    taxon: Choice = None
+    lean: bool = False
+    catalog: File | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    format: Format
+    report: Report
+
+
+def default_name(path: File) -> str:
+    stem = re.sub(
+        r"(\.sssom)?(\.[A-Za-z]\w{0,7})?$", "", Path(path).name.removesuffix(".gz"), count=1
+    )
+    return re.sub(r"[^A-Za-z0-9_.-]+", "_", stem).strip("_.-")[:100] or "data"
+
+
+def plan(files: Sequence[File], name: str | None, format: str | None) -> dict[str, list[Source]]:
+    """The files of each dataset: all in one if it is named, and a GPI always with the GPADs."""
+    if not files:
+        raise InputError("Name a file to load.")
+    if url := next(filter(is_url, files), None):
+        raise InputError(f"{url} is not a file. Use `kg fetch`, or --query for a SPARQL endpoint.")
+    sources = [Source(Path(file), detect(file, format), Report(str(file))) for file in files]
+    if name is not None:
+        check_name(name)
+        if len(kinds := sorted({source.format.kind for source in sources})) > 1:
+            raise InputError(f"One dataset cannot hold {' and '.join(kinds)}. Load them apart.")
+        return {name: sources}
+    genes = gene_files(sources)
+    datasets: dict[str, list[Source]] = {}
+    for source in sources:
+        if source not in genes:
+            if (name := default_name(source.path)) in datasets:
+                raise InputError(f"Two files would both be named {name}. Load each with --name.")
+            datasets[name] = [source, *(genes if source.format.name == "gpad" else [])]
+    return datasets
+
+
+def has_gpad(sources: Sequence[Source]) -> bool:
+    return any(source.format.name == "gpad" for source in sources)
+
+
+def gene_files(sources: Sequence[Source]) -> list[Source]:
+    return [s for s in sources if s.format.name == "gpi"] if has_gpad(sources) else []
+
+
+def counts_read(sources: Sequence[Source]) -> str:
+    total = sum((source.report.read for source in sources), Report().read)
+    return ", ".join(counted(n, what.removesuffix("s"), what) for what, n in total.most_common())

@@ -1,0 +1,1 @@
+"""Questions to an ontology: its terms, their names and their hierarchy."""

@@ -1,0 +1,98 @@
+"""What there is to know about one term."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, NamedTuple
+
+from kg.formats.owl.vocabulary import DEFINITIONS, LABELS, SYNONYMS, local_name, preferred
+from kg.formats.tables.rows import Rows
+from kg.formats.triples import value_of
+from kg.vocab import ASPECTS, OIO, OL, RDF, RDFS, REPLACED_BY
+
+if TYPE_CHECKING:
+    from kg.graph.ontology.ontology import Ontology
+
+
+class Edge(NamedTuple):
+    relation: str
+    term: str
+    label: str
+
+    def __str__(self) -> str:
+        return f"{self.relation} {self.term} {self.label}".strip()
+
+
+class Synonym(NamedTuple):
+    text: str
+    scope: str
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.scope})"
+
+
+@dataclass(frozen=True)
+class TermCard:
+    term: str
+    label: str
+    aspect: str
+    obsolete: bool
+    replaced_by: list[str]
+    consider: list[str]
+    definition: str
+    comment: str
+    synonyms: list[Synonym]
+    parents: list[Edge]
+    children: list[Edge]
+    alt_ids: list[str]
+    xrefs: list[str]
+    subsets: list[str]
+    ontology: str
+
+    def rows(self) -> Rows:
+        """The card as one row; a field with several values is a list of texts."""
+        names = [field.name for field in fields(self)]
+        values = (getattr(self, name) for name in names)
+        return Rows(names, [[list(map(str, v)) if isinstance(v, list) else v for v in values]])
+
+
+def card_of(ontology: "Ontology", term: str, facts: Mapping[str, list[str]]) -> TermCard:
+    """The card of an IRI term, from its values by property."""
+
+    def shown(*predicates: str) -> list[str]:
+        values = (value for predicate in predicates for value in facts[predicate])
+        return sorted(
+            {ontology.prefixes.contract(v) if v[0] == "<" else value_of(v) for v in values}
+        )
+
+    def edges(pairs: Iterable[Sequence[str]]) -> list[Edge]:
+        pairs = [pair for pair in pairs if pair[0] in ontology.relation_names]
+        labels = ontology.labels([other for _, other in pairs])
+        found = {
+            Edge(ontology.relation_name(r), ontology.prefixes.contract(t), labels[t])
+            for r, t in pairs
+        }
+        return sorted(found, key=lambda edge: (edge.relation != "is_a", edge))
+
+    up = [(p, v) for p, values in facts.items() for v in values if v[0] == "<"]
+    namespace = preferred(facts[OIO.hasOBONamespace])
+    return TermCard(
+        term=ontology.prefixes.contract(term),
+        label=preferred(v for p in LABELS for v in facts[p]),
+        aspect=ASPECTS.get(namespace, ""),
+        obsolete=OL.RetiredTerm in facts[RDF.type],
+        replaced_by=shown(OL.resolvesTo) or shown(REPLACED_BY),
+        consider=shown(OIO.consider),
+        definition=preferred(v for p in DEFINITIONS for v in facts[p]),
+        comment=preferred(facts[RDFS.comment]),
+        synonyms=[
+            Synonym(text, scope)
+            for predicate, scope in SYNONYMS.items()
+            for text in sorted(ontology.worded(facts[predicate]))
+        ],
+        parents=edges([*up, *ontology.solve("term_links", term=term)]),
+        children=edges(ontology.solve("children", parent=term)),
+        alt_ids=shown(OIO.hasAlternativeId),
+        xrefs=shown(OIO.hasDbXref),
+        subsets=sorted(map(local_name, facts[OIO.inSubset])),
+        ontology=ontology.dataset.release,
+    )

@@ -1,0 +1,1 @@
+"""Clients' changes to datasets, as checked commits."""

@@ -1,0 +1,122 @@
+"""The ontology and the annotations that a comparison or an analysis reads from the graph."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kg.errors import InputError, NotFoundError
+from kg.formats.annotations.evidence import Choice, choices
+from kg.graph.annotations.annotation_set import AnnotationSet
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.graph.ontology.hierarchy import Hierarchy
+from kg.learning.names import examples
+from kg.learning.term_sets import Places, keep_terms
+from kg.progress import log
+from kg.vocab import ASPECTS, DEFAULT_RELATIONS
+
+_LETTERS = {"P": "BP", "F": "MF", "C": "CC"}
+
+
+class Selection(TypedDict, total=False):
+    """The keyword arguments that choose the data; see `Source` for the defaults."""
+
+    ontology: str | None
+    annotations: str | None
+    relations: Choice
+    aspect: str | None
+    evidence: Choice
+    taxon: Choice
+
+
+def aspect_code(text: str) -> str:
+    """`BP` for `bp`, `P` or `biological_process`."""
+    code = ASPECTS.get(text.lower().replace(" ", "_"), text.upper())
+    return _LETTERS.get(code, code)
+
+
+def aspect_terms(hierarchy: Hierarchy, aspect: str | None) -> NDArray[np.bool_]:
+    """Which terms are in an aspect, however it is spelled; all, without one."""
+    if not aspect:
+        return np.ones(len(hierarchy), bool)
+    if not (inside := hierarchy.aspects == aspect_code(aspect)).any():
+        held = ", ".join(filter(None, np.unique(hierarchy.aspects)))
+        advice = f"Use one of {held}." if held else "Leave out --aspect."
+        raise InputError(f"{hierarchy.release} has no aspect {aspect}. {advice}")
+    return inside
+
+
+class Source:
+    """One consistent view. The annotations are only read if they are asked for."""
+
+    def __init__(
+        self,
+        graph: KnowledgeGraph,
+        *,
+        ontology: str | None = None,
+        annotations: str | None = None,
+        relations: Choice = DEFAULT_RELATIONS,
+        aspect: str | None = None,
+        evidence: Choice = None,
+        taxon: Choice = None,
+    ) -> None:
+        self.view = graph.view()
+        self._annotations_name = annotations
+        if (
+            ontology is None
+            and self.view.of_kind("ontology")[1:]
+            and self.view.of_kind("annotations")
+        ):
+            self.ontology = self.annotation_set.ontology()
+        else:
+            self.ontology = self.view.ontology(ontology)
+        self.hierarchy = self.ontology.hierarchy(relations)
+        self.aspect = aspect_code(aspect) if aspect else None
+        self.in_aspect = aspect_terms(self.hierarchy, aspect)
+        self.evidence, self.taxon = choices(evidence), choices(taxon)
+
+    @cached_property
+    def annotation_set(self) -> AnnotationSet:
+        return self.view.annotations(self._annotations_name)
+
+    @cached_property
+    def annotations(self) -> AnnotationMatrix:
+        return self.annotation_set.matrix(self.hierarchy, evidence=self.evidence, taxon=self.taxon)
+
+    @cached_property
+    def direct(self) -> sparse.csr_array:
+        """The genes' own terms in the aspect."""
+        return keep_terms(self.annotations.direct, self.in_aspect)
+
+    def annotations_or_advise(self, advice: str) -> AnnotationMatrix:
+        """The annotations; if there are none to use, the error also says how to do without."""
+        try:
+            return self.annotations
+        except (NotFoundError, InputError) as error:
+            raise type(error)(f"{error} {advice}") from None
+
+    def locate(self, terms: Sequence[str]) -> Places:
+        """The places of terms that a user named, which must lie in the aspect."""
+        distinct = list(dict.fromkeys(terms))
+        places = dict(zip(distinct, self.hierarchy.locate(distinct).tolist(), strict=True))
+        if outside := [term for term in distinct if not self.in_aspect[places[term]]]:
+            raise InputError(f"Not in {self.aspect}: {examples(outside)}. Leave out --aspect.")
+        if retired := [term for term in distinct if term in self.hierarchy.replacements]:
+            moves = [f"{term} as {self.hierarchy.terms[places[term]]}" for term in retired]
+            log.warning("Read merged or obsolete ids as their replacements (%s).", examples(moves))
+        return np.array([places[term] for term in terms], np.intp)
+
+    def record(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Tell the user which releases and settings a result rests on, and return them."""
+        used: dict[str, Any] = {"ontology": self.ontology.dataset.release}
+        if "annotations" in vars(self):
+            used["annotations"] = self.annotation_set.dataset.release
+            used |= {"evidence": ",".join(self.evidence), "taxon": ",".join(self.taxon)}
+        used |= {"relations": ",".join(self.hierarchy.edges), "aspect": self.aspect, **settings}
+        used = {name: value for name, value in used.items() if value not in (None, "")}
+        log.info("Using %s.", "; ".join(f"{name} {value}" for name, value in used.items()))
+        return used

@@ -1,0 +1,1 @@
+"""OMIT's alignment (Huang et al. 2014)."""

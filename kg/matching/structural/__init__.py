@@ -1,0 +1,1 @@
+"""Evidence from axioms, and the repair of mappings."""

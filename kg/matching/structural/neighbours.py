@@ -1,0 +1,103 @@
+"""How far the classes around two classes are matched with each other."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from kg.matching.evidence import Evidence
+from kg.matching.lexical.index import row_products, weigh
+from kg.matching.source import Source
+from kg.matching.structural.repair import Pair
+
+STEPS = 3
+FADING = 0.5
+BY_CHILDREN = 0.8
+LARGEST_FAMILY = 400
+
+
+def above(source: Source) -> list[list[int]]:
+    """Each entity's parents, and the classes that its restrictions, domain and range name."""
+    return [
+        sorted({*e.parents, *e.domain, *e.range, *(link.filler for link in e.links)} - {-1, place})
+        for place, e in enumerate(source.entities)
+    ]
+
+
+class Neighbourhood:
+    """`up[a, b]` is 1 if b is one step above a, and less for each further step."""
+
+    def __init__(self, source: Source) -> None:
+        self.above = above(source)
+        self.below: list[list[int]] = [[] for _ in self.above]
+        for place, steps in enumerate(self.above):
+            for step in steps:
+                self.below[step].append(place)
+        starts = np.cumsum([0, *map(len, self.above)])
+        columns = np.array([step for steps in self.above for step in steps], np.int32)
+        size = len(source), len(source)
+        direct = sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), size)
+        self.up = reached = direct
+        for step in range(1, STEPS):
+            reached = (reached @ direct).sign()
+            self.up = self.up.maximum(reached * FADING**step)
+        self.up = sparse.csr_array(self.up - sparse.diags_array(self.up.diagonal()))
+        self.up.eliminate_zeros()
+        self.down = self.up.T.tocsr()
+
+    def family(self, place: int) -> set[int]:
+        """An entity and those a few steps below it."""
+        return {place, *self.down.indices[slice(*self.down.indptr[place : place + 2])].tolist()}
+
+
+def agreement(
+    source: Neighbourhood, target: Neighbourhood, matched: Sequence[Pair], pairs: np.ndarray
+) -> NDArray[np.float64]:
+    """For each pair, the cosine of its matched neighbours above and below; NaN if it has none.
+
+    A neighbour of many says less than a neighbour of few.
+    """
+    known = np.array(matched, np.intp).reshape(-1, 2).T
+    cosines = []
+    for one, other in (source.up, target.up), (source.down, target.down):
+        one, other = one[:, known[0]], other[:, known[1]]
+        rarity = 1 / np.log2(2 + one.sum(axis=0) + other.sum(axis=0))
+        for side in one, other:
+            weigh(side, rarity)
+        cosines.append(row_products(one, other, pairs))
+    return np.array(cosines)
+
+
+def relatives(source: Neighbourhood, target: Neighbourhood, matched: Sequence[Pair]) -> set[Pair]:
+    """The unmatched pairs directly above or below a matched pair, in families of modest size."""
+    taken = {pair[0] for pair in matched}, {pair[1] for pair in matched}
+    found: set[Pair] = set()
+    for one, other in matched:
+        for ours, theirs in (source.above, target.above), (source.below, target.below):
+            left = [place for place in ours[one] if place not in taken[0]]
+            right = [place for place in theirs[other] if place not in taken[1]]
+            if len(left) * len(right) <= LARGEST_FAMILY:
+                found.update((a, b) for a in left for b in right)
+    return found
+
+
+def common_parents(
+    source: Source, target: Source, matched: Sequence[Pair]
+) -> Iterator[tuple[Pair, Evidence]]:
+    """Unmatched classes whose matched children are, nearly all, matched with each other."""
+    shared: Counter[Pair] = Counter()
+    counts: tuple[Counter[int], Counter[int]] = Counter(), Counter()
+    for one, other in matched:
+        ours, theirs = source.entities[one].parents, target.entities[other].parents
+        shared.update(product(ours, theirs))
+        counts[0].update(ours)
+        counts[1].update(theirs)
+    taken = {pair[0] for pair in matched}, {pair[1] for pair in matched}
+    for (one, other), count in shared.items():
+        if count > 1 and one not in taken[0] and other not in taken[1]:
+            score = BY_CHILDREN * 2 * count / (counts[0][one] + counts[1][other] + 1)
+            reason = f"{count} of their children match"
+            yield (one, other), Evidence(score, "StructuralMatching", reason)

@@ -1,0 +1,101 @@
+"""Properties are judged by what they join as much as by their names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import permutations, product
+
+from kg.matching.evidence import Candidates, Evidence
+from kg.matching.lexical.tokens import split
+from kg.matching.source import CLASS, DATA_PROPERTY, Entity, Source
+from kg.matching.structural.repair import Pair
+from kg.vocab import XSD
+
+SAME, OVERLAPPING, NESTED = "match", "overlap", "are one below the other"
+UNSTATED, UNMATCHED, APART = "are not both stated", "have no match", "differ"
+# What each finding about the domains, and about the ranges, adds to the score of the names.
+EFFECTS = {SAME: 0.1, OVERLAPPING: 0.0, UNSTATED: 0.0, UNMATCHED: -0.15, NESTED: -0.2, APART: -0.5}
+# Many things have a name or a date, so a data property needs the very same domain.
+SHARED_ATTRIBUTE = -0.3
+ALONE = 0.6
+
+_FAMILIES = {
+    XSD[name]: family
+    for family, names in {
+        "number": "int integer long short decimal float double nonNegativeInteger "
+        "positiveInteger unsignedInt unsignedLong",
+        "time": "date dateTime time gYear",
+        "truth": "boolean",
+    }.items()
+    for name in names.split()
+}
+
+
+class Signatures:
+    """Compares domains and ranges, given the classes that are matched."""
+
+    def __init__(self, source: Source, target: Source, classes: Sequence[Pair]) -> None:
+        self.source, self.target, self.partner = source, target, dict(classes)
+        self.taken = set(self.partner.values())
+
+    def _agreement(self, ours: list[int], theirs: list[int]) -> str:
+        if not ours or not theirs:
+            return UNSTATED
+        images = {self.partner.get(place) for place in ours}
+        if images == set(theirs):
+            return SAME
+        if images & set(theirs):
+            return OVERLAPPING
+        higher = {self.partner.get(up) for place in ours for up in self.source.ancestors(place)}
+        above_theirs = {up for place in theirs for up in self.target.ancestors(place)}
+        if higher & set(theirs) or images & above_theirs:
+            return NESTED
+        return APART if images != {None} and self.taken.intersection(theirs) else UNMATCHED
+
+    def _ranges(self, one: Entity, other: Entity) -> str:
+        if one.kind != DATA_PROPERTY:
+            return self._agreement(one.range, other.range)
+        if not one.datatype or not other.datatype:
+            return UNSTATED
+        return SAME if _FAMILIES.get(one.datatype) == _FAMILIES.get(other.datatype) else NESTED
+
+    def look_alikes(self) -> Iterator[tuple[Pair, Evidence]]:
+        """Pairs of relations that are the only ones to join two matched classes."""
+        ours, theirs = _by_signature(self.source), _by_signature(self.target)
+        for (domain, range), relations in ours.items():
+            others = theirs.get((self.partner.get(domain, -1), self.partner.get(range, -1)), [])
+            if len(relations) == len(others) == 1:
+                reason = "no other relation joins these classes"
+                yield (relations[0], others[0]), Evidence(ALONE, "StructuralMatching", reason)
+
+    def judge(self, candidates: Candidates) -> Iterator[tuple[Pair, Evidence]]:
+        """The candidate properties, rescored."""
+        for pair, evidence in candidates.items():
+            one, other = self.source.entities[pair[0]], self.target.entities[pair[1]]
+            if one.kind == CLASS or _are_inverse(one.label, other.label):
+                continue
+            domains, ranges = self._agreement(one.domain, other.domain), self._ranges(one, other)
+            score = evidence.score + EFFECTS[domains] + EFFECTS[ranges]
+            if one.kind == DATA_PROPERTY:
+                # Nor does a shared datatype speak for a pair.
+                score -= max(EFFECTS[ranges], 0)
+                score += SHARED_ATTRIBUTE * (domains in (OVERLAPPING, NESTED))
+            reason = f"{evidence.reason}; domains {domains}, ranges {ranges}"
+            yield pair, Evidence(score, evidence.justification, reason)
+
+
+def _are_inverse(*labels: str) -> bool:
+    """Whether they read "has X" and "X of", which have the same words that carry meaning."""
+    for forward, backward in permutations(" ".join(split(label)) for label in labels):
+        noun = re.fullmatch(r"ha(?:s|ve) (?:an? )?(.+)", forward)
+        if noun and re.fullmatch(rf"(?:is |are )?(?:an? |the )?{re.escape(noun[1])} of", backward):
+            return True
+    return False
+
+
+def _by_signature(source: Source) -> dict[Pair, list[int]]:
+    relations = defaultdict(list)
+    for place, entity in enumerate(source.entities):
+        for signature in product(entity.domain, entity.range):
+            relations[signature].append(place)
+    return relations

@@ -1,1 +1,0 @@
-"""Scores, splits and plots shared by the jobs."""

@@ -1,0 +1,1 @@
+"""GO Engine (Xie et al. 2002)."""

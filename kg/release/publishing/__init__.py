@@ -1,0 +1,1 @@
+"""Sending releases and mappings to OntoPortal registries."""

@@ -1,0 +1,1 @@
+"""Stores in this process: a folder, or memory."""

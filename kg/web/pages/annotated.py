@@ -1,0 +1,48 @@
+"""Which annotations and which ontology a page reads, where the store has several."""
+
+from typing import NamedTuple
+
+from kg.errors import InputError, NotFoundError
+from kg.graph.annotations.annotation_set import AnnotationSet
+from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.ontology.ontology import Ontology
+from kg.graph.view import View
+
+
+class Annotated(NamedTuple):
+    annotations: AnnotationSet
+    ontology: Ontology
+    matrix: AnnotationMatrix
+
+
+def current_ontologies(view: View) -> list[Ontology]:
+    return view.current_ontologies() if view.of_kind("ontology") else []
+
+
+def annotation_sets(view: View, name: str | None = None) -> list[AnnotationSet]:
+    """The one that is named, or else all, newest first."""
+    newest = sorted(view.of_kind("annotations"), key=lambda d: (d.date, d.size), reverse=True)
+    return [view.annotations(name) for name in ([name] if name else [d.name for d in newest])]
+
+
+def matrix_of(annotations: AnnotationSet, ontology: Ontology) -> AnnotationMatrix | None:
+    """None if the annotations use no term of the ontology."""
+
+    def build() -> AnnotationMatrix | None:
+        try:
+            return annotations.matrix(ontology.hierarchy())
+        except InputError:
+            return None
+
+    key = "matrix or none", annotations.dataset.key, ontology.dataset.key
+    return annotations.view.remembered(key, build)
+
+
+def annotated(annotations: AnnotationSet) -> Annotated:
+    """The annotations with the largest current ontology whose terms they use."""
+    for candidate in annotations.view.current_ontologies():
+        if matrix := matrix_of(annotations, candidate):
+            return Annotated(annotations, candidate, matrix)
+    raise NotFoundError(
+        f"No loaded ontology has the terms of {annotations.dataset.name}. Load one."
+    )

@@ -1,0 +1,109 @@
+"""The query editor. Its queries run in the workers, like any client's."""
+
+import json
+import time
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from kg.errors import InputError
+from kg.formats.triples import parse_literal
+from kg.graph.view import View
+from kg.store.sparql.query_files import query_library, query_text
+from kg.store.sparql.text import inputs
+from kg.web.endpoint.relay import Relay
+from kg.web.pages.annotated import annotation_sets, current_ontologies
+from kg.web.pages.site import Form, Site, read_form
+
+ROWS_SHOWN = 500
+DOWNLOADS = ("tsv", "csv", "xlsx", "json", "ttl")
+FIRST_QUERY = "most_children"
+
+
+def routes(site: Site) -> list[Route]:
+    async def run(request: Request) -> Response:
+        return await _run(site, request, await read_form(request))
+
+    return [site.page("/query", query_editor), Route("/query/run", run, methods=["POST"])]
+
+
+def query_editor(site: Site, request: Request) -> Response:
+    given = request.query_params
+    example = given.get("example", "" if "query" in given else FIRST_QUERY)
+    text = query_text(example) if example else given.get("query", "")
+    return site.render(
+        request,
+        "query.html",
+        text=text,
+        example=example,
+        examples=query_library(),
+        values={name: given.get(f"set.{name}", "") for name in _inputs(text)},
+        datasets=list(site.graph.view().datasets),
+        dataset=given.get("graph", ""),
+    )
+
+
+def _inputs(text: str) -> list[str]:
+    """The `$` variables, and those that the heading names as inputs."""
+    heading = next((line for line in text.splitlines() if line.startswith("# Inputs:")), "")
+    return list(dict.fromkeys([*inputs(text), *inputs(heading[1:].replace("?", "$"))]))
+
+
+async def _run(site: Site, request: Request, form: Form) -> Response:
+    values = {name[4:]: value for name, value in form.items() if name.startswith("set.")}
+    job: dict[str, Any] = {"dataset": form.get("graph", ""), "values": values}
+    text = form.get("query", "").encode()
+    if kind := form.get("download"):
+        if kind not in DOWNLOADS:
+            raise InputError(f"Download one of {', '.join(DOWNLOADS)}.")
+        return Relay(site.pool, job | {"do": "download", "kind": kind}, text)
+    start, pieces = time.perf_counter(), []
+    async with site.pool.run(job | {"do": "preview", "limit": ROWS_SHOWN + 1}, text) as answer:
+        while not answer.finished:
+            pieces.append(await answer.read())
+    seconds = time.perf_counter() - start
+    return await run_in_threadpool(_results, site, request, b"".join(pieces), seconds)
+
+
+def _results(site: Site, request: Request, answer: bytes, seconds: float) -> Response:
+    variables, rows, is_graph = json.loads(answer)
+    cells = _Cells(site.graph.view())
+    return site.render(
+        request,
+        "results.html",
+        variables=variables,
+        rows=[[cells[term] for term in row] for row in rows[:ROWS_SHOWN]],
+        more=len(rows) > ROWS_SHOWN,
+        seconds=seconds,
+        downloads=[kind for kind in DOWNLOADS if is_graph or kind != "ttl"],
+    )
+
+
+class _Cells(dict[str, tuple[str, str, str]]):
+    """For each RDF term its kind, its text, and a label or the address that it links to."""
+
+    def __init__(self, view: View) -> None:
+        self._prefixes = view.prefixes
+        self._ontologies = current_ontologies(view)
+        self._genes = {g: s for held in annotation_sets(view) for g, s, _ in held.all_genes()}
+
+    def __missing__(self, term: str) -> tuple[str, str, str]:
+        self[term] = cell = self._cell(term)
+        return cell
+
+    def _cell(self, term: str) -> tuple[str, str, str]:
+        if term.startswith('"'):
+            value, _, language = parse_literal(term)
+            return "text", value, language and f"@{language}"
+        if not term.startswith("<"):
+            return "text", term, ""
+        curie = self._prefixes.contract(term)
+        if curie in self._genes:
+            return "gene", curie, self._genes[curie]
+        labels = (ontology.summary(curie)[0] for ontology in self._ontologies)
+        if label := next(filter(None, labels), ""):
+            return "term", curie, label
+        return "node", curie, term

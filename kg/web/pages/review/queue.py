@@ -1,0 +1,89 @@
+"""A list of proposals to go through, as the pages for mappings and for predictions share it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode
+
+from starlette.requests import Request
+
+from kg.errors import InputError, NotFoundError
+from kg.formats.mappings.record import ACCEPTED, PROPOSED, REJECTED
+from kg.formats.tables.rows import Rows
+from kg.web.pages.site import Form, Page, number, page_of, records
+
+Row = Sequence[Any]
+Pair = tuple[str, str]
+
+SHOWN = 20
+_RESULTS = {"accept": ACCEPTED, "reject": REJECTED, "reopen": PROPOSED}
+
+
+class Queue(NamedTuple):
+    """`current` is the row at `at`, and `undo` the form that takes back the last verdict."""
+
+    status: str
+    counts: dict[str, int]
+    at: int
+    current: dict[str, Any] | None
+    page: Page
+    undo: Form
+
+
+def _listed(request: Request, rows: Rows) -> tuple[str, list[Row], list[Row]]:
+    """The status asked for, the rows that hold the text searched for, and those of that status."""
+    given, column = request.query_params, rows.columns.index("status")
+    status, text = given.get("status", PROPOSED), given.get("find", "").strip().casefold()
+    found = [r for r in rows if not text or any(text in (cell or "").casefold() for cell in r[:4])]
+    chosen = [row for row in found if status in ("all", row[column])]
+    return status, found, chosen[::-1] if given.get("order") == "doubtful" else chosen
+
+
+def _place(rows: Iterable[Row], pair: Pair) -> int | None:
+    return next((place for place, row in enumerate(rows) if (row[0], row[2]) == pair), None)
+
+
+def queue_of(request: Request, rows: Rows) -> Queue:
+    """Each row starts with an id and a name for both of its sides, and the surest come first."""
+    (status, found, chosen), column = _listed(request, rows), rows.columns.index("status")
+    counts = Counter(row[column] for row in found)
+    at = min(number(request, "at"), max(len(chosen) - 1, 0))
+    page = page_of(chosen, at, SHOWN)
+    items = records(rows, page.items)
+    return Queue(
+        status,
+        {name: counts[name] for name in (PROPOSED, ACCEPTED, REJECTED)} | {"all": len(found)},
+        at,
+        items[at - page.start] if chosen else None,
+        page._replace(items=items),
+        dict(parse_qsl(request.query_params.get("undo", ""))),
+    )
+
+
+def decide(
+    request: Request, form: Form, rows: Callable[[], Rows], record: Callable[[str, Pair], object]
+) -> dict[str, Any]:
+    """Record a verdict, and give the page's next place and what its Undo is to send.
+
+    `was` is the status that the curator saw. Another's decision since then is not overwritten.
+    """
+    verdict, pair = form.get("verdict", ""), (form.get("first", ""), form.get("second", ""))
+    if verdict not in _RESULTS:
+        raise InputError(f"A verdict is one of {', '.join(_RESULTS)}.")
+    if (place := _place(before := rows(), pair)) is None:
+        raise NotFoundError(f"The set has no pair of {' and '.join(pair)}. Reload the page.")
+    row = before.values[place]
+    [seen], title = records(before, [row]), f"{row[1] or row[0]} and {row[3] or row[2]}"
+    if form.get("was", now := seen["status"]) != now != _RESULTS[verdict]:
+        message = f"Not recorded: another curator has just made this {now}: {title}."
+        return {"message": message, "failed": True, "parameters": {"undo": ""}}
+    record(verdict, pair)
+    parameters: dict[str, Any] = {"undo": ""}
+    if now != _RESULTS[verdict] and "undoing" not in form:
+        back = next(name for name, status in _RESULTS.items() if status == now)
+        undo = {"verdict": back, "first": pair[0], "second": pair[1], "was": _RESULTS[verdict]}
+        parameters["undo"] = urlencode(undo | {"note": seen.get("note", "")}, safe=":")
+    # If the pair is in the list shown, Undo goes back to it, and a verdict on to the next.
+    if (at := _place(_listed(request, rows())[2], pair)) is not None:
+        parameters["at"] = at + ("undoing" not in form)
+    return {"message": f"{verdict.capitalize()}ed: {title}.", "parameters": parameters}

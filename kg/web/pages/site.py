@@ -1,0 +1,154 @@
+"""What all pages share: the graph, the templates, and the way from a function to a route."""
+
+import asyncio
+import json
+import re
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote, urlencode
+
+import jinja2
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from kg.errors import InputError
+from kg.formats.drafts import draft_folder
+from kg.formats.tables.rows import Rows
+from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.progress import counted
+from kg.web.access import Access
+from kg.web.endpoint.pool import Pool
+from kg.web.endpoint.relay import read_body
+from kg.web.limits import MAX_QUERY
+from kg.web.pages.background import Background
+
+Form = Mapping[str, str]
+
+CURATOR_COOKIE = "ontoloom-curator"
+YEAR = 365 * 24 * 3600
+_TERM_ID = re.compile(r"\b([A-Z]{2,}:\d{7})\b")
+
+
+class Page(NamedTuple):
+    """A stretch of a long list."""
+
+    items: Sequence[Any]
+    start: int
+    size: int
+    total: int
+
+
+def number(request: Request, name: str) -> int:
+    given = request.query_params.get(name, "")
+    return int(given) if given.isdecimal() and len(given) < 10 else 0
+
+
+def page_of(items: Sequence[Any], start: int, size: int) -> Page:
+    start = min(start, max(len(items) - 1, 0)) // size * size
+    return Page(items[start : start + size], start, size, len(items))
+
+
+def curator(request: Request) -> str:
+    """Who signs this browser's decisions. Undo goes by the name, so each starts with its own."""
+    name = unquote(request.cookies.get(CURATOR_COOKIE, ""))
+    name = " ".join("".join(filter(str.isprintable, name)).split())[:60]
+    return name or request.scope.setdefault("guest", f"guest-{secrets.token_hex(2)}")
+
+
+def download(name: str, write: Callable[[Path], object]) -> Response:
+    """The file that `write` makes, under a name that is safe in a header."""
+    name = re.sub(r"[^\w.-]", "_", name, flags=re.ASCII)
+    with draft_folder() as folder:
+        write(file := folder / name)
+        headers = {"content-disposition": f'attachment; filename="{name}"'}
+        return Response(file.read_bytes(), headers=headers, media_type="application/octet-stream")
+
+
+def records(rows: Rows, values: Iterable[Sequence[Any]] | None = None) -> list[dict[str, Any]]:
+    """The rows, or some of them, with their cells by name."""
+    return [
+        dict(zip(rows.columns, row, strict=True)) for row in (rows if values is None else values)
+    ]
+
+
+def url(request: Request, /, *parts: str, **parameters: Any) -> str:
+    path = "/".join(quote(part, safe=":") for part in parts)
+    given = urlencode({k: v for k, v in parameters.items() if v}, doseq=True, safe=":")
+    return f"{request.scope.get('root_path', '')}/{path}{'?' * bool(given)}{given}"
+
+
+def _here(request: Request, /, **changes: Any) -> str:
+    """This page's address with some parameters changed, or dropped if they are empty."""
+    given = dict(request.query_params) | changes | {"token": ""}
+    return "?" + urlencode({name: value for name, value in given.items() if value}, safe=":")
+
+
+def _with_ids(text: str) -> Iterator[tuple[str, bool]]:
+    return ((piece, place % 2 == 1) for place, piece in enumerate(_TERM_ID.split(text)))
+
+
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("kg.web"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"thousands": "{:,}".format, "counted": counted, "with_ids": _with_ids}
+    return templates
+
+
+@dataclass
+class Site:
+    graph: KnowledgeGraph
+    access: Access
+    pool: Pool
+    background: Background = field(default_factory=Background)
+    templates: jinja2.Environment = field(default_factory=_templates)
+    _acting: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def html(self, request: Request, template: str, /, **values: Any) -> str:
+        shared = {"request": request, "writable": self.access.allows_writes}
+        shared |= {"url": partial(url, request), "here": partial(_here, request)}
+        shared |= {"curator": partial(curator, request)}
+        return self.templates.get_template(template).render(shared | values)
+
+    def render(self, request: Request, template: str, /, **values: Any) -> Response:
+        response = HTMLResponse(self.html(request, template, **values))
+        if guest := request.scope.get("guest"):
+            response.set_cookie(CURATOR_COOKIE, guest, max_age=YEAR)
+        return response
+
+    def page(self, path: str, show: Callable[["Site", Request], Response]) -> Route:
+        return Route(path, lambda request: show(self, request), name=show.__name__)
+
+    def action(self, path: str, act: Callable[["Site", Request, Form], dict[str, Any]]) -> Route:
+        """A write. It takes a form as JSON, and answers with a `message`, the page's new
+        `parameters` and whether it `failed`; or with a `dialog` or a `location`."""
+
+        async def endpoint(request: Request) -> Response:
+            self.access.require_token(request)
+            form = await read_form(request)
+            # One at a time, so that what an action has checked still holds when it writes.
+            async with self._acting:
+                outcome = await run_in_threadpool(act, self, request, form)
+            return JSONResponse(outcome, 409 if outcome.keys() & {"dialog", "failed"} else 200)
+
+        return Route(path, endpoint, methods=["POST"])
+
+
+async def read_form(request: Request) -> Form:
+    try:
+        form = json.loads(await read_body(request, MAX_QUERY))
+        # Also refuses half of a surrogate pair, which no store can hold.
+        "".join([*form, *form.values()]).encode()
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError("Send the form as a JSON object of texts.") from error
+    return form

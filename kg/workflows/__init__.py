@@ -1,1 +1,0 @@
-"""Work that spans jobs: the demo, evaluations and backbone recipes."""
