@@ -28,13 +28,13 @@ from kg.formats.tables.positions import read_positions
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.learning.names import Names
 from kg.learning.plots import check_plot_path, save_figure
-from kg.learning.study import Selection, Source
+from kg.learning.study import Selection, Study
 from kg.learning.term_sets import Places, sizes
 from kg.progress import counted, log
 from kg.similarity.keywords import with_keywords_of
 
 
-@with_keywords_of(Source)
+@with_keywords_of(Study)
 def enrich(
     graph: KnowledgeGraph,
     genes: Names,
@@ -74,7 +74,7 @@ def enrich(
     return _finished(tested if all_terms else table, settings)
 
 
-@with_keywords_of(Source)
+@with_keywords_of(Study)
 def slim(
     graph: KnowledgeGraph,
     slim: Slim | None = None,
@@ -119,7 +119,7 @@ def slim(
     return _finished(slim_mapping(annotations, rows, places) if by_gene else counts, settings)
 
 
-@with_keywords_of(Source)
+@with_keywords_of(Study)
 def chromosomes(
     graph: KnowledgeGraph,
     positions: File,
@@ -178,10 +178,10 @@ def chromosomes(
     return _finished(result.table, settings)
 
 
-def _open(graph: KnowledgeGraph, slim: Slim | None, selection: Selection) -> tuple[Source, Places]:
+def _open(graph: KnowledgeGraph, slim: Slim | None, selection: Selection) -> tuple[Study, Places]:
     """The data, and the terms to analyse: the slim's, or else all of the aspect."""
     selection["ontology"] = selection.get("ontology") or ontology_of(graph.view(), slim)
-    source = Source(graph, **selection)
+    source = Study(graph, **selection)
     if slim is None:
         return source, np.flatnonzero(source.in_aspect)
     return source, slim_terms(graph, source, slim)

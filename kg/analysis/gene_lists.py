@@ -5,12 +5,12 @@ import numpy as np
 from kg.analysis.enrichment import GeneList
 from kg.errors import InputError
 from kg.learning.names import Found, Names, examples, find_genes, listed
-from kg.learning.study import Source
+from kg.learning.study import Study
 from kg.learning.term_sets import Places, sizes
 from kg.progress import log
 
 
-def chosen_genes(source: Source, genes: Names | None, skip_unknown: bool) -> Places:
+def chosen_genes(source: Study, genes: Names | None, skip_unknown: bool) -> Places:
     """The listed genes, or without a list all that have a term in the aspect."""
     if genes is None:
         return np.flatnonzero(sizes(source.direct))
@@ -18,7 +18,7 @@ def chosen_genes(source: Source, genes: Names | None, skip_unknown: bool) -> Pla
 
 
 def study_and_background(
-    source: Source, genes: Names, background: Names | None, skip_unknown: bool
+    source: Study, genes: Names, background: Names | None, skip_unknown: bool
 ) -> tuple[GeneList, GeneList]:
     """By default the background is every gene with an annotation, in any aspect.
 
@@ -48,7 +48,7 @@ def study_and_background(
     )
 
 
-def _find(source: Source, genes: Names, role: str, skip_unknown: bool, fate: str) -> Found:
+def _find(source: Study, genes: Names, role: str, skip_unknown: bool, fate: str) -> Found:
     annotations, names = source.annotations, listed(genes)
     if not any(map(annotations.index.matches, names)):
         raise InputError(

@@ -11,7 +11,7 @@ from kg.formats.identifiers import USUAL, gene_iri
 from kg.formats.report import Report
 from kg.graph.annotations.go_rules import complex_terms, is_inferred_binding
 from kg.graph.ontology.hierarchy import row_of
-from kg.learning.study import Source
+from kg.learning.study import Study
 from kg.learning.term_sets import Places
 from kg.progress import counted, log
 from kg.vocab import OL
@@ -20,7 +20,7 @@ from kg.vocab import OL
 LOOKUP_COST = 5
 
 
-def write_slim_gaf(source: Source, genes: Places, slim: Places, path: File, note: str) -> None:
+def write_slim_gaf(source: Study, genes: Places, slim: Places, path: File, note: str) -> None:
     rows = _moved(source, [source.annotations.genes[gene] for gene in genes], slim)
     write_gaf(_allowed(rows), path, comments=[note], complexes=complex_terms(source.hierarchy))
 
@@ -37,7 +37,7 @@ def _allowed(rows: Iterator[Annotation]) -> Iterator[Annotation]:
         log.info("Left out %s of inferred binding, which GO forbids in a GAF.", left_out)
 
 
-def _moved(source: Source, genes: Sequence[str], slim: Places) -> Iterator[Annotation]:
+def _moved(source: Study, genes: Sequence[str], slim: Places) -> Iterator[Annotation]:
     """A NOT says nothing about the terms above it, so it stays only if its own is in the slim."""
     hierarchy, nearest = source.hierarchy, nearest_slim_terms(source.hierarchy, slim)
     for row in filtered(_rows_of(source, genes), Report(), source.evidence, source.taxon):
@@ -49,7 +49,7 @@ def _moved(source: Source, genes: Sequence[str], slim: Places) -> Iterator[Annot
                     yield row._replace(term=hierarchy.terms[term], extensions="")
 
 
-def _rows_of(source: Source, genes: Sequence[str]) -> list[Annotation]:
+def _rows_of(source: Study, genes: Sequence[str]) -> list[Annotation]:
     view, dataset = source.view, source.annotation_set.dataset
     if len(genes) * LOOKUP_COST > len(source.annotations.genes):
         wanted, rows = set(genes), decode(view.triples(dataset))

@@ -17,7 +17,7 @@ from kg.graph.dataset import Dataset
 from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
 from kg.graph.view import View
 from kg.learning.names import LIST_EXTENSIONS, Names, examples, listed_terms
-from kg.learning.study import Source
+from kg.learning.study import Study
 from kg.learning.term_sets import Places
 from kg.progress import log
 
@@ -32,7 +32,7 @@ def ontology_of(view: View, slim: Slim | None) -> str | None:
     return None
 
 
-def slim_terms(graph: KnowledgeGraph, source: Source, slim: Slim) -> Places:
+def slim_terms(graph: KnowledgeGraph, source: Study, slim: Slim) -> Places:
     """The places of a slim's terms in the chosen aspect."""
     places: Places
     if not isinstance(slim, str | os.PathLike):
@@ -67,7 +67,7 @@ def _chosen(terms: Iterable[str], answers: Iterable[object]) -> list[str]:
     return [term for term, answer in rows if SPELLINGS.get(str(answer).casefold()) == "yes"]
 
 
-def _members(graph: KnowledgeGraph, source: Source, slim: File) -> Iterable[str]:
+def _members(graph: KnowledgeGraph, source: Study, slim: File) -> Iterable[str]:
     """A topic's yeses, a list's terms, or an ontology's: its subset, else all that it names."""
     if (topic := source.view.datasets.get(os.fspath(slim))) and topic.kind == "topic":
         return _yeses(source.view, topic)
@@ -104,7 +104,7 @@ def _yeses(view: View, topic: Dataset) -> list[str]:
     return [term for term, answer in labels if answer == "yes"]
 
 
-def _live(source: Source, terms: Iterable[str], name: str) -> Places:
+def _live(source: Study, terms: Iterable[str], name: str) -> Places:
     """A slim is often older or newer than the ontology, so terms without a match are skipped."""
     places = {term: source.hierarchy.live(term) for term in sorted(terms)}
     if lost := [term for term, found in places.items() if not found]:

@@ -23,7 +23,7 @@ _LETTERS = {"P": "BP", "F": "MF", "C": "CC"}
 
 
 class Selection(TypedDict, total=False):
-    """The keyword arguments that choose the data; see `Source` for the defaults."""
+    """The keyword arguments that choose the data; see `Study` for the defaults."""
 
     ontology: str | None
     annotations: str | None
@@ -50,7 +50,7 @@ def aspect_terms(hierarchy: Hierarchy, aspect: str | None) -> NDArray[np.bool_]:
     return inside
 
 
-class Source:
+class Study:
     """One consistent view. The annotations are only read if they are asked for."""
 
     def __init__(

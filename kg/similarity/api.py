@@ -11,7 +11,7 @@ from kg.formats.files import File
 from kg.formats.tables.matrix_writer import Matrix
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.learning.names import NamePairs, Names
-from kg.learning.study import Source
+from kg.learning.study import Study
 from kg.similarity.comparer import Comparer, Settings
 from kg.similarity.jobs import Result, Sets, compare, compare_named_sets, content_table
 from kg.similarity.keywords import with_keywords_of
@@ -24,7 +24,7 @@ MOST_CELLS = 1 << 30
 _FOR_GENES = ("combine", "threshold", "skip_unknown")
 
 
-@with_keywords_of(Comparer, Source, without=_FOR_GENES)
+@with_keywords_of(Comparer, Study, without=_FOR_GENES)
 def term_similarity(
     graph: KnowledgeGraph,
     terms: Names | None = None,
@@ -44,7 +44,7 @@ def term_similarity(
     )
 
 
-@with_keywords_of(Comparer, Source)
+@with_keywords_of(Comparer, Study)
 def gene_similarity(
     graph: KnowledgeGraph,
     genes: Names | None = None,
@@ -63,7 +63,7 @@ def gene_similarity(
     )
 
 
-@with_keywords_of(Comparer, Source)
+@with_keywords_of(Comparer, Study)
 def similar_genes(
     graph: KnowledgeGraph,
     genes: Names | None = None,
@@ -76,7 +76,7 @@ def similar_genes(
     return _frame(compare(graph, "gene", genes, against=against, top=top, **settings))
 
 
-@with_keywords_of(Comparer, Source, without=_FOR_GENES)
+@with_keywords_of(Comparer, Study, without=_FOR_GENES)
 def similar_terms(
     graph: KnowledgeGraph,
     terms: Names | None = None,
@@ -89,7 +89,7 @@ def similar_terms(
     return _frame(compare(graph, "term", terms, against=against, top=top, **settings))
 
 
-@with_keywords_of(Comparer, Source)
+@with_keywords_of(Comparer, Study)
 def gene_set_similarity(
     graph: KnowledgeGraph,
     sets: Sets,
@@ -111,7 +111,7 @@ def gene_set_similarity(
     )
 
 
-@with_keywords_of(Comparer, Source, without=(*_FOR_GENES, "measure", "weights"))
+@with_keywords_of(Comparer, Study, without=(*_FOR_GENES, "measure", "weights"))
 def information_content(
     graph: KnowledgeGraph, terms: Names | None = None, **settings: Unpack[Settings]
 ) -> "pd.DataFrame":

@@ -15,7 +15,7 @@ from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.ontology.hierarchy import binary, ones
 from kg.learning.blocks import Comparison, nearest, nearest_among, score_pairs, score_rows
 from kg.learning.names import Pairs, examples, find_genes
-from kg.learning.study import Selection, Source
+from kg.learning.study import Selection, Study
 from kg.learning.term_sets import Places, Scores, sizes
 from kg.progress import log
 from kg.similarity.information import annotation_content, descendant_content
@@ -80,7 +80,7 @@ class Comparer:
             raise InputError("Weights apply to Wang's measure. Add --measure wang.")
         self.threshold = THRESHOLD if threshold is None else threshold
         self.weights, self.skip_unknown = weights, skip_unknown
-        self.source = Source(graph, **selection)
+        self.source = Study(graph, **selection)
 
     @cached_property
     def content(self) -> Scores:
