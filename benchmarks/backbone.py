@@ -12,7 +12,7 @@ import kg
 from benchmarks.harness import KG, Figure, data, python, run
 from kg.backbone.inputs import read_side
 from kg.matching.lexical.tokens import words
-from kg.matching.source import CLASS, DATA_PROPERTY, OBJECT_PROPERTY, Source
+from kg.matching.source import CLASS, DATA_PROPERTY, OBJECT_PROPERTY, Terminology
 from kg.resources import resource
 from kg.vocab import OBO
 
@@ -51,7 +51,7 @@ def figures(scratch: Path) -> Iterator[Figure]:
     yield from updating(scratch)
 
 
-def source_of(file: Path) -> Source:
+def source_of(file: Path) -> Terminology:
     return read_side(kg.KnowledgeGraph(), file).source
 
 
@@ -69,7 +69,7 @@ def soundness(folder: Path) -> Iterator[Figure]:
     yield Figure("Terms that pronto reads in microrna.obo", f"{terms:,}", "all", "pronto")
 
 
-def overlap(release: Source) -> Iterator[Figure]:
+def overlap(release: Terminology) -> Iterator[Figure]:
     """Most of that OMIT is single miRNAs, in NCRO's id space, which no source here has."""
     omit = source_of(data("align/ontologies/omit-2015-06-08.obo.gz"))
     ours = [entity for entity in release.entities if entity.kind == CLASS]

@@ -10,7 +10,7 @@ from kg.backbone.import_ledger import DECLARATIONS, INSTANCE, Ledger, kind_in
 from kg.backbone.lineage import Lineage, nearest, parent_in
 from kg.formats.owl.model import preference
 from kg.formats.triples import text, value_of
-from kg.matching.source import CLASS, DATA_PROPERTY, Source, local_name
+from kg.matching.source import CLASS, DATA_PROPERTY, Terminology, local_name
 from kg.vocab import DEFINITION, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS, SKOS
 
 _NOTES = {RDFS.label, RDFS.comment, RDFS.seeAlso, RDFS.isDefinedBy, OWL.versionInfo}
@@ -31,7 +31,7 @@ class Graft:
         self,
         ledger: Ledger,
         document: Document,
-        source: Source,
+        source: Terminology,
         matches: Mapping[str, str],
         growth: Growth,
         related: bool,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from kg.matching.source import Source
+from kg.matching.source import Terminology
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def levels(
         queue += [(other, level + 1) for other in fresh]
 
 
-def hierarchy(source: Source, relations: Collection[str]) -> Source:
+def hierarchy(source: Terminology, relations: Collection[str]) -> Terminology:
     """The source, in which a class's parents include what it has one of the relations to."""
     if not relations:
         return source
@@ -55,11 +55,15 @@ def hierarchy(source: Source, relations: Collection[str]) -> Source:
             link.filler for link in entity.links if link.required and link.relation in followed
         }
         entities.append(replace(entity, parents=sorted({*entity.parents, *wholes} - {-1})))
-    return Source(entities)
+    return Terminology(entities)
 
 
 def choose(
-    source: Source, tree: Source, mapped: Collection[str], shared: Collection[str], limits: Limits
+    source: Terminology,
+    tree: Terminology,
+    mapped: Collection[str],
+    shared: Collection[str],
+    limits: Limits,
 ) -> Growth:
     """`mapped` terms have a match of another id, and `shared` ones are in the backbone itself.
 
@@ -92,7 +96,7 @@ def choose(
     return Growth(grown, {source.entities[place].iri for place in barred} - grown.keys())
 
 
-def _stem(source: Source, branch: int, matched: set[int]) -> Iterator[tuple[int, int]]:
+def _stem(source: Terminology, branch: int, matched: set[int]) -> Iterator[tuple[int, int]]:
     """The terms between a branch and the nearest matches above it."""
 
     def parents(place: int) -> list[int]:

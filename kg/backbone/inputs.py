@@ -21,7 +21,7 @@ from kg.matching.alignment import Alignment
 from kg.matching.inputs import Input, Located, in_force, open_source
 from kg.matching.pair_files import Pairs, is_about_sameness, read_pairs
 from kg.matching.review import MappingSet, decisions
-from kg.matching.source import Source, local_name, read_source
+from kg.matching.source import Terminology, local_name, read_terminology
 from kg.progress import working
 from kg.vocab import OBO, SKOS
 
@@ -42,8 +42,8 @@ class Side:
     dataset: Dataset | None
 
     @cached_property
-    def source(self) -> Source:
-        return read_source(self.document.without_notes())
+    def source(self) -> Terminology:
+        return read_terminology(self.document.without_notes())
 
     @cached_property
     def origin(self) -> str:

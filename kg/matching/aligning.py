@@ -24,7 +24,7 @@ from kg.matching.inputs import (
 from kg.matching.lexical.wordnet import WordNet
 from kg.matching.pair_files import Pairs, read_decided
 from kg.matching.review import decisions
-from kg.matching.source import CLASS, Source
+from kg.matching.source import CLASS, Terminology
 from kg.matching.structural.repair import Pair
 from kg.progress import counted, log
 from kg.vocab import SEMAPV
@@ -144,8 +144,8 @@ def _check(
 
 
 def _omit(
-    source: Source,
-    target: Source,
+    source: Terminology,
+    target: Terminology,
     known: list[Pair],
     identical: list[Pair],
     excluded: set[Pair],
@@ -185,7 +185,7 @@ def _omit(
     return matches, learning
 
 
-def _proposed(source: Source, target: Source, pair: Pair, evidence: Evidence) -> Mapping:
+def _proposed(source: Terminology, target: Terminology, pair: Pair, evidence: Evidence) -> Mapping:
     mapping = Mapping(
         "",
         "",
@@ -196,7 +196,7 @@ def _proposed(source: Source, target: Source, pair: Pair, evidence: Evidence) ->
     return _completed(source, target, pair, mapping)
 
 
-def _completed(source: Source, target: Source, pair: Pair, mapping: Mapping) -> Mapping:
+def _completed(source: Terminology, target: Terminology, pair: Pair, mapping: Mapping) -> Mapping:
     one, other = source.entities[pair[0]], target.entities[pair[1]]
     sure = mapping.confidence is None or mapping.status == ACCEPTED
     return mapping._replace(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kg.formats.identifiers import is_absolute
 from kg.matching.lexical.lexicon import Lexicon, Wording
-from kg.matching.source import Source, local_name
+from kg.matching.source import Terminology, local_name
 from kg.matching.structural.repair import Pair
 
 # However many synonyms two entities share, a shared label says more.
@@ -69,7 +69,7 @@ def _key(identifier: str) -> str:
     return f"{found[1].lower()}:{found[2]}" if found else identifier
 
 
-def _keys(source: Source) -> dict[str, int]:
+def _keys(source: Terminology) -> dict[str, int]:
     keys = {}
     for place, entity in enumerate(source.entities):
         address = entity.iri[1:-1]
@@ -79,7 +79,7 @@ def _keys(source: Source) -> dict[str, int]:
     return keys
 
 
-def _citations(source: Source) -> dict[str, dict[int, str]]:
+def _citations(source: Terminology) -> dict[str, dict[int, str]]:
     cited: dict[str, dict[int, str]] = defaultdict(dict)
     for place, entity in enumerate(source.entities):
         for xref in entity.xrefs:
@@ -87,7 +87,7 @@ def _citations(source: Source) -> dict[str, dict[int, str]]:
     return cited
 
 
-def cross_references(source: Source, target: Source) -> Iterator[tuple[Pair, Evidence]]:
+def cross_references(source: Terminology, target: Terminology) -> Iterator[tuple[Pair, Evidence]]:
     """Pairs of which one cites the other, or which alone cite the same third id."""
     sides = source, target
     citations = _citations(source), _citations(target)

@@ -20,7 +20,7 @@ from kg.graph.ontology.outline import Outline
 from kg.matching.lexical.tokens import words
 from kg.matching.lexical.wordnet import DEBIAN, WordNet, holds_wordnet
 from kg.matching.pair_files import Identifiers, is_about_sameness
-from kg.matching.source import CLASS, Source, local_name, read_source
+from kg.matching.source import CLASS, Terminology, local_name, read_terminology
 from kg.matching.structural.repair import Pair
 from kg.progress import log, working
 from kg.release.checksums import sha256
@@ -35,7 +35,7 @@ Located = tuple[tuple[str, str], Mapping]
 
 @dataclass(eq=False)
 class Input:
-    source: Source
+    source: Terminology
     outline: Outline
     prefixes: dict[str, str]
     record: dict[str, str]
@@ -111,10 +111,10 @@ def read_input(view: "View", name: File | Input) -> Input:
     dataset, triples, report = open_source(view, name)
     report.needs_sources = False
 
-    def read() -> tuple[Source, Outline]:
+    def read() -> tuple[Terminology, Outline]:
         outline = Outline()
         with working(f"Reading {name}"):
-            return read_source(outline.watch(triples)), outline
+            return read_terminology(outline.watch(triples)), outline
 
     source, outline = view.remembered(("matching source", dataset.key), read) if dataset else read()
     report.tell()
@@ -178,7 +178,7 @@ def in_force(located: Sequence[Located], *inputs: Input) -> list[Located]:
     return [(ends, m) for ends, m in located if not (ends in decided and is_outdated(ends, m))]
 
 
-def find_relations(source: Source, names: Sequence[str]) -> list[int]:
+def find_relations(source: Terminology, names: Sequence[str]) -> list[int]:
     ids, wordings = set(map(USUAL.expand, names)), set(map(words, names))
     if words("part_of") in wordings:  # Many files use it without a label.
         ids.add(PART_OF)

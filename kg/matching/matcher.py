@@ -12,7 +12,7 @@ from kg.matching.lexical.name_similarity import Comparer
 from kg.matching.lexical.thesaurus import Thesaurus
 from kg.matching.lexical.wordnet import WordNet
 from kg.matching.selection import coherent, one_to_one
-from kg.matching.source import CLASS, Source
+from kg.matching.source import CLASS, Terminology
 from kg.matching.structural.mediation import Mediator, editions_joined
 from kg.matching.structural.neighbours import Neighbourhood, common_parents
 from kg.matching.structural.properties import Signatures
@@ -35,9 +35,9 @@ class Outcome(NamedTuple):
 
 
 def match(
-    source: Source,
-    target: Source,
-    background: Sequence[Source] = (),
+    source: Terminology,
+    target: Terminology,
+    background: Sequence[Terminology] = (),
     *,
     known: Sequence[Pair] = (),
     excluded: Collection[Pair] = (),

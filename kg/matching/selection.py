@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from kg.matching.source import Source
+from kg.matching.source import Terminology
 from kg.matching.structural.repair import Conflict, Merger, Pair
 
 REVISIONS = 5
@@ -26,7 +26,10 @@ def _best_first(scores: Mapping[Pair, float]) -> list[Pair]:
 
 
 def coherent(
-    source: Source, target: Source, scores: Mapping[Pair, float], fixed: Sequence[Pair] = ()
+    source: Terminology,
+    target: Terminology,
+    scores: Mapping[Pair, float],
+    fixed: Sequence[Pair] = (),
 ) -> tuple[list[Pair], dict[Pair, Conflict]]:
     """`one_to_one` without conflicts, and the pairs that repair removed. `fixed` always stay.
 

@@ -84,7 +84,7 @@ class Entity:
 
 
 @dataclass(eq=False)
-class Source:
+class Terminology:
     """The live classes and properties of an ontology or schema, in the order of their IRIs."""
 
     entities: list[Entity]
@@ -122,7 +122,7 @@ def local_name(iri: str) -> str:
     return unquote(re.split(r"[#/]", iri.strip("<>").rstrip("/#"))[-1])
 
 
-def read_source(triples: Iterable[Triple]) -> Source:
+def read_terminology(triples: Iterable[Triple]) -> Terminology:
     return _Reader(triples).source()
 
 
@@ -139,7 +139,7 @@ class _Reader:
         self.entities = [Entity(iri, kind) for iri, kind in sorted(self._declared().items())]
         self.index = {entity.iri: place for place, entity in enumerate(self.entities)}
 
-    def source(self) -> Source:
+    def source(self) -> Terminology:
         for place, entity in enumerate(self.entities):
             self._describe(entity)
             if entity.kind == CLASS:
@@ -151,7 +151,7 @@ class _Reader:
         for place, entity in enumerate(self.entities):
             entity.parents = sorted(set(entity.parents) - {place})
             entity.links = sorted(set(entity.links))
-        return Source(self.entities, min(self._of_type(OWL.Ontology), default=""))
+        return Terminology(self.entities, min(self._of_type(OWL.Ontology), default=""))
 
     def _get(self, subject: str, *predicates: str) -> list[str]:
         found: list[str] = []

@@ -3,7 +3,7 @@
 import pyoxigraph
 
 from kg.matching import matcher
-from kg.matching.source import local_name, read_source
+from kg.matching.source import local_name, read_terminology
 
 HEADER = """
 @prefix owl: <http://www.w3.org/2002/07/owl#> .
@@ -30,7 +30,7 @@ def turtle(name, classes, more=""):
 
 def side(name, classes, more=""):
     quads = pyoxigraph.parse(turtle(name, classes, more), pyoxigraph.RdfFormat.TURTLE)
-    return read_source((str(q.subject), str(q.predicate), str(q.object)) for q in quads)
+    return read_terminology((str(q.subject), str(q.predicate), str(q.object)) for q in quads)
 
 
 def places(source, target, *pairs):

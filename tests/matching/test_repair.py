@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.matching.selection import coherent, one_to_one
-from kg.matching.source import CLASS, Entity, Source
+from kg.matching.source import CLASS, Entity, Terminology
 from kg.matching.structural.repair import Merger
 from tests.matching.sides import places, side
 
 
 def random_source(rng, name, size=7):
     entities = [Entity(f"<{name}{place}>", CLASS) for place in range(size)]
-    source = Source(entities)
+    source = Terminology(entities)
     for place in range(1, size):
         entities[place].parents = rng.sample(range(place), min(place, rng.choice([0, 1, 1, 2])))
     for one, other in (rng.sample(range(size), 2) for _ in range(3)):

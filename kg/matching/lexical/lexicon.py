@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kg.matching.lexical.tokens import Words, is_abbreviation, words
-from kg.matching.source import CLASS, Entity, Source
+from kg.matching.source import CLASS, Entity, Terminology
 
 WEIGHTS = {
     "label": 1.0,
@@ -45,7 +45,7 @@ class Wording(NamedTuple):
 class Lexicon:
     """Abbreviations are kept apart: they support a match, but never make one."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Terminology) -> None:
         self.source = source
         self.of: list[dict[Words, Wording]] = [{} for _ in source.entities]
         self.abbreviations: list[set[str]] = [set() for _ in source.entities]

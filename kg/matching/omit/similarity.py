@@ -11,7 +11,7 @@ from scipy import sparse
 
 from kg.matching.lexical.tokens import singular, split
 from kg.matching.lexical.wordnet import WordNet
-from kg.matching.source import CLASS, DATA_PROPERTY, Source
+from kg.matching.source import CLASS, DATA_PROPERTY, Terminology
 
 ASPECTS = "name", "properties", "is_a", "relation"
 # The paper counts "matched" properties and related concepts without saying how alike they are.
@@ -25,7 +25,7 @@ Scores = NDArray[np.float32]
 class Concepts:
     """One side: its classes' places and, for each aspect, the entities that describe each class."""
 
-    def __init__(self, source: Source, relations: Sequence[int]) -> None:
+    def __init__(self, source: Terminology, relations: Sequence[int]) -> None:
         entities = source.entities
         self.classes = np.array([p for p, e in enumerate(entities) if e.kind == CLASS], np.intp)
         self.phrases = ["_".join(map(singular, split(e.label))) for e in entities]

@@ -7,7 +7,7 @@ from kg.formats.identifiers import USUAL
 from kg.matching.evidence import Candidates, Evidence, cross_references, pool, shared_names
 from kg.matching.lexical.lexicon import WEIGHTS, Lexicon, Wording
 from kg.matching.lexical.tokens import words
-from kg.matching.source import Entity, Source
+from kg.matching.source import Entity, Terminology
 from kg.matching.structural.repair import Pair
 
 RELAY = 0.95
@@ -83,7 +83,7 @@ class Mediator:
         return min(max(ours.values()).score, max(theirs.values()).score) >= SURE
 
 
-def editions_joined(backgrounds: Sequence[Source]) -> list[Source]:
+def editions_joined(backgrounds: Sequence[Terminology]) -> list[Terminology]:
     """The names and cross-references of the backgrounds. Those with mostly the same ids are one."""
     groups: list[dict[str, Entity]] = []
     for source in backgrounds:
@@ -98,7 +98,7 @@ def editions_joined(backgrounds: Sequence[Source]) -> list[Source]:
             joined.xrefs += entity.xrefs
     for entity in (entity for group in groups for entity in group.values()):
         entity.names.sort(key=lambda name: -WEIGHTS[name.scope])
-    return [Source([group[iri] for iri in sorted(group)]) for group in groups]
+    return [Terminology([group[iri] for iri in sorted(group)]) for group in groups]
 
 
 def _read_xrefs_as_names(background: Lexicon) -> None:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from kg.matching.evidence import Evidence
 from kg.matching.lexical.index import row_products, weigh
-from kg.matching.source import Source
+from kg.matching.source import Terminology
 from kg.matching.structural.repair import Pair
 
 STEPS = 3
@@ -19,7 +19,7 @@ BY_CHILDREN = 0.8
 LARGEST_FAMILY = 400
 
 
-def above(source: Source) -> list[list[int]]:
+def above(source: Terminology) -> list[list[int]]:
     """Each entity's parents, and the classes that its restrictions, domain and range name."""
     return [
         sorted({*e.parents, *e.domain, *e.range, *(link.filler for link in e.links)} - {-1, place})
@@ -30,7 +30,7 @@ def above(source: Source) -> list[list[int]]:
 class Neighbourhood:
     """`up[a, b]` is 1 if b is one step above a, and less for each further step."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Terminology) -> None:
         self.above = above(source)
         self.below: list[list[int]] = [[] for _ in self.above]
         for place, steps in enumerate(self.above):
@@ -85,7 +85,7 @@ def relatives(source: Neighbourhood, target: Neighbourhood, matched: Sequence[Pa
 
 
 def common_parents(
-    source: Source, target: Source, matched: Sequence[Pair]
+    source: Terminology, target: Terminology, matched: Sequence[Pair]
 ) -> Iterator[tuple[Pair, Evidence]]:
     """Unmatched classes whose matched children are, nearly all, matched with each other."""
     shared: Counter[Pair] = Counter()

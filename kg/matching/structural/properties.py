@@ -7,7 +7,7 @@ from itertools import permutations, product
 
 from kg.matching.evidence import Candidates, Evidence
 from kg.matching.lexical.tokens import split
-from kg.matching.source import CLASS, DATA_PROPERTY, Entity, Source
+from kg.matching.source import CLASS, DATA_PROPERTY, Entity, Terminology
 from kg.matching.structural.repair import Pair
 from kg.vocab import XSD
 
@@ -34,7 +34,7 @@ _FAMILIES = {
 class Signatures:
     """Compares domains and ranges, given the classes that are matched."""
 
-    def __init__(self, source: Source, target: Source, classes: Sequence[Pair]) -> None:
+    def __init__(self, source: Terminology, target: Terminology, classes: Sequence[Pair]) -> None:
         self.source, self.target, self.partner = source, target, dict(classes)
         self.taken = set(self.partner.values())
 
@@ -93,7 +93,7 @@ def _are_inverse(*labels: str) -> bool:
     return False
 
 
-def _by_signature(source: Source) -> dict[Pair, list[int]]:
+def _by_signature(source: Terminology) -> dict[Pair, list[int]]:
     relations = defaultdict(list)
     for place, entity in enumerate(source.entities):
         for signature in product(entity.domain, entity.range):

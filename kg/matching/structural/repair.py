@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kg.matching.source import CLASS, Source
+from kg.matching.source import CLASS, Terminology
 
 Pair = tuple[int, int]
 
@@ -23,7 +23,7 @@ class Conflict(NamedTuple):
 class Merger:
     """The two hierarchies as one graph, to which pairs are added while it stays coherent."""
 
-    def __init__(self, source: Source, target: Source) -> None:
+    def __init__(self, source: Terminology, target: Terminology) -> None:
         self._names: list[str] = []
         self._up: list[list[int]] = []
         self._disjoint: dict[int, list[int]] = defaultdict(list)
@@ -46,7 +46,7 @@ class Merger:
         self._up.append(parents)
         return len(self._up) - 1
 
-    def _include(self, source: Source) -> int:
+    def _include(self, source: Terminology) -> int:
         start = len(self._up)
         for place, entity in enumerate(source.entities):
             label = f"'{entity.label or entity.iri}'"
@@ -155,7 +155,7 @@ class Merger:
         return conflict and Conflict(conflict.reason, sorted(set(conflict.others) - {pair}))
 
 
-def _common(source: Source, union: list[int]) -> list[int]:
+def _common(source: Terminology, union: list[int]) -> list[int]:
     """The classes that hold all of a union."""
     if len(union) < 2:
         return union
