@@ -1,4 +1,7 @@
-"""What was computed from datasets, by their content: in memory, and on disk without pickles."""
+"""What was computed from datasets: in memory, and on disk without pickles.
+
+An entry on disk is named after its inputs' content and the code that made it, so none goes stale.
+"""
 
 import hashlib
 import json
@@ -10,31 +13,47 @@ import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from kg.errors import InputError
 from kg.formats.drafts import draft_folder
 from kg.formats.files import write_bytes
+from kg.resources import resource
 from kg.store.backend import Store
 
 T = TypeVar("T")
 
-# Raise it when anything cached changes its meaning.
-LAYOUT = 2
 MAX_OBJECTS = 32
 MAX_BYTES = 4 << 30
 # Seconds for which an outside program may still be reading what it made.
 WORKSPACE_GRACE = 24 * 3600
 
 _SPARSE = ("data", "indices", "indptr", "shape")
+_MANIFEST = "checksums.json"
 
 
 def fingerprint(*parts: object) -> str:
-    """A short name for JSON-ready values."""
-    described = json.dumps([LAYOUT, parts], sort_keys=True, default=str)
+    """A short name for JSON-ready values. Catalogues hold such names, so the recipe is fixed."""
+    described = json.dumps([2, parts], sort_keys=True, default=str)
     return hashlib.sha256(described.encode()).hexdigest()[:32]
+
+
+@cache
+def _code_digest() -> str:
+    """Of all the package's modules and queries, since any of them may shape a result."""
+    digest = hashlib.sha256()
+    for top in (Path(__file__).parents[1], resource("queries")):
+        for folder, subfolders, names in os.walk(top):
+            subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+            for name in sorted(name for name in names if name.endswith((".py", ".rq"))):
+                digest.update(Path(folder, name).read_bytes())
+    return digest.hexdigest()
+
+
+def _name_on_disk(key: object) -> str:
+    return fingerprint(_code_digest(), key)
 
 
 class Cache:
@@ -49,7 +68,7 @@ class Cache:
 
     def workspace(self, key: object) -> Path:
         """A folder for files that outside programs make; a temporary one if the store has none."""
-        name = fingerprint(key)
+        name = _name_on_disk(key)
         if self.folder:
             with suppress(OSError):
                 _trim(self.folder)
@@ -85,61 +104,107 @@ class Cache:
 
     def holds(self, key: object) -> bool:
         """Whether `stored` would answer without building."""
-        on_disk = self.folder is not None and (self.folder / f"{fingerprint(key)}.npz").exists()
+        on_disk = self.folder is not None and (self.folder / f"{_name_on_disk(key)}.npz").exists()
         return on_disk or fingerprint(("stored", key)) in self._objects
 
     def _from_disk(self, key: object, build: Callable[[], Mapping[str, Any]]) -> Mapping[str, Any]:
-        from zipfile import BadZipFile
-
         if (folder := self.folder) is None:
             return build()
-        file = folder / f"{fingerprint(key)}.npz"
-        # Whatever is wrong with the file, it is made again.
-        with suppress(OSError, ValueError, EOFError, KeyError, RuntimeError, BadZipFile):
-            return _read(file)
+        file = folder / f"{_name_on_disk(key)}.npz"
+        if (kept := read_entry(file)) is not None:
+            return kept
         values = build()
         with suppress(OSError, InputError):  # A read-only store works, only slower.
             folder.mkdir(parents=True, exist_ok=True)
-            _write(values, file)
+            write_entry(values, file)
             _trim(folder)
         return values
 
 
-def _write(values: Mapping[str, Any], file: Path) -> None:
-    import numpy as np
+def write_entry(values: Mapping[str, Any], file: Path) -> None:
+    """Arrays, sparse matrices and JSON values as a zip archive. JSON alone imports no NumPy."""
+    from zipfile import ZipFile
 
-    arrays: dict[str, Any] = {f"{file.stem}|name": np.empty(0)}
-    for name, value in values.items():
-        if hasattr(value, "tocsr"):
-            matrix = value.tocsr()
-            arrays.update({f"{name}|{part}": getattr(matrix, part) for part in _SPARSE})
-        elif isinstance(value, np.ndarray | np.generic):
-            arrays[f"{name}|array"] = value
-        else:
-            arrays[f"{name}|json"] = np.frombuffer(json.dumps(value).encode(), np.uint8)
-    with write_bytes(file) as stream:
-        np.savez(stream, **arrays)
+    with write_bytes(file) as stream, ZipFile(stream, "w") as archive:
+        archive.comment = file.stem.encode()
+
+        def write_array(member: str, array: Any) -> None:
+            import numpy as np
+
+            with archive.open(member, "w", force_zip64=True) as target:
+                np.save(target, array, allow_pickle=False)
+
+        for name, value in values.items():
+            if hasattr(value, "tocsr"):
+                matrix = value.tocsr()
+                for part in _SPARSE:
+                    write_array(f"{name}|{part}", getattr(matrix, part))
+            elif hasattr(value, "dtype"):
+                write_array(f"{name}|array", value)
+            else:
+                archive.writestr(f"{name}|json", json.dumps(value))
 
 
-def _read(file: Path) -> dict[str, Any]:
-    import numpy as np
+def read_entry(file: Path) -> dict[str, Any] | None:
+    """What `write_entry` wrote. None if the file is missing, damaged or another entry's."""
+    from zipfile import BadZipFile, ZipFile
+
+    def read_array(member: str) -> Any:
+        from numpy.lib.format import read_array
+
+        with archive.open(member) as source:
+            return read_array(source, allow_pickle=False)
 
     values: dict[str, Any] = {}
-    with file.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
-        for entry in arrays:
-            name, _, part = entry.rpartition("|")
-            if part == "name" and name != file.stem:
-                raise ValueError(f"{file} holds what was cached for another key.")
-            if part == "array":
-                values[name] = arrays[entry]
-            elif part == "json":
-                values[name] = json.loads(arrays[entry].tobytes())
+    with (
+        suppress(OSError, ValueError, EOFError, KeyError, RuntimeError, BadZipFile),
+        ZipFile(file) as archive,
+    ):
+        for member in archive.namelist():
+            name, _, part = member.rpartition("|")
+            if part == "json":
+                values[name] = json.loads(archive.read(member))
+            elif part == "array":
+                values[name] = read_array(member)
             elif part == "shape":
                 from scipy.sparse import csr_array
 
-                data, indices, indptr, shape = (arrays[f"{name}|{part}"] for part in _SPARSE)
+                data, indices, indptr, shape = (read_array(f"{name}|{part}") for part in _SPARSE)
                 values[name] = csr_array((data, indices, indptr), shape=tuple(shape))
-    return values
+            else:
+                archive.open(member).close()  # Raises if the member's name is damaged.
+        if archive.comment == file.stem.encode():
+            return values
+    return None
+
+
+def ensure_folder(folder: Path, fill: Callable[[Path], None]) -> None:
+    """Have `fill` make a folder in a workspace, unless its files are still as it left them."""
+    from filelock import FileLock
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not _is_intact(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            fill(folder)
+            files = filter(Path.is_file, folder.rglob("*"))
+            checksums = {str(file.relative_to(folder)): _checksum(file) for file in files}
+            (folder / _MANIFEST).write_text(json.dumps(checksums), encoding="utf-8")
+        folder.touch()  # What was used longest ago is deleted first.
+
+
+def _is_intact(folder: Path) -> bool:
+    try:
+        checksums = json.loads((folder / _MANIFEST).read_bytes())
+        return all(_checksum(folder / name) == known for name, known in checksums.items())
+    except (OSError, ValueError):
+        return False
+
+
+def _checksum(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _trim(folder: Path) -> None:

@@ -33,8 +33,6 @@ from kg.vocab import DEFAULT_RELATIONS
 if TYPE_CHECKING:
     import pandas as pd
 
-# Raise it when the features or the training change, so that cached models are fitted again.
-_MODEL_VERSION = 5
 _COLUMNS = (
     "gene", "term", "negated", "evidence", "date", "references", "with_from", "name", "taxon",
 )  # fmt: skip
@@ -100,8 +98,8 @@ class Training:
         return self.view.remembered(("ITSS term similarity", is_a.key), lambda: lin(is_a))
 
     @property
-    def _model_key(self) -> tuple[str, int, str]:
-        return "default predictor", _MODEL_VERSION, self.matrix.key
+    def _model_key(self) -> tuple[str, str]:
+        return "default predictor", self.matrix.key
 
     @property
     def is_fitted(self) -> bool:

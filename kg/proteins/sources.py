@@ -32,8 +32,6 @@ from kg.vocab import PROTEIN_BINDING
 
 T = TypeVar("T")
 
-# Raise it when a fitted model changes its meaning.
-MODEL_LAYOUT = 4
 # A paper on more proteins than this is a survey, and says little about any of them.
 MAX_PROTEINS_A_PAPER = 20
 
@@ -73,7 +71,7 @@ class Sources:
     def fitted(self, kind: type[T], setting: object, fit: Callable[[], T]) -> T:
         """A model of these datasets, fitted once."""
         contents = sorted(dataset.key for dataset in self.datasets)
-        key = kind.__name__, MODEL_LAYOUT, contents, self.hierarchy.key, self.evidence, setting
+        key = kind.__name__, contents, self.hierarchy.key, self.evidence, setting
         return restore(kind, self.view.cached(key, lambda: flatten(fit())))
 
     def _rows(self, query: str, datasets: Sequence[Dataset]) -> list[list[Any]]:

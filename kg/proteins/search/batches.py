@@ -1,22 +1,18 @@
 """Searching in batches, with the index and each finished batch kept, so that a run can resume."""
 
 import hashlib
-import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock
 from joblib import cpu_count, effective_n_jobs
 from joblib.parallel import get_active_backend
 
 from kg.errors import InputError, ServiceError
-from kg.formats.files import write_bytes
+from kg.graph.cache import ensure_folder, read_entry, write_entry
 from kg.learning.blocks import run_blocks
 from kg.progress import log, working
 from kg.proteins.search.aligners import ALIGNERS, Aligner
@@ -121,27 +117,15 @@ def _batch_file(index: Path, queries: Sequence[str]) -> Path:
 
 
 def _finished(index: Path, queries: Sequence[str]) -> pd.DataFrame | None:
-    with (
-        suppress(OSError, ValueError, KeyError, EOFError, BadZipFile),
-        np.load(_batch_file(index, queries), allow_pickle=False) as arrays,
-    ):
-        return pd.DataFrame({name: arrays[name] for name in COLUMNS})
-    return None
+    columns = read_entry(_batch_file(index, queries))
+    return None if columns is None else pd.DataFrame(columns)
 
 
 def _search_batch(
     name: str, index: Path, subjects: Sequence[str], threads: int, queries: Sequence[str]
 ) -> pd.DataFrame:
     program = PROGRAMS[name]
-    index.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(index.with_suffix(".lock")):
-        if not (index / "complete").exists():
-            shutil.rmtree(index, ignore_errors=True)
-            index.mkdir()
-            program.index(subjects, index)
-            (index / "complete").touch()
-    index.touch()  # The cache drops what was used longest ago.
+    ensure_folder(index, partial(program.index, subjects))
     hits = hit_table(program.search(queries, index, threads))
-    with write_bytes(_batch_file(index, queries)) as stream:
-        np.savez(stream, **{name: hits[name].to_numpy() for name in COLUMNS})
+    write_entry({name: hits[name].to_numpy() for name in COLUMNS}, _batch_file(index, queries))
     return hits
