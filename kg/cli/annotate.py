@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kg.cli import options
-from kg.cli.predict import OWN, AllTerms, Output, OutputFormat, chosen_format, deliver
+from kg.cli.predict import AllTerms, Output, OutputFormat, chosen_format, deliver
 
 
 class Method(StrEnum):
@@ -86,6 +86,23 @@ def command(
     if save is not None:
         graph.view().check_new_name(save, replace=replace)
     with options.workers(jobs, scheduler):
-        chosen = options.chosen_options(locals(), OWN)
-        calls = annotate(graph, all_terms=all_terms or written_as == "cafa", **chosen)
+        calls = annotate(
+            graph,
+            fasta,
+            all_terms=all_terms or written_as == "cafa",
+            reference=reference,
+            method=method,
+            hits=hits,
+            xrefs=xrefs,
+            taxon=taxon,
+            search=search,
+            threads=threads,
+            min_score=min_score,
+            limit=limit,
+            aspect=aspect,
+            ontology=ontology,
+            annotations=annotations,
+            relations=relations,
+            evidence=evidence,
+        )
     deliver(graph, calls, output, written_as, save, replace)

@@ -7,19 +7,19 @@ import typer
 
 from kg.cli.options import (
     RELATIONS,
+    Alpha,
     AnnotationsName,
     Aspect,
     Evidence,
     OntologyName,
     Plot,
     Relations,
+    Slim,
     TableOutput,
     Taxon,
-    chosen_options,
     open_graph,
 )
 from kg.cli.output import show
-from kg.cli.selection import Alpha, Slim
 
 
 def command(
@@ -48,6 +48,21 @@ def command(
     """Test how evenly each term's genes spread over the chromosomes."""
     from kg.analysis.api import chromosomes
 
-    table = chromosomes(open_graph(context), **chosen_options(locals(), ["output"]))
+    table = chromosomes(
+        open_graph(context),
+        positions,
+        runs=runs,
+        min_genes=min_genes,
+        gap=gap,
+        alpha=alpha,
+        slim=slim,
+        aspect=aspect,
+        relations=relations,
+        evidence=evidence,
+        taxon=taxon,
+        ontology=ontology,
+        annotations=annotations,
+        plot=plot,
+    )
     brief = ["start", "length"] if runs else ["observed", "expected"]
     show(table, output, brief=["term", "label", "chromosome", *brief, "fdr"])

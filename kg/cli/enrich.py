@@ -7,6 +7,7 @@ import typer
 
 from kg.cli.options import (
     RELATIONS,
+    Alpha,
     AnnotationsName,
     Aspect,
     Evidence,
@@ -14,14 +15,14 @@ from kg.cli.options import (
     OntologyName,
     Plot,
     Relations,
+    SkipUnknown,
+    Slim,
     TableOutput,
     Taxon,
-    chosen_options,
     names_given,
     open_graph,
 )
 from kg.cli.output import show
-from kg.cli.selection import Alpha, SkipUnknown, Slim
 
 
 def command(
@@ -58,6 +59,21 @@ def command(
     if (genes := names_given(names, file, "gene")) is None:
         raise typer.BadParameter("Name genes, or a file of them.")
     table = enrich(
-        open_graph(context), genes, **chosen_options(locals(), ("names", "file", "output"))
+        open_graph(context),
+        genes,
+        background=background,
+        slim=slim,
+        alpha=alpha,
+        alternative=alternative,
+        fold=fold,
+        all_terms=all_terms,
+        skip_unknown=skip_unknown,
+        aspect=aspect,
+        relations=relations,
+        evidence=evidence,
+        taxon=taxon,
+        ontology=ontology,
+        annotations=annotations,
+        plot=plot,
     )
     show(table, output, brief=["term", "label", "study", "fold", "fdr"])

@@ -8,7 +8,6 @@ from kg.cli.options import (
     Replace,
     Save,
     TermFile,
-    chosen_options,
     names_given,
     open_graph,
     output_option,
@@ -44,12 +43,20 @@ def command(
     replace: Replace = False,
 ) -> None:
     """Cut out some terms and their ancestors as a MIREOT module, marked with its source."""
-    options = chosen_options(locals(), ("terms", "file", "output", "save", "replace"))
     from kg.cli.output import show
     from kg.release.extraction import extract
 
     graph = open_graph(context)
-    module = extract(graph, names_given(terms, file, "term"), **options)
+    module = extract(
+        graph,
+        names_given(terms, file, "term"),
+        ontology=ontology,
+        upper=upper,
+        relations=relations,
+        descendants=descendants,
+        intermediates=intermediates,
+        iri=iri,
+    )
     if output:
         module.write(output)
     if save:

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import Evidence, Replace, chosen_options, open_graph
+from kg.cli.options import Evidence, Replace, open_graph
 from kg.progress import log
 
 
@@ -35,9 +35,18 @@ def command(
 
     if len(sources) > 1 and (name or evidence):
         raise typer.BadParameter("--name and --evidence go with one source at a time.")
-    options = chosen_options(locals(), {"sources"})
     for source in sources:
         if source.lower() == "wordnet":
             log.info("WordNet is in %s.", fetch_wordnet(mirror=mirror, refresh=refresh))
         else:
-            fetch(open_graph(context), source, **options)
+            fetch(
+                open_graph(context),
+                source,
+                release=release,
+                name=name,
+                ids=ids,
+                evidence=evidence,
+                mirror=mirror,
+                refresh=refresh,
+                replace=replace,
+            )

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from kg.cli.release import ReleaseFolder, ReplaceRelease, Version
 from kg.cli.validate import Reason
 
 
@@ -13,13 +14,8 @@ def command(
     sources: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder under which the source files lie.")
     ] = Path(),
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="DIR", help="By default releases/VERSION."),
-    ] = None,
-    version: Annotated[
-        str | None, typer.Option(metavar="YYYY-MM-DD", help="By default today.")
-    ] = None,
+    output: ReleaseFolder = None,
+    version: Version = None,
     previous: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An earlier release, for CHANGES.md.")
     ] = None,
@@ -27,9 +23,7 @@ def command(
         list[str] | None, typer.Option(metavar="SOURCE", help="A source to do without.")
     ] = None,
     reason: Reason = False,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Overwrite a release in that folder.")
-    ] = False,
+    replace: ReplaceRelease = False,
     example: Annotated[
         bool, typer.Option("--example", help="Print the shipped recipe, to start yours from.")
     ] = False,

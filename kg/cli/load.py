@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import Evidence, FormatName, Replace, Taxon, chosen_options, open_graph
+from kg.cli.options import Evidence, FormatName, Replace, Taxon, open_graph
 from kg.store.opening import is_url
 
 
@@ -42,4 +42,13 @@ def command(
         name = name or ("imported" if "{" in query else default_name(query))
         open_graph(context).load_query(files[0], query, name=name, replace=replace)
     else:
-        open_graph(context).load(*files, **chosen_options(locals(), {"files", "query"}))
+        open_graph(context).load(
+            *files,
+            name=name,
+            format=format,
+            replace=replace,
+            evidence=evidence,
+            taxon=taxon,
+            lean=lean,
+            catalog=catalog,
+        )

@@ -52,17 +52,22 @@ VERBS = {
 _PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
 
 
+def load_verb(name: str) -> Any:
+    """A verb's module has a function `command`, or an `app` of sub-verbs."""
+    module, parent = import_module(f"kg.cli.{name}"), typer.Typer(**_PLAIN)
+    if hasattr(module, "app"):
+        parent.add_typer(module.app, name=name)
+    else:
+        parent.command(name)(module.command)
+    return typer.main.get_group(parent).commands[name]
+
+
 class _LazyVerbs(TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0]) in VERBS:
             if any(word.partition("=")[0] == "--store" for word in args):
                 ctx.fail(f"--store goes before the verb: kg --store DIR {name} ...")
-            module, verb = import_module(f"kg.cli.{name}"), typer.Typer(**_PLAIN)
-            if hasattr(module, "app"):
-                verb.add_typer(module.app, name=name)
-            else:
-                verb.command(name)(module.command)
-            self.commands[name] = typer.main.get_group(verb).commands[name]
+            self.commands[name] = load_verb(name)
         return super().resolve_command(ctx, args)
 
     def __init__(self, **settings: Any) -> None:
@@ -94,7 +99,7 @@ def kg(
     graph_store_url: Annotated[
         str | None, typer.Option(metavar="URL", help="A server's graph store address, if unusual.")
     ] = None,
-    version: Annotated[
+    _version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:

@@ -1,7 +1,7 @@
 """Options that mean the same in every verb."""
 
 import os
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -76,6 +76,16 @@ Taxon = Annotated[
 Aspect = Annotated[
     str | None, typer.Option("--aspect", metavar="BP|MF|CC", help="Only this aspect.")
 ]
+Slim = Annotated[
+    str | None,
+    typer.Option(
+        "--slim", metavar="SLIM", help="Only these terms: a subset, a topic, a dataset or a file."
+    ),
+]
+Alpha = Annotated[float, typer.Option("--alpha", help="The significance level.")]
+SkipUnknown = Annotated[
+    bool, typer.Option("--skip-unknown", help="Leave out names that fit no gene, or several.")
+]
 GeneFile = Annotated[
     Path | None, typer.Option("--genes", metavar="FILE", help="A file with a gene a line.")
 ]
@@ -126,11 +136,6 @@ def names_given(names: list[str] | None, file: Path | None, kind: str) -> list[s
         if path.is_file() or path.suffix.lower() in LIST_EXTENSIONS:
             return path
     return names or file
-
-
-def chosen_options(arguments: Mapping[str, Any], own: Container[str]) -> dict[str, Any]:
-    """Of a command's `locals()`, the options that it does not handle itself."""
-    return {name: arguments[name] for name in arguments["context"].params if name not in own}
 
 
 def open_graph(context: typer.Context) -> "KnowledgeGraph":

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kg.cli import options
+from kg.cli.options import SkipUnknown
 from kg.cli.output import show
-from kg.cli.selection import SkipUnknown
 from kg.progress import log
 
 if TYPE_CHECKING:
@@ -47,7 +47,6 @@ Cutoff = Annotated[
 ]
 AllTerms = Annotated[bool, typer.Option("--all", help="List every scored term, for evaluation.")]
 
-OWN = ("output", "format", "all_terms", "save", "replace", "jobs", "scheduler")
 _BRIEF = ("gene", "symbol", "protein", "term", "label", "aspect", "score", "evidence")
 
 
@@ -94,8 +93,24 @@ def command(
     if save is not None:
         graph.view().check_new_name(save, replace=replace)
     with options.workers(jobs, scheduler):
-        chosen = options.chosen_options(locals(), ("names", "genes", *OWN))
-        calls = predict(graph, asked, all_terms=all_terms or written_as == "cafa", **chosen)
+        calls = predict(
+            graph,
+            asked,
+            all_terms=all_terms or written_as == "cafa",
+            method=method,
+            min_score=min_score,
+            limit=limit,
+            skip_unknown=skip_unknown,
+            aspect=aspect,
+            k=k,
+            threshold=threshold,
+            cutoff=cutoff,
+            ontology=ontology,
+            annotations=annotations,
+            relations=relations,
+            evidence=evidence,
+            taxon=taxon,
+        )
     deliver(graph, calls, output, written_as, save, replace)
 
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import DryRun, chosen_options, open_graph
+from kg.cli.options import DryRun, open_graph
 from kg.progress import log
 
 
@@ -52,13 +52,28 @@ def command(
     The key is read from BIOPORTAL_API_KEY, AGROPORTAL_API_KEY or, for any other registry,
     ONTOPORTAL_API_KEY.
     """
-    options = chosen_options(locals(), ("contacts", "target", "yes"))
     from kg.release.publishing.publish import publish
 
     if not all("=" in pair for pair in target or ()):
         raise typer.BadParameter("Write it as PREFIX=ACRONYM.", param_hint="--target")
-    options["targets"] = dict(pair.rsplit("=", 1) for pair in target or ())
-    done = publish(open_graph(context), contacts=contacts or (), confirm=yes or _ask, **options)
+    done = publish(
+        open_graph(context),
+        source,
+        contacts=contacts or (),
+        targets=dict(pair.rsplit("=", 1) for pair in target or ()),
+        confirm=yes or _ask,
+        registry=registry,
+        acronym=acronym,
+        name=name,
+        description=description,
+        user=user,
+        status=status,
+        public=public,
+        mappings=mappings,
+        dry_run=dry_run,
+        timeout=timeout,
+        allow_http=allow_http,
+    )
     for step in done.steps:
         log.info("%s %s.", "Would" if dry_run else "Done:", step)
     if not dry_run:

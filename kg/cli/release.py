@@ -3,20 +3,24 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import chosen_options, open_graph
+from kg.cli.options import open_graph
 from kg.cli.validate import Ignore, Reason, Shapes
+
+ReleaseFolder = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="DIR", help="By default releases/VERSION."),
+]
+Version = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="By default today.")]
+ReplaceRelease = Annotated[
+    bool, typer.Option("--replace", help="Overwrite a release in that folder.")
+]
 
 
 def command(
     context: typer.Context,
     source: Annotated[str, typer.Argument(metavar="NAME|FILE", help="The ontology.")],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="DIR", help="By default releases/VERSION."),
-    ] = None,
-    version: Annotated[
-        str | None, typer.Option(metavar="YYYY-MM-DD", help="By default today.")
-    ] = None,
+    output: ReleaseFolder = None,
+    version: Version = None,
     id: Annotated[
         str | None,
         typer.Option(
@@ -42,14 +46,25 @@ def command(
     shapes: Shapes = None,
     ignore: Ignore = None,
     reason: Reason = False,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Overwrite a release in that folder.")
-    ] = False,
+    replace: ReplaceRelease = False,
 ) -> None:
     """Version and validate an ontology, then write OWL, OBO, JSON, a report and checksums."""
-    options = chosen_options(locals(), ("output", "shapes", "ignore"))
     from kg.release.building import build_release
 
-    options |= {"shapes": shapes or (), "ignore": ",".join(ignore or ())}
-    release = build_release(open_graph(context), folder=output, **options)
+    release = build_release(
+        open_graph(context),
+        source,
+        output,
+        version=version,
+        id=id,
+        iri=iri,
+        title=title,
+        description=description,
+        license=license,
+        previous=previous,
+        reason=reason,
+        replace=replace,
+        shapes=shapes or (),
+        ignore=",".join(ignore or ()),
+    )
     print(*release.files, sep="\n")

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import chosen_options, open_graph
+from kg.cli.options import open_graph
 from kg.progress import log
 from kg.web.limits import Limits
 
@@ -47,4 +47,19 @@ def command(
     from kg.web.server import serve
 
     log.setLevel(logging.WARNING)  # Pages would repeat each job's notes.
-    serve(open_graph(context), **chosen_options(locals(), ()))
+    serve(
+        open_graph(context),
+        port=port,
+        host=host,
+        open=open,
+        token=token,
+        read_only=read_only,
+        allow_origins=allow_origins,
+        allow_hosts=allow_hosts,
+        timeout=timeout,
+        write_timeout=write_timeout,
+        max_result=max_result,
+        max_upload=max_upload,
+        memory=memory,
+        workers=workers,
+    )

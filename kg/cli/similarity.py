@@ -1,9 +1,8 @@
 """`kg similarity`: terms, genes, sets, and information content."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -19,15 +18,14 @@ from kg.cli.options import (
     Plot,
     Relations,
     Scheduler,
+    SkipUnknown,
     TableOutput,
     Taxon,
     TermFile,
-    chosen_options,
     names_given,
     open_graph,
     workers,
 )
-from kg.cli.selection import SkipUnknown
 from kg.formats.tables.writer import check_table_path
 
 if TYPE_CHECKING:
@@ -63,7 +61,6 @@ Weights = Annotated[
 ]
 
 DRAWN_ROWS, DRAWN_COLUMN_WIDTH = 40, 18
-_OWN = ("names", "file", "output", "jobs", "scheduler")
 
 
 @app.command()
@@ -93,7 +90,27 @@ def terms(
 
     if not (names or file or pairs or top):
         raise typer.BadParameter("Name terms, or give --terms, --pairs or --top.")
-    _run(locals(), compare, "term", names_given(names, file, "term"))
+    _check_output(output, is_table=bool(top or pairs))
+    with workers(jobs, scheduler):
+        result = compare(
+            open_graph(context),
+            "term",
+            names_given(names, file, "term"),
+            pairs=pairs,
+            against=against,
+            top=top,
+            measure=measure,
+            ic=ic,
+            aspect=aspect,
+            relations=relations,
+            evidence=evidence,
+            taxon=taxon,
+            ontology=ontology,
+            annotations=annotations,
+            plot=plot,
+            weights=_weights(weights),
+        )
+    _show(result, output)
 
 
 @app.command()
@@ -129,7 +146,30 @@ def genes(
     """
     from kg.similarity.jobs import compare
 
-    _run(locals(), compare, "gene", names_given(names, file, "gene"))
+    _check_output(output, is_table=bool(top or pairs))
+    with workers(jobs, scheduler):
+        result = compare(
+            open_graph(context),
+            "gene",
+            names_given(names, file, "gene"),
+            pairs=pairs,
+            against=against,
+            top=top,
+            aspect=aspect,
+            measure=measure,
+            ic=ic,
+            combine=combine,
+            threshold=threshold,
+            skip_unknown=skip_unknown,
+            relations=relations,
+            evidence=evidence,
+            taxon=taxon,
+            ontology=ontology,
+            annotations=annotations,
+            plot=plot,
+            weights=_weights(weights),
+        )
+    _show(result, output)
 
 
 @app.command()
@@ -164,7 +204,29 @@ def sets(
     """Compare gene sets by their genes' pooled terms."""
     from kg.similarity.jobs import compare_named_sets
 
-    _run(locals(), compare_named_sets, names)
+    _check_output(output, is_table=bool(top))
+    with workers(jobs, scheduler):
+        result = compare_named_sets(
+            open_graph(context),
+            names,
+            against=against,
+            of_terms=of_terms,
+            top=top,
+            combine=combine,
+            threshold=threshold,
+            measure=measure,
+            ic=ic,
+            aspect=aspect,
+            skip_unknown=skip_unknown,
+            relations=relations,
+            evidence=evidence,
+            taxon=taxon,
+            ontology=ontology,
+            annotations=annotations,
+            plot=plot,
+            weights=_weights(weights),
+        )
+    _show(result, output)
 
 
 @app.command()
@@ -184,21 +246,29 @@ def content(
     """List the information content of some terms, or of all."""
     from kg.similarity.jobs import content_table
 
-    _run(locals(), content_table, names_given(names, file, "term"))
+    result = content_table(
+        open_graph(context),
+        names_given(names, file, "term"),
+        ic=ic,
+        aspect=aspect,
+        relations=relations,
+        evidence=evidence,
+        taxon=taxon,
+        ontology=ontology,
+        annotations=annotations,
+    )
+    _show(result, output)
 
 
-def _run(given: dict[str, Any], job: "Callable[..., Result]", *arguments: object) -> None:
-    """Call the job with the command's options, which bear the names of its keywords."""
-    options = chosen_options(given, _OWN)
-    if options.get("weights"):
-        options["weights"] = _weights(options["weights"])
-    if given["output"] and (options.get("top") or options.get("pairs")):
-        check_table_path(given["output"])
-    with workers(given.get("jobs"), given.get("scheduler")):
-        _show(job(open_graph(given["context"]), *arguments, **options), given["output"])
+def _check_output(output: Path | None, *, is_table: bool) -> None:
+    """Only a matrix has formats beyond those of a table."""
+    if output and is_table:
+        check_table_path(output)
 
 
-def _weights(text: str) -> dict[str, float]:
+def _weights(text: str | None) -> dict[str, float] | None:
+    if not text:
+        return None
     try:
         items = (item.split("=") for item in text.split(","))
         return {name.strip(): float(weight) for name, weight in items}

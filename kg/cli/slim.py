@@ -14,13 +14,13 @@ from kg.cli.options import (
     OntologyName,
     Plot,
     Relations,
+    SkipUnknown,
+    Slim,
     TableOutput,
     Taxon,
-    chosen_options,
     open_graph,
 )
 from kg.cli.output import show
-from kg.cli.selection import SkipUnknown, Slim
 
 
 def command(
@@ -60,5 +60,21 @@ def command(
     if names and slim:
         raise typer.BadParameter("Name the slim once.")
     terms = names[0] if names and len(names) == 1 else names or slim
-    options = chosen_options(locals(), ("names", "slim", "output"))
-    show(api.slim(open_graph(context), terms, **options), output)
+    table = api.slim(
+        open_graph(context),
+        terms,
+        genes=genes,
+        depth=depth,
+        min_genes=min_genes,
+        by_gene=by_gene,
+        gaf=gaf,
+        skip_unknown=skip_unknown,
+        aspect=aspect,
+        relations=relations,
+        evidence=evidence,
+        taxon=taxon,
+        ontology=ontology,
+        annotations=annotations,
+        plot=plot,
+    )
+    show(table, output)

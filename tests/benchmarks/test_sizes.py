@@ -2,18 +2,16 @@
 
 import shlex
 import sys
-from importlib import import_module
 from operator import attrgetter
 
 import pytest
-import typer
 
 import kg
 from benchmarks.harness import run
 from benchmarks.sizes import Used, growth, timed
 from benchmarks.sizes_cases import LINEAR, SQUARE, SUITES, Verb
 from benchmarks.sizes_copies import Ontology
-from kg.cli.main import VERBS
+from kg.cli.main import VERBS, load_verb
 from tests.release.conftest import TOOLS
 
 CASES = [case for suite in SUITES for case in timed(suite)]
@@ -22,19 +20,14 @@ CASES = [case for suite in SUITES for case in timed(suite)]
 def commands():
     """Each verb and sub-verb, with the options that it has."""
     for name in VERBS:
-        module, parent = import_module(f"kg.cli.{name}"), typer.Typer(add_completion=False)
-        if hasattr(module, "app"):
-            parent.add_typer(module.app, name=name)
-        else:
-            parent.command(name)(module.command)
-        verb = typer.main.get_group(parent).commands[name]
+        verb = load_verb(name)
         for sub, command in getattr(verb, "commands", {"": verb}).items():
             options = {word for p in command.params for word in (*p.opts, *p.secondary_opts)}
             yield f"{name} {sub}".strip(), options
 
 
 def test_cases_type_only_verbs_and_options_that_exist():
-    known = dict(commands())
+    known = dict(commands()) | {"--version": {"--version"}, "--help": {"--help"}}
     typed = [shlex.split(case.text) for case in CASES if isinstance(case, Verb)]
     assert typed
     for words in typed:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from kg.cli.curate_options import NoAnnotations, TopicName, open_topic
+from kg.cli.curate.options import NoAnnotations, TopicName, open_topic
 from kg.cli.options import (
     AnnotationsName,
     Curator,
@@ -21,10 +21,13 @@ from kg.cli.output import show
 from kg.formats.tables.rows import Rows
 from kg.progress import counted, log
 
+app = typer.Typer()
+
 _BARS = "▁▂▃▄▅▆▇█"
 CURVE_WIDTH = 50
 
 
+@app.command()
 def status(
     context: typer.Context,
     name: TopicName,
@@ -47,6 +50,7 @@ def status(
     show(rows, output)
 
 
+@app.command()
 def sample(
     context: typer.Context,
     name: TopicName,
@@ -63,6 +67,7 @@ def sample(
     )
 
 
+@app.command()
 def export(
     context: typer.Context,
     name: TopicName,
@@ -96,6 +101,7 @@ def export(
         show(topic.terms(terms))
 
 
+@app.command()
 def compare(
     context: typer.Context,
     name: TopicName,
@@ -114,6 +120,7 @@ def compare(
     )
 
 
+@app.command()
 def migrate(
     context: typer.Context,
     name: TopicName,

@@ -9,6 +9,8 @@ import typer
 from kg.cli import annotate, options
 from kg.cli.output import show
 
+app = typer.Typer()
+
 
 class Table(StrEnum):
     accuracy = "accuracy"
@@ -18,10 +20,8 @@ class Table(StrEnum):
     lod = "lod"
 
 
-_OWN = ("table", "folder", "plot", "output", "jobs", "scheduler")
-
-
-def command(
+@app.command()
+def proteins(
     context: typer.Context,
     reference: annotate.Reference = None,
     method: annotate.MethodName = annotate.Method.default,
@@ -60,8 +60,22 @@ def command(
     if folder is not None:
         folder.mkdir(parents=True, exist_ok=True)
     with options.workers(jobs, scheduler):
-        chosen = options.chosen_options(locals(), _OWN)
-        result = evaluate_proteins(options.open_graph(context), **chosen)
+        result = evaluate_proteins(
+            options.open_graph(context),
+            reference=reference,
+            method=method,
+            targets=targets,
+            truth=truth,
+            xrefs=xrefs,
+            sample=sample,
+            seed=seed,
+            search=search,
+            threads=threads,
+            ontology=ontology,
+            annotations=annotations,
+            relations=relations,
+            evidence=evidence,
+        )
     if plot is not None:
         result.plot(plot)
     if folder is not None:

@@ -3,13 +3,16 @@ from typing import Annotated, Any
 
 import typer
 
-from kg.cli.curate_options import Estimator, TopicName, open_topic
+from kg.cli.curate.options import Estimator, TopicName, open_topic
 from kg.cli.options import Jobs, Scheduler, TableOutput, workers
 from kg.cli.output import show
 from kg.formats.annotations.evidence import choices
 from kg.progress import log
 
+app = typer.Typer()
 
+
+@app.command()
 def simulate(
     context: typer.Context,
     name: TopicName,

@@ -1,11 +1,12 @@
+"""The `kg curate` verbs that set a topic up and answer its terms."""
+
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from kg.cli import curate_results, curate_simulate
-from kg.cli.curate_options import (
+from kg.cli.curate.options import (
     Estimator,
     Feature,
     Keyword,
@@ -30,7 +31,7 @@ from kg.errors import NotFoundError
 from kg.formats.tables.rows import Rows
 from kg.progress import counted, log
 
-app = typer.Typer(help="Find every term with some property.", no_args_is_help=True)
+app = typer.Typer()
 
 Method = Literal["default", "svm"]
 Terms = list[str] | None
@@ -188,7 +189,7 @@ def label(
             raise typer.BadParameter(
                 "Give --file, --yes, --no, --unsure or --clear; or, on a terminal, nothing."
             )
-        from kg.cli.curate_terminal import Session
+        from kg.cli.curate.terminal import Session
 
         return Session(open_topic(context, name, curator, estimator)).run()
     topic = open_topic(context, name, curator)
@@ -240,8 +241,3 @@ def search(
 ) -> None:
     """Find terms, with their labels so far."""
     show(open_topic(context, name).search(" ".join(words), limit=limit), output)
-
-
-for verb in ("status", "sample", "export", "compare", "migrate"):
-    app.command()(getattr(curate_results, verb))
-app.command()(curate_simulate.simulate)

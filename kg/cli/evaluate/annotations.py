@@ -1,4 +1,4 @@
-"""`kg evaluate`: how good predictions are."""
+"""The `kg evaluate` verbs that judge predicted annotations of genes."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from kg.cli import evaluate_proteins, options
+from kg.cli import options
 from kg.cli.output import show
 from kg.cli.predict import Neighbours, Threshold
 from kg.errors import InputError
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-app = typer.Typer(help="Measure how good predictions are.", no_args_is_help=True)
+app = typer.Typer()
 
 Curves = Annotated[bool, typer.Option("--curves", help="List the curves' points instead.")]
 Folds = Annotated[int, typer.Option(help="Parts to split the genes into.")]
@@ -29,8 +29,6 @@ HideRelatives = Annotated[
 SampleGenes = Annotated[int | None, typer.Option(help="Test only so many random genes.")]
 Seed = Annotated[int, typer.Option(min=0, help="For the folds, samples and controls.")]
 Ignore = Annotated[str, typer.Option(metavar="TERMS", help="Terms that are not judged.")]
-
-_OWN = ("curves", "by_size", "plot", "output", "jobs", "scheduler")
 
 
 @app.command()
@@ -70,8 +68,23 @@ def rollback(
     from kg.evaluation import rollback as prediction_evaluation
 
     with options.workers(jobs, scheduler):
-        chosen = options.chosen_options(locals(), _OWN)
-        result = prediction_evaluation.rollback(options.open_graph(context), **chosen)
+        result = prediction_evaluation.rollback(
+            options.open_graph(context),
+            old=old,
+            new=new,
+            before=before,
+            methods=methods,
+            predictions=predictions,
+            k=k,
+            threshold=threshold,
+            top=top,
+            ignore=ignore,
+            seed=seed,
+            ontology=ontology,
+            relations=relations,
+            evidence=evidence,
+            taxon=taxon,
+        )
     _report(result, "curves" if curves else "table", output, plot)
 
 
@@ -114,8 +127,24 @@ def cross_validation(
     if by_size and curves:
         raise typer.BadParameter("Choose --by-size or --curves, not both.")
     with options.workers(jobs, scheduler):
-        chosen = options.chosen_options(locals(), _OWN)
-        result = cross_validate(options.open_graph(context), **chosen)
+        result = cross_validate(
+            options.open_graph(context),
+            methods=methods,
+            k=k,
+            threshold=threshold,
+            folds=folds,
+            min_genes=min_genes,
+            hide_relatives=hide_relatives,
+            sample_genes=sample_genes,
+            sample_terms=sample_terms,
+            aspect=aspect,
+            seed=seed,
+            ontology=ontology,
+            annotations=annotations,
+            relations=relations,
+            evidence=evidence,
+            taxon=taxon,
+        )
     _report(result, "by_size" if by_size else "curves" if curves else "table", output, plot)
 
 
@@ -145,9 +174,22 @@ def tune(
     from kg.evaluation.itss import tune_itss
 
     with options.workers(jobs, scheduler):
-        chosen = options.chosen_options(locals(), _OWN)
-        chosen |= {"k": _numbers(k, int), "threshold": _numbers(threshold, float)}
-        table = tune_itss(options.open_graph(context), **chosen)
+        table = tune_itss(
+            options.open_graph(context),
+            k=_numbers(k, int),
+            threshold=_numbers(threshold, float),
+            folds=folds,
+            min_genes=min_genes,
+            hide_relatives=hide_relatives,
+            sample_genes=sample_genes,
+            aspect=aspect,
+            seed=seed,
+            ontology=ontology,
+            annotations=annotations,
+            relations=relations,
+            evidence=evidence,
+            taxon=taxon,
+        )
     show(table, output)
 
 
@@ -176,12 +218,19 @@ def cafa(
     """CAFA's Fmax and Smin for a file of predictions from any tool."""
     from kg.evaluation.rollback import score_predictions
 
-    chosen = options.chosen_options(locals(), _OWN)
-    result = score_predictions(options.open_graph(context), **chosen)
+    result = score_predictions(
+        options.open_graph(context),
+        predictions=predictions,
+        truth=truth,
+        weights_from=weights_from,
+        count_roots=count_roots,
+        ignore=ignore,
+        ontology=ontology,
+        relations=relations,
+        evidence=evidence,
+        taxon=taxon,
+    )
     _report(result, "curves" if curves else "table", output, plot)
-
-
-app.command("proteins")(evaluate_proteins.command)
 
 
 def _numbers(text: str, kind: Callable[[str], T]) -> list[T]:
