@@ -31,10 +31,8 @@ from kg.learning.plots import check_plot_path, save_figure
 from kg.learning.study import Selection, Study
 from kg.learning.term_sets import Places, sizes
 from kg.progress import counted, log
-from kg.similarity.keywords import with_keywords_of
 
 
-@with_keywords_of(Study)
 def enrich(
     graph: KnowledgeGraph,
     genes: Names,
@@ -56,17 +54,17 @@ def enrich(
     """
     check_plot_path(plot)
     check_level(alpha)
-    source, terms = _open(graph, slim, selection)
-    study, population = study_and_background(source, genes, background, skip_unknown)
+    study, terms = _open(graph, slim, selection)
+    chosen, population = study_and_background(study, genes, background, skip_unknown)
     tested = enrichment_table(
-        source.annotations, study, population, terms, alternative=alternative, alpha=alpha
+        study.annotations, chosen, population, terms, alternative=alternative, alpha=alpha
     )
     significant = significant_rows(tested, alpha)
     table = fold_rows(significant) if fold else significant
-    settings = source.record({"slim": _slim_name(slim), "alternative": alternative, "alpha": alpha})
+    settings = study.record({"slim": _slim_name(slim), "alternative": alternative, "alpha": alpha})
     folded = f", and fold into {len(table):,}" if len(table) < len(significant) else ""
     log.info(
-        f"{counted(study.size, 'gene')} against {population.size:,}: {len(significant):,} of "
+        f"{counted(chosen.size, 'gene')} against {population.size:,}: {len(significant):,} of "
         f"{counted(len(tested), 'term')} are significant{folded}."
     )
     if plot is not None:
@@ -74,7 +72,6 @@ def enrich(
     return _finished(tested if all_terms else table, settings)
 
 
-@with_keywords_of(Study)
 def slim(
     graph: KnowledgeGraph,
     slim: Slim | None = None,
@@ -97,29 +94,28 @@ def slim(
     check_plot_path(plot)
     if depth is not None and (slim is not None or depth < 1):
         raise InputError("Give either a slim or a depth of at least 1.")
-    source, places = _open(graph, slim, selection)
+    study, places = _open(graph, slim, selection)
     if slim is None:
         depth = depth or 1
-        places = np.intersect1d(places, major_terms(source.hierarchy, depth))
-    annotations, rows = source.annotations, chosen_genes(source, genes, skip_unknown)
+        places = np.intersect1d(places, major_terms(study.hierarchy, depth))
+    annotations, rows = study.annotations, chosen_genes(study, genes, skip_unknown)
     held = annotations.propagated[rows]
     places = places[np.bincount(held.indices, minlength=held.shape[1])[places] >= min_genes]
     counts = slim_counts(annotations, rows, places)
     informative = places[without_roots(counts).index]
-    settings = source.record({"slim": _slim_name(slim), "depth": depth})
+    settings = study.record({"slim": _slim_name(slim), "depth": depth})
     log.info(
         f"{np.count_nonzero(sizes(held[:, informative])):,} of {counted(len(rows), 'gene')} "
         f"are under the slim's {counted(len(informative), 'term')}, roots aside."
     )
     if gaf is not None:
         note = "Mapped to a slim: " + "; ".join(f"{key} {value}" for key, value in settings.items())
-        write_slim_gaf(source, rows, places, gaf, note)
+        write_slim_gaf(study, rows, places, gaf, note)
     if plot is not None:
         save_figure(plots.slim_bars(counts), plot)
     return _finished(slim_mapping(annotations, rows, places) if by_gene else counts, settings)
 
 
-@with_keywords_of(Study)
 def chromosomes(
     graph: KnowledgeGraph,
     positions: File,
@@ -153,8 +149,8 @@ def chromosomes(
             f"Runs need each gene's position, and {positions} has none for {unplaced.names[0]}. "
             "Give BED, GFF, or a table with the columns gene, chromosome, start and end."
         )
-    source, terms = _open(graph, slim, selection)
-    annotations = source.annotations
+    study, terms = _open(graph, slim, selection)
+    annotations = study.annotations
     genome = place_genes(loci, annotations, report)
     report.tell()
     counts = sizes(annotations.propagated[genome.genes][:, terms].T.tocsr())
@@ -164,7 +160,7 @@ def chromosomes(
             "Lower --min-genes."
         )
     terms = terms[counts >= least]
-    settings = source.record({"slim": _slim_name(slim), "min_genes": least, "gap": gap or None})
+    settings = study.record({"slim": _slim_name(slim), "min_genes": least, "gap": gap or None})
     placed = counted(len(genome.genes), "annotated gene")
     log.info(f"{placed} on {counted(len(genome.names), 'chromosome')}.")
     if runs:
@@ -180,11 +176,12 @@ def chromosomes(
 
 def _open(graph: KnowledgeGraph, slim: Slim | None, selection: Selection) -> tuple[Study, Places]:
     """The data, and the terms to analyse: the slim's, or else all of the aspect."""
-    selection["ontology"] = selection.get("ontology") or ontology_of(graph.view(), slim)
-    source = Study(graph, **selection)
+    view = graph.view()
+    selection["ontology"] = selection.get("ontology") or ontology_of(view, slim)
+    study = Study(view, **selection)
     if slim is None:
-        return source, np.flatnonzero(source.in_aspect)
-    return source, slim_terms(graph, source, slim)
+        return study, np.flatnonzero(study.in_aspect)
+    return study, slim_terms(graph, study, slim)
 
 
 def _slim_name(slim: Slim | None) -> str | None:

@@ -15,8 +15,7 @@ from kg.analysis.statistics import chi_square, false_discovery_rate
 from kg.analysis.term_table import term_table
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.hierarchy import ones
-from kg.learning.term_sets import Places, Scores
-from kg.similarity.information import aspect_members
+from kg.learning.term_sets import Places, Scores, aspect_members
 
 
 class Distribution(NamedTuple):

@@ -20,9 +20,9 @@ from kg.vocab import OL
 LOOKUP_COST = 5
 
 
-def write_slim_gaf(source: Study, genes: Places, slim: Places, path: File, note: str) -> None:
-    rows = _moved(source, [source.annotations.genes[gene] for gene in genes], slim)
-    write_gaf(_allowed(rows), path, comments=[note], complexes=complex_terms(source.hierarchy))
+def write_slim_gaf(study: Study, genes: Places, slim: Places, path: File, note: str) -> None:
+    rows = _moved(study, [study.annotations.genes[gene] for gene in genes], slim)
+    write_gaf(_allowed(rows), path, comments=[note], complexes=complex_terms(study.hierarchy))
 
 
 def _allowed(rows: Iterator[Annotation]) -> Iterator[Annotation]:
@@ -37,10 +37,10 @@ def _allowed(rows: Iterator[Annotation]) -> Iterator[Annotation]:
         log.info("Left out %s of inferred binding, which GO forbids in a GAF.", left_out)
 
 
-def _moved(source: Study, genes: Sequence[str], slim: Places) -> Iterator[Annotation]:
+def _moved(study: Study, genes: Sequence[str], slim: Places) -> Iterator[Annotation]:
     """A NOT says nothing about the terms above it, so it stays only if its own is in the slim."""
-    hierarchy, nearest = source.hierarchy, nearest_slim_terms(source.hierarchy, slim)
-    for row in filtered(_rows_of(source, genes), Report(), source.evidence, source.taxon):
+    hierarchy, nearest = study.hierarchy, nearest_slim_terms(study.hierarchy, slim)
+    for row in filtered(_rows_of(study, genes), Report(), study.evidence, study.taxon):
         for own in hierarchy.live(row.term) if row.evidence.upper() != "ND" else ():
             for term in slim[row_of(nearest, own)].tolist():
                 if term == own:
@@ -49,9 +49,9 @@ def _moved(source: Study, genes: Sequence[str], slim: Places) -> Iterator[Annota
                     yield row._replace(term=hierarchy.terms[term], extensions="")
 
 
-def _rows_of(source: Study, genes: Sequence[str]) -> list[Annotation]:
-    view, dataset = source.view, source.annotation_set.dataset
-    if len(genes) * LOOKUP_COST > len(source.annotations.genes):
+def _rows_of(study: Study, genes: Sequence[str]) -> list[Annotation]:
+    view, dataset = study.view, study.annotation_set.dataset
+    if len(genes) * LOOKUP_COST > len(study.annotations.genes):
         wanted, rows = set(genes), decode(view.triples(dataset))
         return [row for row in rows if USUAL.contract(gene_iri(row.gene)) in wanted]
     iris = list(map(gene_iri, genes))

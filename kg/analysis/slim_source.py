@@ -32,25 +32,25 @@ def ontology_of(view: View, slim: Slim | None) -> str | None:
     return None
 
 
-def slim_terms(graph: KnowledgeGraph, source: Study, slim: Slim) -> Places:
+def slim_terms(graph: KnowledgeGraph, study: Study, slim: Slim) -> Places:
     """The places of a slim's terms in the chosen aspect."""
     places: Places
     if not isinstance(slim, str | os.PathLike):
-        places = source.hierarchy.locate(_given(slim))
-    elif isinstance(slim, str) and (members := source.ontology.subsets().get(slim.lower())):
-        places = _live(source, members, slim)
-    elif slim in source.view.datasets or Path(slim).exists():
-        places = _live(source, _members(graph, source, slim), str(slim))
+        places = study.hierarchy.locate(_given(slim))
+    elif isinstance(slim, str) and (members := study.ontology.subsets().get(slim.lower())):
+        places = _live(study, members, slim)
+    elif slim in study.view.datasets or Path(slim).exists():
+        places = _live(study, _members(graph, study, slim), str(slim))
     elif isinstance(slim, str) and ":" in normalise_term(slim.split(",")[0]):
-        places = source.hierarchy.locate(listed_terms(slim))
+        places = study.hierarchy.locate(listed_terms(slim))
     else:
-        held = ", ".join(sorted(source.ontology.subsets())) or "none"
+        held = ", ".join(sorted(study.ontology.subsets())) or "none"
         raise NotFoundError(
-            f"{slim} is not a file, a dataset or a subset of {source.ontology.dataset.name}. "
+            f"{slim} is not a file, a dataset or a subset of {study.ontology.dataset.name}. "
             f"Its subsets are: {held}."
         )
-    if not len(places := np.unique(places[source.in_aspect[places]])):
-        within = f"{source.ontology.dataset.release} {source.aspect or ''}".strip()
+    if not len(places := np.unique(places[study.in_aspect[places]])):
+        within = f"{study.ontology.dataset.release} {study.aspect or ''}".strip()
         raise InputError(f"The slim has no term of {within}. Choose another slim or aspect.")
     return places
 
@@ -67,11 +67,11 @@ def _chosen(terms: Iterable[str], answers: Iterable[object]) -> list[str]:
     return [term for term, answer in rows if SPELLINGS.get(str(answer).casefold()) == "yes"]
 
 
-def _members(graph: KnowledgeGraph, source: Study, slim: File) -> Iterable[str]:
+def _members(graph: KnowledgeGraph, study: Study, slim: File) -> Iterable[str]:
     """A topic's yeses, a list's terms, or an ontology's: its subset, else all that it names."""
-    if (topic := source.view.datasets.get(os.fspath(slim))) and topic.kind == "topic":
-        return _yeses(source.view, topic)
-    if slim not in source.view.datasets and extension(slim) in ("", *LIST_EXTENSIONS):
+    if (topic := study.view.datasets.get(os.fspath(slim))) and topic.kind == "topic":
+        return _yeses(study.view, topic)
+    if slim not in study.view.datasets and extension(slim) in ("", *LIST_EXTENSIONS):
         listing = read_terms(slim)
         rows = read_table(slim, {"term": TERM_COLUMN, "answer": ()}, required=["term"])
         answers = rows.column("answer")
@@ -84,7 +84,7 @@ def _members(graph: KnowledgeGraph, source: Study, slim: File) -> Iterable[str]:
         return subsets[name]
     # A parent that the file only mentions has no label, and is not part of the slim.
     named = {term for term, label in zip(terms, hierarchy.labels, strict=True) if label} or {*terms}
-    for subset in sorted(subsets.keys() - source.ontology.subsets().keys()):
+    for subset in sorted(subsets.keys() - study.ontology.subsets().keys()):
         marked = hierarchy.locate({*subsets[subset]} & {*terms})
         if named <= {terms[place] for place in hierarchy.ancestors[marked].indices}:
             if named.difference(subsets[subset]):
@@ -104,9 +104,9 @@ def _yeses(view: View, topic: Dataset) -> list[str]:
     return [term for term, answer in labels if answer == "yes"]
 
 
-def _live(source: Study, terms: Iterable[str], name: str) -> Places:
+def _live(study: Study, terms: Iterable[str], name: str) -> Places:
     """A slim is often older or newer than the ontology, so terms without a match are skipped."""
-    places = {term: source.hierarchy.live(term) for term in sorted(terms)}
+    places = {term: study.hierarchy.live(term) for term in sorted(terms)}
     if lost := [term for term, found in places.items() if not found]:
         log.warning(
             "Left out: terms of %s that are unknown or obsolete (%s).", name, examples(lost)

@@ -7,8 +7,7 @@ from scipy import sparse
 from kg.analysis.term_table import term_table
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.hierarchy import Hierarchy, binary, row_of
-from kg.learning.term_sets import Places, owners, sizes
-from kg.similarity.information import aspect_members
+from kg.learning.term_sets import Places, aspect_members, owners, sizes
 
 
 def major_terms(hierarchy: Hierarchy, depth: int = 1) -> Places:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,14 @@ from scipy import sparse
 
 from kg.errors import InputError
 from kg.evaluation.result import LOW_FALSE_POSITIVE_RATE, Evaluation, chosen_methods, labelled
-from kg.formats.annotations.evidence import Choice
 from kg.learning.metrics.roc import Ranking, area_correlation, hanley_mcneil
 from kg.learning.metrics.scored_terms import keep
+from kg.learning.study import Selection, Study
 from kg.prediction.baselines import classifier_scores, decision_tree, naive_bayes
 from kg.prediction.cross_validation import Scorer, Trial, itss_scores, random_scores
 from kg.prediction.itss import Itss, K
 from kg.prediction.training import Training
 from kg.progress import counted, log
-from kg.vocab import DEFAULT_RELATIONS
 
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
@@ -39,13 +38,8 @@ def cross_validate(
     hide_relatives: bool = False,
     sample_genes: int | None = None,
     sample_terms: int | None = None,
-    aspect: str | None = None,
     seed: int = 0,
-    ontology: str | None = None,
-    annotations: str | None = None,
-    relations: Choice = DEFAULT_RELATIONS,
-    evidence: Choice = None,
-    taxon: Choice = None,
+    **selection: Unpack[Selection],
 ) -> Evaluation:
     """Ask of every gene and term whether they are linked, with that link hidden.
 
@@ -55,10 +49,10 @@ def cross_validate(
     if not (names := chosen_methods(methods, METHODS)):
         raise InputError(f"Name at least one method: {', '.join(METHODS)}.")
     Itss(k, threshold)
-    training = Training(graph.view(), ontology, annotations, relations, evidence, taxon)
+    study = Study(graph.view(), **selection)
     trial = Trial.plan(
-        training.direct(aspect),
-        training.hierarchy,
+        study.direct,
+        study.hierarchy,
         folds=folds,
         min_genes=min_genes,
         hide_relatives=hide_relatives,
@@ -69,7 +63,7 @@ def cross_validate(
     genes, terms = int(trial.genes.sum()), int(trial.terms.sum())
     counts = counted(genes, "gene"), counted(terms, "term"), counted(trial.truth.nnz, "link")
     log.info("Testing %s on %s, with %s among them.", *counts)
-    itss = partial(itss_scores, training.similarity, threshold, [k])
+    itss = partial(itss_scores, Training(study).similarity, threshold, [k])
     scorers: dict[str, Scorer] = {
         "itss": itss,
         "shuffled": itss,
@@ -115,22 +109,17 @@ def tune_itss(
     min_genes: int = 3,
     hide_relatives: bool = False,
     sample_genes: int | None = 500,
-    aspect: str | None = None,
     seed: int = 0,
-    ontology: str | None = None,
-    annotations: str | None = None,
-    relations: Choice = DEFAULT_RELATIONS,
-    evidence: Choice = None,
-    taxon: Choice = None,
+    **selection: Unpack[Selection],
 ) -> pd.DataFrame:
     """Each `k` and threshold with its best cutoff, by falling F in cross-validation."""
     ks, thresholds = np.ravel(k).tolist(), np.ravel(threshold).tolist()
     if not [Itss(*settings) for settings in product(ks, thresholds)]:
         raise InputError("Give at least one k and one threshold to try.")
-    training = Training(graph.view(), ontology, annotations, relations, evidence, taxon)
+    study = Study(graph.view(), **selection)
     trial = Trial.plan(
-        training.direct(aspect),
-        training.hierarchy,
+        study.direct,
+        study.hierarchy,
         folds=folds,
         min_genes=min_genes,
         hide_relatives=hide_relatives,
@@ -139,7 +128,7 @@ def tune_itss(
     )
     cases, rows = int(trial.genes.sum()) * int(trial.terms.sum()), []
     for least in thresholds:
-        scorer = partial(itss_scores, training.similarity, least, ks)
+        scorer = partial(itss_scores, Training(study).similarity, least, ks)
         for voters, scores in zip(ks, trial.run(scorer, f"t = {least}"), strict=True):
             best = _best(Ranking.of(scores, trial.truth, cases))
             cutoff = max(round(best.pop("score") * voters) - 1, 0)

@@ -15,6 +15,7 @@ from kg.graph.ontology.hierarchy import ones
 from kg.graph.proposal import ShownAsTable
 from kg.learning.metrics.scored_terms import score_matrix
 from kg.learning.plots import draw_curves, new_figure, save_figure
+from kg.learning.study import Study
 from kg.progress import counted, log
 from kg.proteins import methods
 from kg.proteins.calls import LOWEST_SCORE, MIN_SCORE, Listing
@@ -93,7 +94,10 @@ def evaluate_proteins(
     if sample is not None and sample < 1:
         raise InputError(f"The sample is {sample}. Test at least one protein.")
     view = graph.view()
-    sources = Sources(view, reference, ontology, annotations, relations, evidence)
+    study = Study(
+        view, ontology=ontology, annotations=annotations, relations=relations, evidence=evidence
+    )
+    sources = Sources(study, reference)
     finder = Search(choose_program(search), view.cache.workspace("protein searches"), threads)
     hierarchy, whole = sources.hierarchy, sources.reference
     if targets is None:

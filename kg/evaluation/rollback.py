@@ -20,6 +20,7 @@ from kg.graph.proposal import Proposal
 from kg.learning.metrics.cafa import best_points, cafa_curves, information_accretion
 from kg.learning.metrics.foresight import TOP, Foresight
 from kg.learning.metrics.scored_terms import keep
+from kg.learning.study import Study
 from kg.prediction.baselines import cooccurrence_scores, frequency_scores
 from kg.prediction.cross_validation import random_neighbours, shuffled
 from kg.prediction.default import LEAST_SCORED, default_calls
@@ -66,13 +67,18 @@ def rollback(
         raise InputError(f"Cannot judge the best {top} predictions. Ask for at least 1.")
     usual = METHODS[:2] if predictions is None else ()
     names, itss = chosen_methods(methods or usual, METHODS), Itss.given(k, threshold)
-    view = graph.view()
-    training = Training(
-        view, ontology, old, relations, evidence, taxon, before and iso_date(before)
+    study = Study(
+        graph.view(),
+        ontology=ontology,
+        annotations=old,
+        relations=relations,
+        evidence=evidence,
+        taxon=taxon,
     )
-    past, hierarchy = training.matrix, training.hierarchy
-    answers = training.annotations if new is None else view.annotations(new)
-    future = answers.matrix(hierarchy, evidence=evidence, taxon=taxon)
+    training = Training(study, before and iso_date(before))
+    past, hierarchy = training.matrix, study.hierarchy
+    answers = study.annotation_set if new is None else study.view.annotations(new)
+    future = study.matrix_of(answers)
     genes, later = _shared_genes(past, future)
     judged = _judged_terms(hierarchy, ignore)
     after = future.direct[later]
@@ -114,13 +120,18 @@ def score_predictions(
 
     Smin weighs terms by their information accretion in `weights_from`, by default in the truth.
     """
-    view = graph.view()
-    annotations = view.annotations(truth)
-    hierarchy = annotations.ontology(ontology).hierarchy(relations)
-    answers = annotations.matrix(hierarchy, evidence=evidence, taxon=taxon)
+    study = Study(
+        graph.view(),
+        ontology=ontology,
+        annotations=truth,
+        relations=relations,
+        evidence=evidence,
+        taxon=taxon,
+    )
+    hierarchy, answers = study.hierarchy, study.annotations
     judged, weights = _judged_terms(hierarchy, ignore), None
     if weights_from is not None:
-        corpus = view.annotations(weights_from).matrix(hierarchy)
+        corpus = study.view.annotations(weights_from).matrix(hierarchy)
         weights = information_accretion(corpus.propagated, hierarchy)
     true, made = (
         keep(matrix, judged[matrix.indices])

@@ -1,4 +1,4 @@
-"""The ontology and the annotations that a comparison or an analysis reads from the graph."""
+"""A study: the ontology, annotations, relations and filters that a job works on."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -12,8 +12,8 @@ from kg.errors import InputError, NotFoundError
 from kg.formats.annotations.evidence import Choice, choices
 from kg.graph.annotations.annotation_set import AnnotationSet
 from kg.graph.annotations.matrix import AnnotationMatrix
-from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.ontology.hierarchy import Hierarchy
+from kg.graph.view import View
 from kg.learning.names import examples
 from kg.learning.term_sets import Places, keep_terms
 from kg.progress import log
@@ -23,7 +23,7 @@ _LETTERS = {"P": "BP", "F": "MF", "C": "CC"}
 
 
 class Selection(TypedDict, total=False):
-    """The keyword arguments that choose the data; see `Study` for the defaults."""
+    """The keyword arguments that choose a job's inputs; see `Study` for the defaults."""
 
     ontology: str | None
     annotations: str | None
@@ -51,12 +51,17 @@ def aspect_terms(hierarchy: Hierarchy, aspect: str | None) -> NDArray[np.bool_]:
 
 
 class Study:
-    """One consistent view. The annotations are only read if they are asked for."""
+    """A job's inputs, from one view of the graph. Annotations are only read if asked for.
+
+    The ontology is the one that is named, or else that of the term that the job is `about`, or
+    else the one that has the annotated terms.
+    """
 
     def __init__(
         self,
-        graph: KnowledgeGraph,
+        view: View,
         *,
+        about: str | None = None,
         ontology: str | None = None,
         annotations: str | None = None,
         relations: Choice = DEFAULT_RELATIONS,
@@ -64,16 +69,13 @@ class Study:
         evidence: Choice = None,
         taxon: Choice = None,
     ) -> None:
-        self.view = graph.view()
-        self._annotations_name = annotations
-        if (
-            ontology is None
-            and self.view.of_kind("ontology")[1:]
-            and self.view.of_kind("annotations")
-        ):
+        self.view, self._annotations_name = view, annotations
+        if about is not None:
+            self.ontology = view.ontology_with(about, ontology)
+        elif ontology is None and view.of_kind("ontology")[1:] and view.of_kind("annotations"):
             self.ontology = self.annotation_set.ontology()
         else:
-            self.ontology = self.view.ontology(ontology)
+            self.ontology = view.ontology(ontology)
         self.hierarchy = self.ontology.hierarchy(relations)
         self.aspect = aspect_code(aspect) if aspect else None
         self.in_aspect = aspect_terms(self.hierarchy, aspect)
@@ -85,7 +87,11 @@ class Study:
 
     @cached_property
     def annotations(self) -> AnnotationMatrix:
-        return self.annotation_set.matrix(self.hierarchy, evidence=self.evidence, taxon=self.taxon)
+        return self.matrix_of(self.annotation_set)
+
+    def matrix_of(self, annotations: AnnotationSet) -> AnnotationMatrix:
+        """Any set of annotations over the study's hierarchy and through its filters."""
+        return annotations.matrix(self.hierarchy, evidence=self.evidence, taxon=self.taxon)
 
     @cached_property
     def direct(self) -> sparse.csr_array:
@@ -109,6 +115,11 @@ class Study:
             moves = [f"{term} as {self.hierarchy.terms[places[term]]}" for term in retired]
             log.warning("Read merged or obsolete ids as their replacements (%s).", examples(moves))
         return np.array([places[term] for term in terms], np.intp)
+
+    def settings(self) -> dict[str, list[str]]:
+        """The relations and filters, as a result's provenance states them."""
+        chosen = {"relations": self.hierarchy.edges, "evidence": self.evidence, "taxon": self.taxon}
+        return {name: sorted(values) for name, values in chosen.items()}
 
     def record(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         """Tell the user which releases and settings a result rests on, and return them."""

@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from kg.graph.annotations.matrix import AnnotationMatrix
+
 Places = NDArray[np.integer]
 Scores = NDArray[np.floating]
 
@@ -36,6 +38,12 @@ def keep_terms(sets: sparse.csr_array, kept: NDArray[np.bool_]) -> sparse.csr_ar
     result.data *= kept[result.indices]
     result.eliminate_zeros()
     return result
+
+
+def aspect_members(annotations: AnnotationMatrix) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
+    """Gene by aspect, whether the gene has a term there; and each term's aspect as a column."""
+    names, aspect = np.unique(annotations.hierarchy.aspects, return_inverse=True)
+    return annotations.direct @ np.eye(len(names), dtype=np.float32)[aspect] > 0, aspect
 
 
 def overlap(first: sparse.csr_array, second: sparse.csr_array) -> Scores:

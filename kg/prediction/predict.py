@@ -12,7 +12,7 @@ from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.learning.metrics.scored_terms import check_listing, too_general
 from kg.learning.names import Names, examples, find_genes, listed
 from kg.learning.prediction_output import WritablePredictions
-from kg.learning.study import aspect_terms
+from kg.learning.study import Study
 from kg.prediction.calls import Calls
 from kg.prediction.default import LEAST_LISTED, LEAST_SCORED, default_calls
 from kg.prediction.itss import Itss, itss_calls
@@ -61,9 +61,18 @@ def predict(
     _check(method, estimator, {"k": k, "threshold": threshold, "cutoff": cutoff})
     itss = Itss.given(k, threshold)
     confident = itss.least_score(cutoff)
-    training = Training(graph.view(), ontology, annotations, relations, evidence, taxon)
+    study = Study(
+        graph.view(),
+        ontology=ontology,
+        annotations=annotations,
+        relations=relations,
+        aspect=aspect,
+        evidence=evidence,
+        taxon=taxon,
+    )
+    training = Training(study)
     places = _places(training.matrix, genes, skip_unknown)
-    wanted = aspect_terms(training.hierarchy, aspect)
+    wanted = study.in_aspect.copy()
     if not all_terms:
         wanted &= ~too_general(training.hierarchy, training.ontology.subsets())
     if method == "itss":
@@ -76,8 +85,7 @@ def predict(
     settings = {"min_score": select.least, "limit": select.limit, "aspect": aspect}
     detail = 1 if all_terms else _REASONS
     if method == "itss":
-        direct = training.direct(aspect)
-        calls = itss_calls(itss, training.similarity, direct, places, select, detail)
+        calls = itss_calls(itss, training.similarity, study.direct, places, select, detail)
         settings |= {"k": itss.k, "threshold": itss.threshold}
     else:
         model = training.model(estimator)

@@ -10,25 +10,21 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.formats.annotations.evidence import Choice, choices
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.cache import fingerprint
 from kg.graph.ontology.hierarchy import ones
 from kg.graph.ontology.taxon_constraints import forbidden_terms
 from kg.graph.proposal import Provenance
-from kg.graph.view import View
 from kg.learning.metrics.scored_terms import without
 from kg.learning.prediction_output import Product
 from kg.learning.storable import flatten, restore
-from kg.learning.study import aspect_terms
-from kg.learning.term_sets import keep_terms
+from kg.learning.study import Study
 from kg.prediction import stacking
 from kg.prediction.calls import Selection
 from kg.prediction.itss import lin
 from kg.prediction.records import Records
 from kg.progress import log
 from kg.similarity.terms import TermSimilarity
-from kg.vocab import DEFAULT_RELATIONS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,29 +37,16 @@ _COLUMNS = (
 class Training:
     """`before` (YYYY-MM-DD) leaves out the annotations of that day and later."""
 
-    def __init__(
-        self,
-        view: View,
-        ontology: str | None = None,
-        annotations: str | None = None,
-        relations: Choice = DEFAULT_RELATIONS,
-        evidence: Choice = None,
-        taxon: Choice = None,
-        before: str | None = None,
-    ) -> None:
-        self.view = view
-        self.annotations = view.annotations(annotations)
-        self.ontology = self.annotations.ontology(ontology)
-        self.hierarchy = self.ontology.hierarchy(relations)
-        self._filters = {"evidence": evidence, "taxon": taxon}
-        self._before = before
-        self.matrix = self.annotations.matrix(self.hierarchy, **self._filters)
+    def __init__(self, study: Study, before: str | None = None) -> None:
+        self.study, self._before = study, before
+        self.view, self.ontology, self.hierarchy = study.view, study.ontology, study.hierarchy
+        self.annotations, self.matrix = study.annotation_set, study.annotations
         if before is not None:
             self.matrix = self._rolled_back(before)
 
     def _rolled_back(self, before: str) -> AnnotationMatrix:
         name, shape = self.annotations.dataset.name, self.matrix.direct.shape
-        rows = self.annotations.table(_COLUMNS, taxon=self._filters["taxon"])
+        rows = self.annotations.table(_COLUMNS, taxon=self.study.taxon)
         if (rows.date < before).all():
             raise InputError(f"{name} has no annotation dated {before} or later, to be foreseen.")
         direct = ones(self.rows.gene, self.rows.term, shape)
@@ -76,7 +59,9 @@ class Training:
     @cached_property
     def rows(self) -> "pd.DataFrame":
         """The positive rows, with genes and live terms as places."""
-        rows = self.annotations.table(_COLUMNS, **self._filters)
+        rows = self.annotations.table(
+            _COLUMNS, evidence=self.study.evidence, taxon=self.study.taxon
+        )
         return self._placed(rows[~rows.negated & (rows.evidence != "ND")])
 
     def _placed(self, rows: "pd.DataFrame") -> "pd.DataFrame":
@@ -88,9 +73,6 @@ class Training:
         return (
             rows.explode("term").dropna(subset=["gene", "term"]).astype({"gene": int, "term": int})
         )
-
-    def direct(self, aspect: str | None = None) -> sparse.csr_array:
-        return keep_terms(self.matrix.direct, aspect_terms(self.hierarchy, aspect))
 
     @property
     def similarity(self) -> TermSimilarity:
@@ -137,7 +119,7 @@ class Training:
         self, least: float, limit: int | None = None, *, known: AnnotationMatrix | None = None
     ) -> Selection:
         """`known` has the annotations not to repeat: by default those of any evidence."""
-        known = known or self.annotations.matrix(self.hierarchy, taxon=self._filters["taxon"])
+        known = known or self.annotations.matrix(self.hierarchy, taxon=self.study.taxon)
         taxa, places = self._taxa
         return Selection(
             known, least, limit, forbidden_terms(self.view, self.hierarchy, taxa), places
@@ -159,9 +141,6 @@ class Training:
         return [Product(matrix.genes[g], matrix.symbols[g], taxa[places[g]]) for g in genes]
 
     def provenance(self, method: str, settings: dict[str, Any]) -> Provenance:
-        chosen = {"relations": sorted(self.hierarchy.edges)}
-        chosen |= {name: sorted(choices(value)) for name, value in self._filters.items()}
-        given = {
-            name: value for name, value in (chosen | settings).items() if value not in (None, [])
-        }
+        chosen = self.study.settings() | settings
+        given = {name: value for name, value in chosen.items() if value not in (None, [])}
         return Provenance(method, [self.ontology.dataset, self.annotations.dataset], given)

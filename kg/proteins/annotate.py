@@ -16,7 +16,7 @@ from kg.graph.ontology.hierarchy import Hierarchy
 from kg.graph.proposal import Provenance
 from kg.learning.metrics.scored_terms import check_listing
 from kg.learning.prediction_output import Product
-from kg.learning.study import aspect_terms
+from kg.learning.study import Study
 from kg.progress import counted, log
 from kg.proteins import methods
 from kg.proteins.calls import LIMIT, LOWEST_SCORE, MIN_SCORE, Listing
@@ -65,8 +65,15 @@ def annotate(
         min_score = LOWEST_SCORE if all_terms or method == "go-engine" else MIN_SCORE
     check_listing(min_score, limit)
     view = graph.view()
-    sources = Sources(view, reference, ontology, annotations, relations, evidence)
-    wanted = aspect_terms(sources.hierarchy, aspect)
+    study = Study(
+        view,
+        ontology=ontology,
+        annotations=annotations,
+        relations=relations,
+        aspect=aspect,
+        evidence=evidence,
+    )
+    sources = Sources(study, reference)
     finder = Search(choose_program(search), view.cache.workspace("protein searches"), threads)
     proteins, subjects = read_queries(sources, fasta, xrefs, taxon), sources.subjects
     found = None if hits is None else read_hits(hits, proteins, subjects)
@@ -92,7 +99,7 @@ def annotate(
     listing = Listing(sources.hierarchy, *bans, sources.vague, all_terms, min_score, limit)
     given = proteins, subjects, found, finder, sources.vocabularies(proteins), listing
     calls = methods.apply(model, *given, may_search=hits is None)
-    calls = calls[wanted[calls.term]]
+    calls = calls[study.in_aspect[calls.term]]
 
     settings = {
         "proteins": Path(fasta).name if isinstance(fasta, str | os.PathLike) else None,

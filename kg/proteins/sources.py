@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.errors import AmbiguousError, InputError
-from kg.formats.annotations.evidence import Choice, choices
 from kg.formats.report import Report
 from kg.formats.sequences.literature import Paper
 from kg.formats.sequences.protein import Protein
@@ -23,9 +22,9 @@ from kg.graph.annotations.matrix import meanings, resolved
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.hierarchy import binary
 from kg.graph.ontology.taxon_constraints import forbidden_terms
-from kg.graph.view import View
 from kg.learning.metrics.scored_terms import roots, too_general
 from kg.learning.storable import flatten, restore
+from kg.learning.study import Study
 from kg.progress import counted, log, working
 from kg.proteins.reference import Reference, Vocabularies, kinds_of
 from kg.vocab import PROTEIN_BINDING
@@ -42,25 +41,16 @@ _COLUMNS = ("gene", "term", "negated", "evidence", "references", "with_from", "d
 class Sources:
     """A reference, its annotations, and all loaded cross-references, mappings and papers."""
 
-    def __init__(
-        self,
-        view: View,
-        reference: str | None,
-        ontology: str | None,
-        annotations: str | None,
-        relations: Choice,
-        evidence: Choice,
-    ) -> None:
+    def __init__(self, study: Study, reference: str | None) -> None:
+        view = study.view
         if reference is None and len(several := view.of_kind("sequences")) > 1:
             names = ", ".join(dataset.name for dataset in several)
             raise AmbiguousError(
                 f"Several datasets hold sequences: {names}. Name one with --reference."
             )
         self.view, self.sequences = view, view.pick("sequences", reference)
-        self.annotations = view.annotations(annotations)
-        self.ontology = self.annotations.ontology(ontology)
-        self.hierarchy = self.ontology.hierarchy(relations)
-        self.evidence = sorted(choices(evidence))
+        self.ontology, self.hierarchy = study.ontology, study.hierarchy
+        self.annotations, self.evidence = study.annotation_set, sorted(study.evidence)
         self._extras = {kind: view.of_kind(kind) for kind in ("xrefs", "external2go", "literature")}
 
     @property

@@ -4,6 +4,7 @@ A list of names may also be one name, a file of them, or a DataFrame with their 
 `attrs` say which releases and settings made it.
 """
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack
 
 from kg.errors import InputError
@@ -11,20 +12,15 @@ from kg.formats.files import File
 from kg.formats.tables.matrix_writer import Matrix
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.learning.names import NamePairs, Names
-from kg.learning.study import Study
-from kg.similarity.comparer import Comparer, Settings
+from kg.similarity.comparer import ContentSettings, Settings, TermSettings
 from kg.similarity.jobs import Result, Sets, compare, compare_named_sets, content_table
-from kg.similarity.keywords import with_keywords_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_CELLS = 1 << 30
 
-_FOR_GENES = ("combine", "threshold", "skip_unknown")
 
-
-@with_keywords_of(Comparer, Study, without=_FOR_GENES)
 def term_similarity(
     graph: KnowledgeGraph,
     terms: Names | None = None,
@@ -32,19 +28,19 @@ def term_similarity(
     against: Names | None = None,
     pairs: NamePairs | None = None,
     plot: File | None = None,
-    **settings: Unpack[Settings],
+    **settings: Unpack[TermSettings],
 ) -> "pd.DataFrame":
     """A matrix of `terms` by themselves or by `against`; for `pairs`, `term1 term2 similarity`.
 
     `measure` is lin, resnik, jiang-conrath, simrel, wang or jaccard, and `ic` is annotations or
     descendants. `plot` names a file for a clustered heat map.
     """
+    _refuse_others("term_similarity", settings, TermSettings.__optional_keys__)
     return _frame(
         compare(graph, "term", terms, against=against, pairs=pairs, plot=plot, **settings)
     )
 
 
-@with_keywords_of(Comparer, Study)
 def gene_similarity(
     graph: KnowledgeGraph,
     genes: Names | None = None,
@@ -63,7 +59,6 @@ def gene_similarity(
     )
 
 
-@with_keywords_of(Comparer, Study)
 def similar_genes(
     graph: KnowledgeGraph,
     genes: Names | None = None,
@@ -76,20 +71,19 @@ def similar_genes(
     return _frame(compare(graph, "gene", genes, against=against, top=top, **settings))
 
 
-@with_keywords_of(Comparer, Study, without=_FOR_GENES)
 def similar_terms(
     graph: KnowledgeGraph,
     terms: Names | None = None,
     *,
     top: int = 10,
     against: Names | None = None,
-    **settings: Unpack[Settings],
+    **settings: Unpack[TermSettings],
 ) -> "pd.DataFrame":
     """Each term's `top` neighbours among all terms, or among `against`."""
+    _refuse_others("similar_terms", settings, TermSettings.__optional_keys__)
     return _frame(compare(graph, "term", terms, against=against, top=top, **settings))
 
 
-@with_keywords_of(Comparer, Study)
 def gene_set_similarity(
     graph: KnowledgeGraph,
     sets: Sets,
@@ -111,12 +105,18 @@ def gene_set_similarity(
     )
 
 
-@with_keywords_of(Comparer, Study, without=(*_FOR_GENES, "measure", "weights"))
 def information_content(
-    graph: KnowledgeGraph, terms: Names | None = None, **settings: Unpack[Settings]
+    graph: KnowledgeGraph, terms: Names | None = None, **settings: Unpack[ContentSettings]
 ) -> "pd.DataFrame":
     """`term label aspect genes ic`, where `ic` is missing for a term without genes."""
+    _refuse_others("information_content", settings, ContentSettings.__optional_keys__)
     return _frame(content_table(graph, terms, **settings)).astype({"ic": float})
+
+
+def _refuse_others(function: str, given: Iterable[str], known: frozenset[str]) -> None:
+    """The comparer takes every function's settings, and would ignore those that do not apply."""
+    if others := sorted(set(given) - known):
+        raise TypeError(f"{function}() got an unexpected keyword argument {others[0]!r}")
 
 
 def _frame(result: Result) -> "pd.DataFrame":

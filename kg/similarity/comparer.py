@@ -26,14 +26,20 @@ from kg.similarity.terms import CONTENT_MEASURES, TermSimilarity
 CONTENT_SOURCES = ("annotations", "descendants")
 
 
-class Settings(Selection, total=False):
-    """The keyword arguments of every similarity function; see `Comparer` for the defaults."""
+class ContentSettings(Selection, total=False):
+    """The keyword arguments of the similarity functions; see `Comparer` for the defaults."""
 
-    measure: str
     ic: str
+
+
+class TermSettings(ContentSettings, total=False):
+    measure: str
+    weights: Mapping[str, float] | None
+
+
+class Settings(TermSettings, total=False):
     combine: str
     threshold: float | None
-    weights: Mapping[str, float] | None
     skip_unknown: bool
 
 
@@ -57,9 +63,13 @@ class Items:
 
 
 class Comparer:
+    """`about` is one of the terms to compare, whose ontology is used if none is named."""
+
     def __init__(
         self,
         graph: KnowledgeGraph,
+        about: str | None = None,
+        /,
         *,
         measure: str = "lin",
         ic: str = "annotations",
@@ -80,14 +90,14 @@ class Comparer:
             raise InputError("Weights apply to Wang's measure. Add --measure wang.")
         self.threshold = THRESHOLD if threshold is None else threshold
         self.weights, self.skip_unknown = weights, skip_unknown
-        self.source = Study(graph, **selection)
+        self.study = Study(graph.view(), about=about, **selection)
 
     @cached_property
     def content(self) -> Scores:
         if self.ic == "descendants":
-            return descendant_content(self.source.hierarchy)
+            return descendant_content(self.study.hierarchy)
         advice = "To count terms instead of genes, give --ic descendants."
-        return annotation_content(self.source.annotations_or_advise(advice))
+        return annotation_content(self.study.annotations_or_advise(advice))
 
     @property
     def _uses_content(self) -> bool:
@@ -96,7 +106,7 @@ class Comparer:
     @cached_property
     def similarity(self) -> TermSimilarity:
         content = self.content if self._uses_content else None
-        return TermSimilarity(self.source.hierarchy, content, self.measure, self.weights)
+        return TermSimilarity(self.study.hierarchy, content, self.measure, self.weights)
 
     def settings(self, kind: str) -> dict[str, Any]:
         """The settings that bear on a comparison of that kind of item."""
@@ -111,9 +121,9 @@ class Comparer:
 
     def terms(self, names: Sequence[str] | None) -> Items:
         """Those terms, each once; without names, all that have information content."""
-        hierarchy = self.source.hierarchy
+        hierarchy = self.study.hierarchy
         if names is None:
-            usable = self.source.in_aspect & np.isfinite(self.similarity.content)
+            usable = self.study.in_aspect & np.isfinite(self.similarity.content)
             places = np.flatnonzero(usable).tolist()
         else:
             places = list(dict.fromkeys(self._locate_terms(names).tolist()))
@@ -124,28 +134,28 @@ class Comparer:
     def genes(self, names: Sequence[str] | None) -> Items:
         """Those genes, each once; without names, all that have a term in the aspect."""
         if names is None:
-            return self._genes_at(np.flatnonzero(sizes(self.source.direct)).tolist())
+            return self._genes_at(np.flatnonzero(sizes(self.study.direct)).tolist())
         return self._genes_at(self._find_genes(names).tolist())
 
     def _genes_at(self, rows: list[int]) -> Items:
-        annotations = self.source.annotations
+        annotations = self.study.annotations
         ids, symbols = [annotations.genes[r] for r in rows], [annotations.symbols[r] for r in rows]
-        return self._checked(Items("gene", ids, symbols, self.source.direct[rows]))
+        return self._checked(Items("gene", ids, symbols, self.study.direct[rows]))
 
     def gene_sets(self, sets: Mapping[str, Sequence[str]]) -> Items:
         """Each set as the pooled terms of its genes."""
         self._find_genes([gene for genes in sets.values() for gene in genes])
-        matches = self.source.annotations.index.matches
+        matches = self.study.annotations.index.matches
         found = [
             np.array([rows[0] for rows in map(matches, genes) if len(rows) == 1], np.intp)
             for genes in sets.values()
         ]
-        members = _membership(found, len(self.source.annotations.genes))
-        return self._checked(Items("set", [*sets], [*sets], binary(members @ self.source.direct)))
+        members = _membership(found, len(self.study.annotations.genes))
+        return self._checked(Items("set", [*sets], [*sets], binary(members @ self.study.direct)))
 
     def term_sets(self, sets: Mapping[str, Sequence[str]]) -> Items:
         found = [self._locate_terms(terms) for terms in sets.values()]
-        members = _membership(found, len(self.source.hierarchy))
+        members = _membership(found, len(self.study.hierarchy))
         return self._checked(Items("set", [*sets], [*sets], members))
 
     def matrix(self, rows: Items, columns: Items) -> Matrix:
@@ -186,10 +196,10 @@ class Comparer:
     def term_pairs(self, pairs: Pairs) -> Rows:
         first, second = np.split(self._locate_terms([*pairs.first, *pairs.second]), 2)
         scores = self.similarity.pairs(first, second)
-        return _pair_rows("term", self.source.hierarchy.terms, first, second, scores)
+        return _pair_rows("term", self.study.hierarchy.terms, first, second, scores)
 
     def gene_pairs(self, pairs: Pairs) -> Rows:
-        annotations = self.source.annotations
+        annotations = self.study.annotations
         listed = list(zip(pairs.first, pairs.second, strict=True))
         if self.skip_unknown:
             self._find_genes([*pairs.first, *pairs.second])
@@ -215,15 +225,15 @@ class Comparer:
         return partial(compare_sets, self.similarity, combine=combine, threshold=self.threshold)
 
     def _find_genes(self, names: Sequence[str]) -> Places:
-        return find_genes(self.source.annotations.index, names, skip_unknown=self.skip_unknown).rows
+        return find_genes(self.study.annotations.index, names, skip_unknown=self.skip_unknown).rows
 
     def _locate_terms(self, names: Sequence[str]) -> Places:
-        places = self.source.locate(names)
+        places = self.study.locate(names)
         if bare := np.unique(places[np.isinf(self.similarity.content[places])]).tolist():
             log.warning(
                 "Terms without genes have no information content (%s). "
                 "To compare them, give --ic descendants or --measure wang.",
-                examples([self.source.hierarchy.terms[place] for place in bare]),
+                examples([self.study.hierarchy.terms[place] for place in bare]),
             )
         return places
 
@@ -233,7 +243,7 @@ class Comparer:
             log.warning(
                 "%ss without a term%s score 0 with all others (%s).",
                 items.kind.capitalize(),
-                f" in {self.source.aspect}" if self.source.aspect else "",
+                f" in {self.study.aspect}" if self.study.aspect else "",
                 examples([labels[place] for place in empty]),
             )
         return items

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.hierarchy import Hierarchy
+from kg.learning.term_sets import aspect_members
 
 
 def gene_counts(annotations: AnnotationMatrix) -> NDArray[np.intp]:
@@ -15,12 +16,6 @@ def gene_counts(annotations: AnnotationMatrix) -> NDArray[np.intp]:
 def descendant_counts(hierarchy: Hierarchy) -> NDArray[np.intp]:
     """Terms at or below each term."""
     return np.bincount(hierarchy.ancestors.indices, minlength=len(hierarchy))
-
-
-def aspect_members(annotations: AnnotationMatrix) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:
-    """Gene by aspect, whether the gene has a term there; and each term's aspect as a column."""
-    names, aspect = np.unique(annotations.hierarchy.aspects, return_inverse=True)
-    return annotations.direct @ np.eye(len(names), dtype=np.float32)[aspect] > 0, aspect
 
 
 def annotation_content(annotations: AnnotationMatrix) -> NDArray[np.float64]:

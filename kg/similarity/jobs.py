@@ -45,12 +45,11 @@ def compare(
     read = listed_terms if kind == "term" else listed
     own, other = (None if side is None else read(side) for side in (names, against))
     both = None if pairs is None else paired(pairs, kind)
-    if kind == "term" and (known := both.first if both else own):
-        _choose_ontology(graph, known[0], settings)
-    comparer = Comparer(graph, **settings)
+    named = both.first if both else own
+    comparer = Comparer(graph, named[0] if named and kind == "term" else None, **settings)
     if both:
         table = comparer.term_pairs(both) if kind == "term" else comparer.gene_pairs(both)
-        return Result(table, comparer.source.record(comparer.settings(kind)))
+        return Result(table, comparer.study.record(comparer.settings(kind)))
     items = comparer.terms if kind == "term" else comparer.genes
     rows = items(own)
     square = other is None and (top is None or own is None)
@@ -86,13 +85,11 @@ def content_table(
     graph: KnowledgeGraph, terms: Names | None = None, **settings: Unpack[Settings]
 ) -> Result:
     names = None if terms is None else listed_terms(terms)
-    if names:
-        _choose_ontology(graph, names[0], settings)
-    comparer = Comparer(graph, **settings)
-    source, content = comparer.source, comparer.content
-    hierarchy, by_genes = source.hierarchy, comparer.ic == "annotations"
-    counts = gene_counts(source.annotations) if by_genes else descendant_counts(hierarchy)
-    places = np.flatnonzero(source.in_aspect) if names is None else source.locate(names)
+    comparer = Comparer(graph, names[0] if names else None, **settings)
+    study, content = comparer.study, comparer.content
+    hierarchy, by_genes = study.hierarchy, comparer.ic == "annotations"
+    counts = gene_counts(study.annotations) if by_genes else descendant_counts(hierarchy)
+    places = np.flatnonzero(study.in_aspect) if names is None else study.locate(names)
     rows = [
         (hierarchy.terms[place], hierarchy.labels[place], aspect, count, value if count else None)
         for place, aspect, count, value in zip(
@@ -102,11 +99,7 @@ def content_table(
         )
     ]
     columns = ["term", "label", "aspect", "genes" if by_genes else "terms", "ic"]
-    return Result(Rows(columns, rows), source.record({"ic": comparer.ic}))
-
-
-def _choose_ontology(graph: KnowledgeGraph, term: str, settings: Settings) -> None:
-    settings["ontology"] = graph.view().ontology_with(term, settings.get("ontology")).dataset.name
+    return Result(Rows(columns, rows), study.record({"ic": comparer.ic}))
 
 
 def _check_plot(plot: File | None, is_matrix: bool) -> None:
@@ -121,7 +114,7 @@ def _result(
     table = (
         comparer.matrix(rows, columns) if top is None else comparer.neighbours(rows, columns, top)
     )
-    settings = comparer.source.record(comparer.settings(rows.kind))
+    settings = comparer.study.record(comparer.settings(rows.kind))
     if plot is not None and isinstance(table, Matrix):
         from kg.similarity.heat_map import check_size, heat_map
 

@@ -3,6 +3,7 @@ import pytest
 
 import kg
 from kg.learning.metrics.scored_terms import rows_of
+from kg.learning.study import Study
 from kg.prediction.cross_validation import Trial, itss_scores, shuffled
 from kg.prediction.training import Training
 from tests.prediction import world
@@ -26,9 +27,9 @@ def test_equals_the_paper_in_plain_loops(tmp_path, seed, k, threshold):
 @pytest.mark.parametrize("relatives", [False, True])
 def test_cross_validation_hides_the_link_before_comparing(tmp_path, relatives):
     parents, _, graph = tangled(tmp_path, 3)
-    training, plain = Training(graph.view()), PlainItss(parents, 4, 0.7)
+    training, plain = Training(Study(graph.view())), PlainItss(parents, 4, 0.7)
     names = training.hierarchy.terms
-    trial = Trial.plan(training.direct(), training.hierarchy, folds=3, hide_relatives=relatives)
+    trial = Trial.plan(training.study.direct, training.hierarchy, folds=3, hide_relatives=relatives)
     [scores] = trial.run(lambda fold: itss_scores(training.similarity, 0.7, [4], fold), "test")
 
     held = {gene: set() for gene in np.flatnonzero(trial.genes)}
@@ -47,7 +48,7 @@ def test_cross_validation_hides_the_link_before_comparing(tmp_path, relatives):
 
 
 def test_shuffling_keeps_the_size_of_each_term(tmp_path):
-    direct = Training(tangled(tmp_path, 0)[2].view()).direct()
+    direct = Study(tangled(tmp_path, 0)[2].view()).direct
     mixed = shuffled(direct, 0)
     assert (mixed.sum(axis=0) == direct.sum(axis=0)).all()
     assert (mixed != direct).nnz > direct.nnz

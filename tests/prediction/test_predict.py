@@ -8,6 +8,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import kg
+from kg.learning.study import Study
 from kg.prediction import stacking
 from kg.prediction.records import Records
 from kg.prediction.training import Training
@@ -143,9 +144,9 @@ def test_duplicate_rows_their_order_and_workers_change_nothing(graph, tmp_path):
 def test_the_model_is_cached_without_pickles(tmp_path, monkeypatch):
     store = tmp_path / "store"
     graph = world.load(tmp_path, world.obo(12), store, human=ROWS)
-    assert not Training(graph.view()).is_fitted
+    assert not Training(Study(graph.view())).is_fitted
     first = kg.predict(graph).table
-    assert Training(kg.KnowledgeGraph(store).view()).is_fitted
+    assert Training(Study(kg.KnowledgeGraph(store).view())).is_fitted
     monkeypatch.delattr(stacking, "fit")
     pd.testing.assert_frame_equal(kg.predict(kg.KnowledgeGraph(store)).table, first)
 
@@ -216,6 +217,6 @@ def test_rolling_back_hides_later_annotations_and_later_nots(tmp_path):
         for leaf, date in [(1, "20141231"), (2, "20150101")]
     ]
     graph = world.load(tmp_path, world.obo(1), human=lines)
-    past = Training(graph.view(), before="2015-01-01").matrix
+    past = Training(Study(graph.view()), before="2015-01-01").matrix
     left = [[past.hierarchy.terms[t] for t in held.indices] for held in (past.direct, past.negated)]
     assert left == [[world.term(0, 0, 1)], [world.term(0, 1, 1)]]

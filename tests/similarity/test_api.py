@@ -1,4 +1,3 @@
-import inspect
 import logging
 from math import log
 
@@ -202,7 +201,7 @@ def test_a_list_may_be_the_name_of_a_file_or_another_functions_table(graph, tmp_
 
 
 def test_a_function_shows_its_options_and_refuses_others(graph):
-    options = inspect.signature(api.gene_similarity).parameters
-    assert (options["combine"].default, options["evidence"].default) == ("bma", None)
+    with pytest.raises(TypeError, match="'mesure'"):
+        api.gene_similarity(graph, mesure="lin")
     with pytest.raises(TypeError, match=r"term_similarity\(\) .* 'combine'"):
         api.term_similarity(graph, [STEROL], combine="max")

@@ -142,11 +142,12 @@ def similar_genes(site: Site, request: Request) -> Response:
 
 
 def predicted_terms(site: Site, request: Request) -> Response:
+    from kg.learning.study import Study
     from kg.prediction.predict import predict
     from kg.prediction.training import Training
 
     gene, source = _located(site, request)
-    training = Training(source.ontology.view, **_names(source))
+    training = Training(Study(source.ontology.view, **_names(source)))
     fitted = training.is_fitted
     method = request.query_params.get("method") or ("default" if fitted else "itss")
     if method == "default" and not fitted:
