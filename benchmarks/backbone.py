@@ -52,7 +52,7 @@ def figures(scratch: Path) -> Iterator[Figure]:
 
 
 def source_of(file: Path) -> Terminology:
-    return read_side(kg.KnowledgeGraph(), file).source
+    return read_side(kg.KnowledgeGraph(), file).terminology
 
 
 def rows(output: str) -> list[dict[str, str]]:

@@ -42,6 +42,14 @@ def beyond(start: Node, steps: Steps[Node]) -> list[Node]:
     return list(predecessors([start], steps))[1:]
 
 
+def distances(start: Node, steps: Steps[Node]) -> dict[Node, int]:
+    """The fewest steps to each node reached, nearest first. `start` is 0 steps away."""
+    found: dict[Node, int] = {}
+    for node, previous in predecessors([start], steps).items():
+        found[node] = 0 if node == start else found[previous] + 1
+    return found
+
+
 def nearest(start: Node, steps: Steps[Node], is_wanted: Callable[[Node], bool]) -> set[Node]:
     """The first wanted node on each path from `start`. Never `start` itself."""
 

@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import shortest_path
 from kg.reachability import (
     along,
     beyond,
+    distances,
     leading_to_cycles,
     most_specific,
     nearest,
@@ -31,6 +32,7 @@ def test_walks_agree_with_scipy_on_graphs_with_cycles(seed):
         assert reachable([start], steps) == set(np.flatnonzero(leads[start]))
         found = beyond(start, steps)
         assert list(distance[start, found]) == sorted(distance[start, leads[start]])[1:]
+        assert distances(start, steps) == {n: distance[start, n] for n in [start, *found]}
         came_from = predecessors([start], steps)
         assert all(distance[start, came_from[n]] == distance[start, n] - 1 for n in found)
     on_cycles = [tail for tail, head in edges if leads[head, tail]]

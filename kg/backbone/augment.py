@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 from kg.backbone.document import Statement
 from kg.backbone.grafting import Graft
 from kg.backbone.growth import choose, hierarchy
-from kg.backbone.import_ledger import Ledger, kind_in
+from kg.backbone.import_ledger import ImportLedger, kind_in
 from kg.backbone.inputs import Side, find_matches, read_side
-from kg.backbone.limits import Terms, Wishes, find_limits, recorded
+from kg.backbone.limits import RequestedLimits, Terms, find_limits, recorded
 from kg.backbone.lineage import parent_in
 from kg.backbone.reimporting import Reimport, vocabulary
 from kg.backbone.result import CHANGES, COLUMNS, SKIPPED, Augmentation
@@ -61,8 +61,8 @@ def augment(
     """
     check_confidence(above or 0)
     ours, theirs = read_side(graph, backbone), read_side(graph, source)
-    wishes = Wishes(depth, branches, exclude, related, relations)
-    return augment_side(graph, ours, theirs, mappings, above, wishes, reset=reset)
+    requested = RequestedLimits(depth, branches, exclude, related, relations)
+    return augment_side(graph, ours, theirs, mappings, above, requested, reset=reset)
 
 
 def augment_side(
@@ -71,21 +71,21 @@ def augment_side(
     theirs: Side,
     mappings: Pairs | Alignment | MappingSet | None,
     above: float | None,
-    wishes: Wishes,
+    requested: RequestedLimits,
     *,
     reset: bool,
     in_review: bool = False,
 ) -> Augmentation:
     """`augment`, for ontologies that have been read. `in_review`, matches may yet be missing."""
-    if not len(theirs.source):
+    if not len(theirs.terminology):
         raise InputError(f"{theirs.name} declares no class or property to import.")
     if ours.address and ours.address == theirs.address:
         raise InputError(f"{ours.name} and {theirs.name} are the same ontology, {ours.address}.")
-    ledger, index = Ledger(ours.document, theirs.origin), theirs.source.index
+    ledger, index = ImportLedger(ours.document, theirs.origin), theirs.terminology.index
     shared = [term for term, said in ledger.own.items() if term in index and kind_in(said)]
     mapped = find_matches(graph, ours, theirs, ledger, mappings, above, not reset)
     matches = mapped | {term: term for term in shared}
-    if not (matches or ledger.entries or in_review or wishes.branches):
+    if not (matches or ledger.entries or in_review or requested.branches):
         raise InputError(
             f"No term of {ours.name} is matched in {theirs.name}. Run `kg align --save NAME` and "
             "accept some mappings, or give --mappings, with --above for proposed ones."
@@ -94,7 +94,7 @@ def augment_side(
     contract = Prefixes(prefixes).contract
 
     def label(term: str) -> str:
-        known = theirs.source.entities[index[term]].label if term in index else ""
+        known = theirs.terminology.entities[index[term]].label if term in index else ""
         return ours.document.label(term) or known or theirs.document.label(term)
 
     def show(term: str) -> str:
@@ -106,21 +106,23 @@ def augment_side(
         own = ours.input.find(name)
         return min((term for term in mapped if mapped[term] == own), default=None)
 
-    limits = find_limits({} if reset else ledger.settings, theirs, find, wishes)
-    tree = hierarchy(theirs.source, limits.relations)
+    limits = find_limits({} if reset else ledger.settings, theirs, find, requested)
+    tree = hierarchy(theirs.terminology, limits.relations)
     for branch in limits.branches or ():
         line = [branch, *(tree.entities[place].iri for place in tree.ancestors(index[branch]))]
         if matches.keys().isdisjoint(line) and branch not in ledger.kinds:
             problem = f"The branch {show(branch)} is neither matched nor below a matched term."
-            if wishes.branches is not None and not in_review:
+            if requested.branches is not None and not in_review:
                 raise InputError(f"{problem} Accept a mapping for it or for one of its ancestors.")
             log.warning("%s It is left out.", problem)
             kept = {term: own for term, own in (limits.branches or {}).items() if term != branch}
             limits = replace(limits, branches=kept)
 
     with working(f"Importing from {theirs.name}"):
-        growth = choose(theirs.source, tree, mapped.keys() - shared, shared, limits)
-        graft = Graft(ledger, theirs.document, theirs.source, matches, growth, limits.related, show)
+        growth = choose(theirs.terminology, tree, mapped.keys() - shared, shared, limits)
+        graft = Graft(
+            ledger, theirs.document, theirs.terminology, matches, growth, limits.related, show
+        )
         successors = (
             theirs.input.successors if ledger.imported.keys() - graft.reasons.keys() else {}
         )
@@ -169,7 +171,7 @@ def augment_side(
 def _grown(
     ours: Side,
     theirs: Side,
-    ledger: Ledger,
+    ledger: ImportLedger,
     graft: Graft,
     again: Reimport,
     settings: dict[str, Any],
@@ -200,7 +202,7 @@ def _grown(
 
 
 def _changes(
-    ledger: Ledger, graft: Graft, again: Reimport, fate: Callable[[str], str]
+    ledger: ImportLedger, graft: Graft, again: Reimport, fate: Callable[[str], str]
 ) -> Iterator[tuple[str, str, str, list[str], str]]:
     """The change, kind, term, parents and reason."""
     for term in dict.fromkeys([*reversed(graft.reasons), *ledger.imported, *again.moved]):

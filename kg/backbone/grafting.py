@@ -6,11 +6,12 @@ from itertools import chain
 
 from kg.backbone.document import Document, Statement, is_built_in, names_in, renamed
 from kg.backbone.growth import Growth
-from kg.backbone.import_ledger import DECLARATIONS, INSTANCE, Ledger, kind_in
-from kg.backbone.lineage import Lineage, nearest, parent_in
+from kg.backbone.import_ledger import DECLARATIONS, INSTANCE, ImportLedger, kind_in
+from kg.backbone.lineage import Lineage, parent_in
 from kg.formats.owl.model import preference
 from kg.formats.triples import text, value_of
 from kg.matching.source import CLASS, DATA_PROPERTY, Terminology, local_name
+from kg.reachability import nearest
 from kg.vocab import DEFINITION, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS, SKOS
 
 _NOTES = {RDFS.label, RDFS.comment, RDFS.seeAlso, RDFS.isDefinedBy, OWL.versionInfo}
@@ -29,7 +30,7 @@ class Graft:
 
     def __init__(
         self,
-        ledger: Ledger,
+        ledger: ImportLedger,
         document: Document,
         source: Terminology,
         matches: Mapping[str, str],

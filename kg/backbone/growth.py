@@ -1,14 +1,15 @@
 """Which of a source's terms an augmentation brings, given the matches and the limits."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kg.matching.source import Terminology
+from kg.reachability import distances, reachable
 
 
 @dataclass(frozen=True)
-class Limits:
+class ImportLimits:
     """Terms are IRI terms of the source. A branch's own depth comes before `depth`.
 
     `relations` lead downwards as is_a does.
@@ -31,19 +32,6 @@ class Growth(NamedTuple):
     barred: set[str]
 
 
-def levels(
-    start: Iterable[int], following: Callable[[int], Iterable[int]]
-) -> Iterator[tuple[int, int]]:
-    """All that can be reached, each with its fewest steps, nearest first."""
-    queue = [(place, 0) for place in start]
-    seen = {place for place, _ in queue}
-    for place, level in queue:
-        yield place, level
-        fresh = [other for other in following(place) if other not in seen]
-        seen.update(fresh)
-        queue += [(other, level + 1) for other in fresh]
-
-
 def hierarchy(source: Terminology, relations: Collection[str]) -> Terminology:
     """The source, in which a class's parents include what it has one of the relations to."""
     if not relations:
@@ -63,7 +51,7 @@ def choose(
     tree: Terminology,
     mapped: Collection[str],
     shared: Collection[str],
-    limits: Limits,
+    limits: ImportLimits,
 ) -> Growth:
     """`mapped` terms have a match of another id, and `shared` ones are in the backbone itself.
 
@@ -79,21 +67,26 @@ def choose(
         starts: Mapping[str, int | None] = dict.fromkeys([*mapped, *tips])
     else:
         starts = limits.branches
-    excluded = {place for place, _ in levels(map(index.__getitem__, limits.exclude), below)}
+    excluded = reachable((index[term] for term in limits.exclude), below)
     barred, reached = set(excluded), list[tuple[int, int, str]]()
     for start, own_depth in starts.items():
         depth = limits.depth if own_depth is None else own_depth
-        for place, level in levels([index[start]], below):
+        for place, level in distances(index[start], below).items():
             if depth is None or level <= depth:
                 reached.append((level, place, start))
             else:
                 barred.add(place)
         reached += [(-level, p, start) for p, level in _stem(tree, index[start], matched)]
     grown: dict[str, tuple[str, int]] = {}
-    for level, place, start in sorted(reached, key=lambda r: (r[0] < 0, abs(r[0]), r[1:])):
+    for level, place, start in sorted(reached, key=_nearest_below_first):
         if place not in excluded:
             grown.setdefault(source.entities[place].iri, (start, level))
     return Growth(grown, {source.entities[place].iri for place in barred} - grown.keys())
+
+
+def _nearest_below_first(way: tuple[int, int, str]) -> tuple[bool, int, int, str]:
+    level, place, start = way
+    return level < 0, abs(level), place, start
 
 
 def _stem(source: Terminology, branch: int, matched: set[int]) -> Iterator[tuple[int, int]]:
@@ -102,6 +95,6 @@ def _stem(source: Terminology, branch: int, matched: set[int]) -> Iterator[tuple
     def parents(place: int) -> list[int]:
         return [] if place in matched else source.entities[place].parents
 
-    for place, level in levels([branch], parents):
+    for place, level in distances(branch, parents).items():
         if level and place not in matched and not matched.isdisjoint(source.ancestors(place)):
             yield place, level

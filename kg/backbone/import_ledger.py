@@ -31,7 +31,7 @@ def kind_in(statements: Iterable[Statement]) -> str:
     return min((_KINDS[kind] for kind in types if kind in _KINDS), default="")
 
 
-class Ledger:
+class ImportLedger:
     """A backbone as one source sees it.
 
     By subject, `imported` holds what came from that source, `rest` what would stay without it,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kg.backbone.document import Document
-from kg.backbone.import_ledger import Ledger
+from kg.backbone.import_ledger import ImportLedger
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
 from kg.formats.mappings.record import ACCEPTED, REJECTED, UNDECIDED
@@ -18,7 +18,7 @@ from kg.formats.triples import iri
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.outline import Outline
 from kg.matching.alignment import Alignment
-from kg.matching.inputs import Input, Located, in_force, open_source
+from kg.matching.inputs import Located, MatchInput, in_force, open_source
 from kg.matching.pair_files import Pairs, is_about_sameness, read_pairs
 from kg.matching.review import MappingSet, decisions
 from kg.matching.source import Terminology, local_name, read_terminology
@@ -42,7 +42,7 @@ class Side:
     dataset: Dataset | None
 
     @cached_property
-    def source(self) -> Terminology:
+    def terminology(self) -> Terminology:
         return read_terminology(self.document.without_notes())
 
     @cached_property
@@ -54,7 +54,7 @@ class Side:
             term[1:-1].rpartition("_")[0].lower() + ".owl"
             if term.startswith(f"<{OBO.base}") and "#" not in term
             else term[1:-1].removesuffix(local_name(term)).rstrip("#")
-            for term in self.source.index
+            for term in self.terminology.index
         )
         return iri(spaces.most_common(1)[0][0])
 
@@ -63,10 +63,10 @@ class Side:
         return Prefixes(self.prefixes)
 
     @cached_property
-    def input(self) -> Input:
+    def input(self) -> MatchInput:
         """For finding its terms, and for aligning it without reading it again."""
         record = {"name": self.name, "version": self.version}
-        return Input(self.source, self.outline, self.prefixes, record)
+        return MatchInput(self.terminology, self.outline, self.prefixes, record)
 
 
 def read_side(graph: "KnowledgeGraph", name: File) -> Side:
@@ -91,7 +91,7 @@ def find_matches(
     graph: "KnowledgeGraph",
     backbone: Side,
     source: Side,
-    ledger: Ledger,
+    ledger: ImportLedger,
     mappings: Pairs | Alignment | MappingSet | None,
     above: float | None,
     remember: bool,
@@ -105,9 +105,9 @@ def find_matches(
         for term, statements in ledger.imported.items()
         for statement in statements
         if remember and statement.predicate == SKOS.exactMatch and term in ledger.kinds
-        if term not in source.source.index
+        if term not in source.terminology.index
     ]
-    entities, index = source.source.entities, source.source.index
+    entities, index = source.terminology.entities, source.terminology.index
 
     def locate(found: Iterable[Match], report: Report) -> Iterable[Located]:
         for match in filter(is_about_sameness, found):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import Any, NamedTuple
 
-from kg.backbone.growth import Limits
+from kg.backbone.growth import ImportLimits
 from kg.backbone.inputs import Side
 from kg.errors import InputError, NotFoundError
 from kg.formats.annotations.evidence import Choice, choices
@@ -17,7 +17,7 @@ from kg.progress import log
 Terms = File | Sequence[File]
 
 
-class Wishes(NamedTuple):
+class RequestedLimits(NamedTuple):
     """The limits as the user gave them."""
 
     depth: int | None = None
@@ -31,10 +31,10 @@ def find_limits(
     earlier: Mapping[str, Any],
     source: Side,
     find: Callable[[str], str | None],
-    wishes: Wishes,
-) -> Limits:
+    requested: RequestedLimits,
+) -> ImportLimits:
     """What is not given is as in the last import, without the terms that have gone since."""
-    depth, branches, exclude, related, relations = wishes
+    depth, branches, exclude, related, relations = requested
 
     def terms(given: Terms | Mapping[str, int | None] | None, key: str) -> dict[str, int | None]:
         listed = (earlier.get(key) or ()) if given is None else given
@@ -52,8 +52,10 @@ def find_limits(
         return found
 
     def relation(name: str) -> list[str]:
-        entities, term = source.source.entities, find(name)
-        places = [source.source.index[term]] if term else find_relations(source.source, [name])
+        entities, term = source.terminology.entities, find(name)
+        places = (
+            [source.terminology.index[term]] if term else find_relations(source.terminology, [name])
+        )
         found = [entities[p].iri for p in places if entities[p].kind == OBJECT_PROPERTY]
         if not found:
             raise NotFoundError(f"{source.name} has no relation {name}. Name others to follow.")
@@ -61,7 +63,7 @@ def find_limits(
 
     followed = choices(earlier.get("relations") if relations is None else relations)
     has_branches = bool(branches) if branches is not None else earlier.get("branches") is not None
-    limits = Limits(
+    limits = ImportLimits(
         earlier.get("depth") if depth is None else depth,
         terms(branches, "branches") if has_branches else None,
         sorted(terms(exclude, "exclude")),
@@ -83,7 +85,7 @@ def _names(text: File, find: Callable[[str], str | None]) -> list[str]:
     return parts if are_ids or not find(text) else [text]
 
 
-def recorded(limits: Limits, contract: Callable[[str], str]) -> dict[str, Any]:
+def recorded(limits: ImportLimits, contract: Callable[[str], str]) -> dict[str, Any]:
     """The limits as `find_limits` reads them the next time."""
     branches = {contract(term): depth for term, depth in sorted((limits.branches or {}).items())}
     return {

@@ -1,9 +1,10 @@
 """A hierarchy under construction, which takes no link that would close a cycle."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from kg.backbone.document import Statement
+from kg.reachability import along, reachable
 from kg.vocab import OWL, RDFS
 
 IS_A = RDFS.subClassOf, RDFS.subPropertyOf
@@ -24,34 +25,11 @@ class Lineage:
                 self.parents[statement.subject].add(parent)
 
     def above(self, term: str) -> set[str]:
-        return reached(term, self.parents.__getitem__)
+        """The term itself and its ancestors."""
+        return reachable([term], along(self.parents))
 
     def link(self, term: str, parent: str) -> bool:
         """Whether the link was made."""
-        if is_safe := term != parent and term not in self.above(parent):
+        if is_safe := term not in self.above(parent):
             self.parents[term].add(parent)
         return is_safe
-
-    def lowest(self, terms: Iterable[str]) -> list[str]:
-        """Those of the terms that lie above none of the others."""
-        terms = set(terms)
-        return sorted(terms.difference(*(self.above(term) - {term} for term in terms)))
-
-
-def reached(term: str, parents: Callable[[str], Iterable[str]]) -> set[str]:
-    found, waiting = set[str](), [term]
-    while waiting:
-        fresh = set(parents(waiting.pop())) - found
-        found |= fresh
-        waiting += fresh
-    return found
-
-
-def nearest(
-    term: str, parents: Callable[[str], Iterable[str]], stays: Callable[[str], bool]
-) -> set[str]:
-    """The first term that stays on each way up."""
-    passed = reached(
-        term, lambda other: parents(other) if other == term or not stays(other) else ()
-    )
-    return set(filter(stays, passed - {term}))

@@ -39,7 +39,7 @@ _SOURCE = {
 
 
 @dataclass(frozen=True)
-class Ingredient:
+class RecipeSource:
     """One source. `file` holds names or patterns, the preferred one first."""
 
     name: str
@@ -61,7 +61,7 @@ class Recipe:
     path: Path
     backbone: Path
     pairs: list[Path]
-    sources: list[Ingredient]
+    sources: list[RecipeSource]
     release: dict[str, Any]
 
 
@@ -91,7 +91,7 @@ def read_recipe(file: File | None = None) -> Recipe:
     )
 
 
-def _ingredient(path: Path, number: int, typed: dict[str, Any]) -> Ingredient:
+def _ingredient(path: Path, number: int, typed: dict[str, Any]) -> RecipeSource:
     place = f"{path}, source {typed.get('name', number)}"
     fields = _checked(typed, _SOURCE, ("name", "file"), place)
     if not fields["file"]:
@@ -102,7 +102,7 @@ def _ingredient(path: Path, number: int, typed: dict[str, Any]) -> Ingredient:
         usual = fields.pop("depth", None)
         depths = branches if isinstance(branches, dict) else dict.fromkeys(branches, usual)
         fields["branches"] = {t: None if depth == _ALL else depth for t, depth in depths.items()}
-    return Ingredient(**fields)
+    return RecipeSource(**fields)
 
 
 def _checked(

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kg.backbone.recipe_file import Ingredient
+from kg.backbone.recipe_file import RecipeSource
 from kg.errors import InputError, NotFoundError
 from kg.formats.files import File
 from kg.progress import log
 from kg.release.checksums import sha256
 
 
-def find_files(sources: Sequence[Ingredient], folder: File, home: Path) -> dict[str, Path]:
+def find_files(sources: Sequence[RecipeSource], folder: File, home: Path) -> dict[str, Path]:
     """Each source's file: under `folder`, or else at its path from `home`, the recipe's folder.
 
     One error names all that are missing, and where to get them.
@@ -44,7 +44,7 @@ def _plain(file: Path | str) -> Path:
     return Path(str(file).lower().removesuffix(".gz"))
 
 
-def _choose(source: Ingredient, files: Sequence[Path], home: Path) -> Path | None:
+def _choose(source: RecipeSource, files: Sequence[Path], home: Path) -> Path | None:
     """Of several, the last by name, which for dated files is the newest; then the least nested."""
     for pattern in source.file:
         fitting = [file for file in files if _plain(file).match(str(_plain(pattern)))]

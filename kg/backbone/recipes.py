@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from kg.backbone.augment import augment_side
 from kg.backbone.document import Document
 from kg.backbone.inputs import Side, read_side
-from kg.backbone.limits import Wishes
-from kg.backbone.recipe_file import Ingredient, Recipe, read_recipe
+from kg.backbone.limits import RequestedLimits
+from kg.backbone.recipe_file import Recipe, RecipeSource, read_recipe
 from kg.backbone.recipe_sources import find_files
 from kg.backbone.result import COLUMNS, SKIPPED, Augmentation
 from kg.errors import InputError, KgError, NotFoundError, ShapeError
@@ -33,7 +33,7 @@ from kg.matching.pair_files import read_decided
 from kg.progress import counted, log, track
 from kg.release.building import Release, build_release, check_vacant
 from kg.release.checksums import sha256
-from kg.release.header import Header, Identity, license_iri
+from kg.release.header import Identity, OntologyHeader, license_iri
 from kg.release.reasoning import require_java
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ _SUMMARY = (
 
 
 @dataclass(repr=False)
-class Grown(ShownAsTable):
+class GrownOntology(ShownAsTable):
     """`rows` counts what each source added, `changes` lists it, and `unreviewed` are the
     proposed mappings that the recipe neither accepts nor rejects."""
 
@@ -72,7 +72,7 @@ def grow(
     skip: Choice = None,
     reason: bool = False,
     replace: bool = False,
-) -> Grown:
+) -> GrownOntology:
     """Run a recipe, by default the shipped one for microRNAs, and release the result in `folder`.
 
     The source files are found by name under `sources`, and `skip` names sources to do without.
@@ -89,32 +89,32 @@ def grow(
     if reason:
         require_java()
 
-    work = _Work(plan)
+    run = _RecipeRun(plan)
     options: dict[str, Any] = plan.release | ({"version": version} if version else {})
     # What the release would refuse in its options is refused before the work.
-    header = Header(work.backbone.document.triples())
+    header = OntologyHeader(run.backbone.document.triples())
     Identity.of(header, options.get("id"), options.get("iri"), options.get("version"))
     if "license" in options:
         license_iri(options["license"])
     for source in track(wanted, "Growing"):
         try:
-            work.add(source, files[source.name])
+            run.add(source, files[source.name])
         except KgError as error:
             raise type(error)(f"{plan.path}, source {source.name}: {error}") from error
     if not choices(skip):
-        work.tell_unused()
+        run.tell_unused()
 
-    summary, changes = Rows(_SUMMARY, work.summary), Rows(("source", *COLUMNS), work.changes)
+    summary, changes = Rows(_SUMMARY, run.summary), Rows(("source", *COLUMNS), run.changes)
     metadata = {
         "mapping_set_description": f"Proposed for {plan.backbone.name}, and not reviewed",
         "mapping_tool": "Ontoloom",
-        "curie_map": work.grown.prefixes,
+        "curie_map": run.grown.prefixes,
     }
-    sheet = sssom.for_review(work.unreviewed, metadata)
-    name = work.result.apply(work.graph, default_name(plan.backbone)).name
+    sheet = sssom.for_review(run.unreviewed, metadata)
+    name = run.result.apply(run.graph, default_name(plan.backbone)).name
     try:
         release = build_release(
-            work.graph,
+            run.graph,
             name,
             folder,
             **options,
@@ -124,7 +124,7 @@ def grow(
             extras={
                 "sources.tsv": partial(write_table, summary),
                 "imports.tsv": partial(write_table, changes),
-                "skipped.tsv": partial(write_table, Rows(("source", *SKIPPED), work.skipped)),
+                "skipped.tsv": partial(write_table, Rows(("source", *SKIPPED), run.skipped)),
                 _SHEET: partial(write_mappings, *sheet),
             },
         )
@@ -134,17 +134,17 @@ def grow(
             'and ignore = ["RULE"] go under [release].'
         )
         raise ShapeError("\n".join([*str(error).splitlines()[:-1], advice])) from error
-    if work.unreviewed:
+    if run.unreviewed:
         log.warning(
             "Unreviewed: %s. Copy %s beside the recipe, set each status to accepted or rejected, "
             "and name the copy under `mappings`.",
-            counted(len(work.unreviewed), "mapping"),
+            counted(len(run.unreviewed), "mapping"),
             release.folder / _SHEET,
         )
-    return Grown(release, summary, changes, work.unreviewed)
+    return GrownOntology(release, summary, changes, run.unreviewed)
 
 
-def _without(recipe: Recipe, skipped: Sequence[str]) -> list[Ingredient]:
+def _without(recipe: Recipe, skipped: Sequence[str]) -> list[RecipeSource]:
     names = {source.name.casefold(): source.name for source in recipe.sources}
     if unknown := [name for name in skipped if name.casefold() not in names]:
         raise InputError(
@@ -156,7 +156,7 @@ def _without(recipe: Recipe, skipped: Sequence[str]) -> list[Ingredient]:
     return wanted
 
 
-class _Work:
+class _RecipeRun:
     """Each source is aligned with the backbone as written, and grafted on what has grown so far."""
 
     result: Augmentation
@@ -177,9 +177,9 @@ class _Work:
         self.unreviewed: list[Mapping] = []
 
     @without_collection()
-    def add(self, source: Ingredient, file: Path) -> None:
+    def add(self, source: RecipeSource, file: Path) -> None:
         side = read_side(self.graph, file)
-        if not len(side.source):
+        if not len(side.terminology):
             raise InputError(f"{file} declares no class or property.")
         side.address = source.iri or side.address
         located = in_force(list(self._known_in(side)), self.backbone.input, side.input)
@@ -196,10 +196,12 @@ class _Work:
         if asked and not branches:
             raise InputError(f"Every branch is obsolete in {file.name}. Name others.")
         exclude = list(_current(side, source.exclude or ()))
-        wishes = Wishes(source.depth, branches, exclude, source.related, source.relations)
+        requested = RequestedLimits(
+            source.depth, branches, exclude, source.related, source.relations
+        )
         in_review = len(sure) < len(proposed)
         result = augment_side(
-            self.graph, self.grown, side, mappings, None, wishes, reset=True, in_review=in_review
+            self.graph, self.grown, side, mappings, None, requested, reset=True, in_review=in_review
         )
 
         self.result = result
@@ -219,7 +221,7 @@ class _Work:
             for one, other in pair[:2], pair[1::-1]:
                 if (ours := self.backbone.input.find(one)) and (theirs := side.input.find(other)):
                     self.used.add(number)
-                    if theirs not in self.backbone.source.index:
+                    if theirs not in self.backbone.terminology.index:
                         yield (ours, theirs), pair
                     break
 

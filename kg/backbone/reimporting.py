@@ -5,10 +5,11 @@ from itertools import chain
 
 from kg.backbone.document import Document, Statement, is_built_in, names_in, renamed
 from kg.backbone.grafting import SINGLE, Graft
-from kg.backbone.import_ledger import Ledger, kind_in
-from kg.backbone.lineage import Lineage, nearest, parent_in
+from kg.backbone.import_ledger import ImportLedger, kind_in
+from kg.backbone.lineage import Lineage, parent_in
 from kg.formats.triples import Triple, text
 from kg.matching.source import local_name
+from kg.reachability import along, most_specific, nearest
 from kg.vocab import DEFINITION, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS
 
 # What a passage through OBO adds to every term.
@@ -31,7 +32,7 @@ class Reimport:
     def __init__(
         self,
         backbone: Document,
-        ledger: Ledger,
+        ledger: ImportLedger,
         graft: Graft,
         successors: Mapping[str, str],
         show: Callable[[str], str],
@@ -92,8 +93,8 @@ class Reimport:
         elif old in self._successors:
             parents = [self._successors[old]]
         else:
-            above = self._before.parents.__getitem__
-            parents = lineage.lowest(nearest(old, above, lambda term: term not in self.gone))
+            staying = nearest(old, along(self._before.parents), lambda term: term not in self.gone)
+            parents = sorted(most_specific(staying, along(lineage.parents)))
         for parent in parents:
             if lineage.link(statement.subject, parent):
                 yield statement._replace(value=parent)

@@ -14,7 +14,7 @@ from kg.matching import matcher
 from kg.matching.alignment import Alignment
 from kg.matching.evidence import Candidates, Evidence
 from kg.matching.inputs import (
-    Input,
+    MatchInput,
     find_relations,
     find_wordnet,
     locate_decisions,
@@ -31,7 +31,7 @@ from kg.vocab import SEMAPV
 
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
-    from kg.matching.omit.method import Learning
+    from kg.matching.omit.method import LearntWeights
 
 METHODS = "default", "omit"
 OMIT_RELATION = "hasBinding"
@@ -40,8 +40,8 @@ OMIT_RELATION = "hasBinding"
 @without_collection()
 def align(
     graph: "KnowledgeGraph",
-    source: File | Input,
-    target: File | Input,
+    source: File | MatchInput,
+    target: File | MatchInput,
     *,
     background: File | Sequence[File] = (),
     seeds: Pairs | None = None,
@@ -66,7 +66,7 @@ def align(
     dictionary = find_wordnet(wordnet, method)
     view = graph.view()
     inputs = [read_input(view, name) for name in (source, target, *background)]
-    ours, theirs, *mediators = (each.source for each in inputs)
+    ours, theirs, *mediators = (each.terminology for each in inputs)
     prefixes = inputs[1].prefixes | inputs[0].prefixes
 
     shared = [iri for iri in ours.index if iri in theirs.index]
@@ -153,7 +153,7 @@ def _omit(
     relations: list[str],
     rate: float | None,
     threshold: float | None,
-) -> tuple[Candidates, "Learning"]:
+) -> tuple[Candidates, "LearntWeights"]:
     from kg.matching.omit import method as omit
     from kg.matching.omit.similarity import Concepts, Similarities
 
@@ -214,7 +214,10 @@ def _completed(source: Terminology, target: Terminology, pair: Pair, mapping: Ma
 
 
 def _metadata(
-    inputs: Sequence[Input], mappings: Sequence[Mapping], prefixes: dict[str, str], run: Provenance
+    inputs: Sequence[MatchInput],
+    mappings: Sequence[Mapping],
+    prefixes: dict[str, str],
+    run: Provenance,
 ) -> dict[str, Any]:
     ontologies = {"subject": inputs[0], "object": inputs[1]}
     terms = [term for mapping in mappings for term in mapping[:2]]
@@ -227,12 +230,12 @@ def _metadata(
     description = f"{names[0]} against {names[1]}: {run.method}{background}, {settings}"
     metadata: dict[str, Any] = {"mapping_set_description": description, "mapping_tool": "Ontoloom"}
     homes = Curies(
-        [each.source.iri for each in inputs[:2] if each.source.iri[:1] == "<"],
+        [each.terminology.iri for each in inputs[:2] if each.terminology.iri[:1] == "<"],
         prefixes | curies.used,
     )
     for side, each in ontologies.items():
-        if each.source.iri in homes.of:
-            metadata[f"{side}_source"] = homes.of[each.source.iri]
+        if each.terminology.iri in homes.of:
+            metadata[f"{side}_source"] = homes.of[each.terminology.iri]
         if each.record["version"]:
             metadata[f"{side}_source_version"] = each.record["version"]
     return metadata | {"curie_map": homes.used | curies.used}

@@ -20,7 +20,7 @@ from kg.matching.pair_files import OWL_EXTENSIONS
 if TYPE_CHECKING:
     import pandas as pd
 
-    from kg.matching.omit.method import Learning
+    from kg.matching.omit.method import LearntWeights
 
 SSSOM_EXTENSIONS, _OAEI = ("", ".tsv"), ".rdf"
 PLAIN_TABLES = [ending for ending in TABLE_EXTENSIONS if ending not in SSSOM_EXTENSIONS]
@@ -39,7 +39,7 @@ class Alignment(ShownAsTable):
     provenance: Provenance
     conflicting: Sequence[Mapping] = ()
     shared: Sequence[str] = ()
-    learning: "Learning | None" = None
+    learning: "LearntWeights | None" = None
     kind: str = field(default="mappings", init=False)
 
     @property

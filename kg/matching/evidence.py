@@ -36,18 +36,19 @@ def pool(found: Iterable[tuple[Pair, Evidence]], into: Candidates) -> None:
     for pair, new in found:
         if old := into.get(pair):
             weak, strong = sorted([old, new])
-            score = strong.score + (1 - strong.score) * CORROBORATION * weak.score
+            doubt = 1 - strong.score
+            score = strong.score + doubt * CORROBORATION * weak.score
             new = Evidence(score, "CompositeMatching", f"{strong.reason}; {weak.reason}")
         into[pair] = new
 
 
 def shared_names(source: Lexicon, target: Lexicon) -> Iterator[tuple[Pair, Evidence]]:
     for place, wordings in enumerate(source.of):
-        kind = source.source.entities[place].kind
+        kind = source.terminology.entities[place].kind
         found: dict[int, list[tuple[float, Wording, Wording]]] = defaultdict(list)
         for one in wordings.values():
             for other in target.namesakes(one):
-                if target.source.entities[other.entity].kind == kind:
+                if target.terminology.entities[other.entity].kind == kind:
                     order = 1.0 if one.words == other.words else 0.99
                     score = order * source.trust(one) * target.trust(other)
                     found[other.entity].append((score, one, other))
@@ -55,7 +56,8 @@ def shared_names(source: Lexicon, target: Lexicon) -> Iterator[tuple[Pair, Evide
             score, one, other = max(names)
             further = len(names) - 1
             further += bool(source.abbreviations[place] & target.abbreviations[partner])
-            score = 1 - (1 - score) * (1 - CORROBORATION) ** further
+            doubt = (1 - score) * (1 - CORROBORATION) ** further
+            score = 1 - doubt
             if not one.scope == other.scope == "label":
                 score *= SYNONYMS
             reason = f"{one} = {other}" + (f", and {further} more in common" if further else "")
@@ -105,7 +107,8 @@ def cross_references(source: Terminology, target: Terminology) -> Iterator[tuple
     for key, ours in citations[0].items():
         theirs = citations[1].get(key, {})
         if len(ours) == len(theirs) == 1:
-            (one, xref), (other,) = *ours.items(), theirs
+            [(one, xref)] = ours.items()
+            [other] = theirs
             both = Evidence(CITED_BY_BOTH, "BackgroundKnowledgeBasedMatching", f"both cite {xref}")
             found.setdefault((one, other), both)
     for (one, other), evidence in found.items():

@@ -34,8 +34,8 @@ Located = tuple[tuple[str, str], Mapping]
 
 
 @dataclass(eq=False)
-class Input:
-    source: Terminology
+class MatchInput:
+    terminology: Terminology
     outline: Outline
     prefixes: dict[str, str]
     record: dict[str, str]
@@ -46,7 +46,7 @@ class Input:
         """The live term for each merged or obsolete one that has exactly one."""
         found = [(s, o) for s, p, o in self.outline.derive(self.prefixes) if p == OL.resolvesTo]
         ways = Counter(old for old, _ in found)
-        return {old: new for old, new in found if ways[old] == 1 and new in self.source.index}
+        return {old: new for old, new in found if ways[old] == 1 and new in self.terminology.index}
 
     @cached_property
     def _ids(self) -> Prefixes:
@@ -54,11 +54,11 @@ class Input:
 
     @cached_property
     def _identifiers(self) -> Identifiers:
-        return Identifiers({e.iri: e.label for e in self.source.entities}, self.prefixes)
+        return Identifiers({e.iri: e.label for e in self.terminology.entities}, self.prefixes)
 
     def find(self, text: str) -> str | None:
         """A live term by its id, an earlier id or its label."""
-        if (term := self._term(text)) in self.source.index:
+        if (term := self._term(text)) in self.terminology.index:
             return term
         by_name = None if text[:1] == "<" else self._identifiers.find(text)
         return by_name or self.successors.get(term)
@@ -105,8 +105,8 @@ def open_source(view: "View", name: File) -> tuple[Dataset | None, Iterable[Trip
     return None, format.read(name, report), report
 
 
-def read_input(view: "View", name: File | Input) -> Input:
-    if isinstance(name, Input):
+def read_input(view: "View", name: File | MatchInput) -> MatchInput:
+    if isinstance(name, MatchInput):
         return name
     dataset, triples, report = open_source(view, name)
     report.needs_sources = False
@@ -122,10 +122,10 @@ def read_input(view: "View", name: File | Input) -> Input:
         raise InputError(f"{name} declares no class or property, so there is nothing to align.")
     record = {"name": Path(name).name, "version": report.version}
     record |= {} if dataset else {"sha256": sha256(Path(name))}
-    return Input(source, outline, report.prefixes, record, dataset)
+    return MatchInput(source, outline, report.prefixes, record, dataset)
 
 
-def _ends(mapping: Mapping, ours: Input, theirs: Input) -> tuple[str, str] | None:
+def _ends(mapping: Mapping, ours: MatchInput, theirs: MatchInput) -> tuple[str, str] | None:
     """Its term in each source, whichever way round it is written."""
     for first, second in mapping[:2], mapping[1::-1]:
         if (one := ours.find(first)) and (other := theirs.find(second)):
@@ -133,8 +133,10 @@ def _ends(mapping: Mapping, ours: Input, theirs: Input) -> tuple[str, str] | Non
     return None
 
 
-def locate_seeds(seeds: Sequence[Mapping], ours: Input, theirs: Input) -> dict[Pair, Mapping]:
-    source, target = ours.source, theirs.source
+def locate_seeds(
+    seeds: Sequence[Mapping], ours: MatchInput, theirs: MatchInput
+) -> dict[Pair, Mapping]:
+    source, target = ours.terminology, theirs.terminology
     located, report = {}, Report("Seeds")
     contract = Prefixes(theirs.prefixes | ours.prefixes).contract
     for seed in filter(is_about_sameness, seeds):
@@ -157,16 +159,18 @@ def locate_seeds(seeds: Sequence[Mapping], ours: Input, theirs: Input) -> dict[P
     return located
 
 
-def locate_decisions(made: Sequence[Mapping], ours: Input, theirs: Input) -> dict[Pair, Mapping]:
+def locate_decisions(
+    made: Sequence[Mapping], ours: MatchInput, theirs: MatchInput
+) -> dict[Pair, Mapping]:
     found = [(ends, mapping) for mapping in made if (ends := _ends(mapping, ours, theirs))]
     return {
-        (ours.source.index[one], theirs.source.index[other]): mapping
+        (ours.terminology.index[one], theirs.terminology.index[other]): mapping
         for (one, other), mapping in in_force(found, ours, theirs)
         if one != other
     }
 
 
-def in_force(located: Sequence[Located], *inputs: Input) -> list[Located]:
+def in_force(located: Sequence[Located], *inputs: MatchInput) -> list[Located]:
     """A decision about today's ids outranks what was said of ids that were merged into them."""
 
     def is_outdated(ends: tuple[str, str], mapping: Mapping) -> bool:

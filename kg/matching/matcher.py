@@ -1,22 +1,22 @@
-"""The default matcher: shared names first, then reworded names, judged by their surroundings."""
+"""The default matcher: shared names first, then reworded names, scored by their surroundings."""
 
 import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from kg.matching.evidence import Candidates, Evidence, cross_references, pool, shared_names
-from kg.matching.judging import judge_classes
 from kg.matching.lexical.candidates import reworded
 from kg.matching.lexical.lexicon import Lexicon
-from kg.matching.lexical.name_similarity import Comparer
+from kg.matching.lexical.name_similarity import NameComparer
 from kg.matching.lexical.thesaurus import Thesaurus
 from kg.matching.lexical.wordnet import WordNet
+from kg.matching.rescoring import rescore_classes
 from kg.matching.selection import coherent, one_to_one
 from kg.matching.source import CLASS, Terminology
 from kg.matching.structural.mediation import Mediator, editions_joined
 from kg.matching.structural.neighbours import Neighbourhood, common_parents
 from kg.matching.structural.properties import Signatures
-from kg.matching.structural.repair import Conflict, Pair
+from kg.matching.structural.repair import Incoherence, Pair
 from kg.progress import working
 
 THRESHOLD = 0.75
@@ -27,11 +27,11 @@ SEPARATED = 0.15
 KNEE = 0.8
 
 
-class Outcome(NamedTuple):
+class MatchResult(NamedTuple):
     """`matches` leaves out the known pairs. `removed` holds what repair took away, and why."""
 
     matches: Candidates
-    removed: dict[Pair, tuple[Evidence, Conflict]]
+    removed: dict[Pair, tuple[Evidence, Incoherence]]
 
 
 def match(
@@ -44,11 +44,11 @@ def match(
     xrefs: bool = True,
     wordnet: WordNet | None = None,
     threshold: float = THRESHOLD,
-) -> Outcome:
+) -> MatchResult:
     """One-to-one, coherent matches. `known` pairs are kept, and `excluded` ones never proposed."""
     with working("Matching", 4) as advance:
         lexicons = Lexicon(source), Lexicon(target)
-        hoods = Neighbourhood(source), Neighbourhood(target)
+        neighbourhoods = Neighbourhood(source), Neighbourhood(target)
         found = dict(shared_names(*lexicons))
         if xrefs:
             pool(cross_references(source, target), found)
@@ -68,7 +68,7 @@ def match(
             mediator.lend_names()
         settled = [pair for pair in anchors if pair not in found or found[pair].score > SETTLED]
         advance(1)
-        comparer = Comparer(lexicons, hoods, thesaurus, wordnet)
+        comparer = NameComparer(lexicons, neighbourhoods, thesaurus, wordnet)
         _prefer(_open(reworded(comparer, anchors, settled), known, excluded), found)
         _prefer(_open(dict(common_parents(source, target, anchors)), known, excluded), found)
         for pair, (score, justification, reason) in found.items():
@@ -78,15 +78,15 @@ def match(
         advance(1)
 
         classes = {p: e for p, e in found.items() if source.entities[p[0]].kind == CLASS}
-        judged = judge_classes(classes, lexicons, hoods, anchors, known, THRESHOLD)
-        signatures = Signatures(source, target, one_to_one(_scores(judged, THRESHOLD), known))
+        rescored = rescore_classes(classes, lexicons, neighbourhoods, anchors, known, THRESHOLD)
+        signatures = Signatures(source, target, one_to_one(_scores(rescored, THRESHOLD), known))
         _prefer(_open(dict(signatures.look_alikes()), known, excluded), found)
-        judged.update(signatures.judge(found))
-        judged = {pair: e._replace(score=_confidence(e.score)) for pair, e in judged.items()}
-        chosen, removed = coherent(source, target, _scores(judged, threshold), known)
-    return Outcome(
-        {pair: judged[pair] for pair in chosen[len(known) :]},
-        {pair: (judged[pair], conflict) for pair, conflict in removed.items()},
+        rescored.update(signatures.rescore(found))
+        rescored = {pair: e._replace(score=_confidence(e.score)) for pair, e in rescored.items()}
+        chosen, removed = coherent(source, target, _scores(rescored, threshold), known)
+    return MatchResult(
+        {pair: rescored[pair] for pair in chosen[len(known) :]},
+        {pair: (rescored[pair], conflict) for pair, conflict in removed.items()},
     )
 
 
@@ -111,5 +111,6 @@ def _scores(candidates: Candidates, least: float) -> dict[Pair, float]:
 
 def _confidence(score: float) -> float:
     if score > KNEE:
-        score = KNEE + (1 - KNEE) * math.tanh((score - KNEE) / (1 - KNEE))
+        headroom = 1 - KNEE
+        score = KNEE + headroom * math.tanh((score - KNEE) / headroom)
     return round(min(score, 0.9999), 4)

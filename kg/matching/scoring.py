@@ -11,7 +11,7 @@ from kg.matching.pair_files import Identifiers, Pairs, read_decided, read_pairs
 from kg.matching.review import MappingSet
 
 
-class Measures(NamedTuple):
+class MappingMeasures(NamedTuple):
     """`output`, `correct` and `missed` are the paper's n1, n2 and n3."""
 
     output: int
@@ -23,7 +23,7 @@ class Measures(NamedTuple):
     overall: float
 
     @classmethod
-    def of(cls, output: int, correct: int, missed: int) -> "Measures":
+    def of(cls, output: int, correct: int, missed: int) -> "MappingMeasures":
         true = correct + missed
         # r (2 - 1/p), written so that it is defined when nothing is correct.
         overall = (2 * correct - output) / true
@@ -50,7 +50,9 @@ def _read(mappings: Mappings) -> tuple[Sequence[Mapping], dict[str, str]]:
     return read_pairs(mappings), {}
 
 
-def score_mappings(mappings: Mappings, reference: Mappings, *, seeds: Pairs = ()) -> Measures:
+def score_mappings(
+    mappings: Mappings, reference: Mappings, *, seeds: Pairs = ()
+) -> MappingMeasures:
     """Equivalences, in either direction. Seeds and pairs marked `?` count for nothing."""
     (made, ours), (key, theirs), given = _read(mappings), _read(reference), read_decided(seeds)
     prefixes = theirs | ours
@@ -68,4 +70,4 @@ def score_mappings(mappings: Mappings, reference: Mappings, *, seeds: Pairs = ()
     output = pairs(m for m in made if m.says_same) - unjudged
     if not true:
         raise InputError("The reference holds no equivalence, other than seeds, to score against.")
-    return Measures.of(len(output), len(output & true), len(true - output))
+    return MappingMeasures.of(len(output), len(output & true), len(true - output))

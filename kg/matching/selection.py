@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from kg.matching.source import Terminology
-from kg.matching.structural.repair import Conflict, Merger, Pair
+from kg.matching.structural.repair import Incoherence, Merger, Pair
 
 REVISIONS = 5
 
@@ -30,7 +30,7 @@ def coherent(
     target: Terminology,
     scores: Mapping[Pair, float],
     fixed: Sequence[Pair] = (),
-) -> tuple[list[Pair], dict[Pair, Conflict]]:
+) -> tuple[list[Pair], dict[Pair, Incoherence]]:
     """`one_to_one` without conflicts, and the pairs that repair removed. `fixed` always stay.
 
     A pair that shuts out more than it is worth is tried again last.
@@ -60,7 +60,7 @@ def coherent(
 
 
 def _culprits(
-    removed: Mapping[Pair, Conflict], scores: Mapping[Pair, float], exempt: set[Pair]
+    removed: Mapping[Pair, Incoherence], scores: Mapping[Pair, float], exempt: set[Pair]
 ) -> set[Pair]:
     culprits: set[Pair] = set()
     open_cases = {pair: conflict for pair, conflict in removed.items() if pair not in exempt}

@@ -20,7 +20,7 @@ from kg.progress import log, track, working
 from kg.release.checking import validate
 from kg.release.checksums import SUMS, listed_files, write_checksums
 from kg.release.comparison import compare
-from kg.release.header import Header, Identity, license_iri, stamped
+from kg.release.header import Identity, OntologyHeader, license_iri, stamped
 from kg.release.inputs import OntologyInput, read_ontology
 from kg.release.reading_back import check_texts, read_owl_back
 from kg.release.reasoning import require_java
@@ -75,7 +75,7 @@ def build_release(
     with working(f"Reading {source}"):
         ontology = read_ontology(graph, source)
         triples = list(ontology.triples)
-    header = Header(triples)
+    header = OntologyHeader(triples)
     identity = Identity.of(header, id, iri, version)
     target = Path("releases", identity.date) if folder is None else Path(folder)
     check_vacant(target, replace)

@@ -23,6 +23,7 @@ from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.ontology.ontology import Ontology
 from kg.graph.proposal import Provenance, ShownAsTable
 from kg.progress import counted, log
+from kg.reachability import along, most_specific, nearest, reachable
 from kg.release.inputs import dataset_or_release
 from kg.vocab import DCTERMS, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS
 
@@ -35,7 +36,7 @@ _BUILT_IN = tuple(f"<{namespace.base}" for namespace in (RDF, RDFS, OWL))
 
 
 @dataclass(repr=False)
-class Module(ShownAsTable):
+class ImportModule(ShownAsTable):
     """`header` describes the module as an ontology, and `body` holds its terms."""
 
     header: list[Triple]
@@ -72,7 +73,7 @@ def extract(
     descendants: bool = False,
     intermediates: bool = True,
     iri: str | None = None,
-) -> Module:
+) -> ImportModule:
     """The terms and their ancestors, from a dataset, file or release, marked with their source.
 
     `terms` are ids, or the `Path` of a file that lists them.
@@ -117,7 +118,7 @@ def extract(
     header = list(_header(source, origin, node))
     body = list(dict.fromkeys(_body(source, origin, edges)))
     provenance = Provenance("extract mireot", [source.dataset], settings)
-    return Module(header, body, Rows(("term", "label", "role"), rows), provenance)
+    return ImportModule(header, body, Rows(("term", "label", "role"), rows), provenance)
 
 
 def _statements(source: Ontology, terms: Iterable[str], *, edges: bool = False) -> list[Triple]:
@@ -144,9 +145,11 @@ def _lineage(source: Ontology, start: list[str], path: Sequence[str], tops: set[
 
 def _below(edges: Edges, tops: set[str], wanted: Iterable[str]) -> Edges:
     """Only the lines that lead to an upper term. A wanted term that has none stands alone."""
-    kept = tops & edges.keys()
-    while more := {t for t in edges.keys() - kept if any(up in kept for _, up in edges[t])}:
-        kept |= more
+    children = defaultdict(list)
+    for term, links in edges.items():
+        for _, parent in links:
+            children[parent].append(term)
+    kept = reachable(tops & edges.keys(), along(children))
     if stray := set(wanted) - kept:
         log.warning(
             "Kept %s with no parent, being below no upper term.", counted(len(stray), "term")
@@ -155,19 +158,12 @@ def _below(edges: Edges, tops: set[str], wanted: Iterable[str]) -> Edges:
 
 
 def _shortened(edges: Edges, stays: Callable[[str], bool]) -> Edges:
-    def reached(term: str, through: Callable[[str], bool]) -> set[str]:
-        seen, waiting = set[str](), [term]
-        while waiting:
-            fresh = {parent for _, parent in edges[waiting.pop()]} - seen
-            seen |= fresh
-            waiting += filter(through, fresh)
-        return seen
-
+    """The terms that stay, each directly below the nearest others that stay."""
+    parents = along({term: [parent for _, parent in links] for term, links in edges.items()})
     shortened = {}
     for term in filter(stays, edges):
-        nearest = set(filter(stays, reached(term, lambda other: not stays(other))))
-        implied = {above for parent in nearest for above in reached(parent, bool)}
-        shortened[term] = [(OL.is_a, parent) for parent in sorted(nearest - implied)]
+        direct = most_specific(nearest(term, parents, stays), parents)
+        shortened[term] = [(OL.is_a, parent) for parent in sorted(direct)]
     return shortened
 
 

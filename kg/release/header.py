@@ -19,7 +19,7 @@ _SPELLINGS = {"cc-by": "cc-by-4.0", "cc0": "cc0-1.0"}
 _ID = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 
 
-class Header:
+class OntologyHeader:
     """The ontology that no other in the triples imports. `node` is empty if there is none."""
 
     def __init__(self, triples: Iterable[Triple]) -> None:
@@ -64,7 +64,9 @@ class Identity(NamedTuple):
     date: str
 
     @classmethod
-    def of(cls, header: Header, id: str | None, address: str | None, date: object) -> "Identity":
+    def of(
+        cls, header: OntologyHeader, id: str | None, address: str | None, date: object
+    ) -> "Identity":
         """An ontology outside the OBO library keeps its own IRI."""
         try:
             day = datetime.date.fromisoformat(str(date or datetime.date.today()))
@@ -100,7 +102,10 @@ def license_iri(name: str) -> str:
 
 
 def stamped(
-    triples: Iterable[Triple], header: Header, identity: Identity, metadata: Mapping[str, str]
+    triples: Iterable[Triple],
+    header: OntologyHeader,
+    identity: Identity,
+    metadata: Mapping[str, str],
 ) -> Iterator[Triple]:
     """The triples under a release's header. `metadata` maps DCTERMS properties to terms.
 

@@ -82,7 +82,7 @@ def recipe(tmp_path):
 
 
 def test_the_backbone_has_the_papers_size_and_terms(backbone):
-    entities = backbone.source.entities
+    entities = backbone.terminology.entities
     sizes = {"class": 53, "data property": 12, "object property": 17}
     assert Counter(entity.kind for entity in entities) == sizes
     for kind, listed in zip(sizes, (TABLE_2, PROPERTIES, TABLE_3), strict=True):

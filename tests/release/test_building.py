@@ -9,7 +9,7 @@ from rdflib.namespace import DCTERMS, OWL
 import kg
 from kg.errors import ConflictError, InputError, ShapeError
 from kg.formats.registry import Format
-from kg.release.header import Header, Identity
+from kg.release.header import Identity, OntologyHeader
 from kg.vocab import OBO, RDF, RDFS
 
 NO_LICENSE = ("property_value: http://purl.org/dc/terms/license", "remark:")
@@ -113,7 +113,7 @@ def test_a_failure_halfway_leaves_the_old_release(graph, tools, tmp_path):
     ],
 )
 def test_version_iris(address, id, expected):
-    header = Header([(f"<{address}>", RDF.type, f"<{OWL.Ontology}>")])
+    header = OntologyHeader([(f"<{address}>", RDF.type, f"<{OWL.Ontology}>")])
     identity = Identity.of(header, id, None, "2025-03-04")
     assert identity.version_iri == expected.replace("DAY", "2025-03-04")
 

@@ -11,6 +11,7 @@ from kg.formats.identifiers import USUAL
 from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
 from kg.graph.view import View
 from kg.progress import log
+from kg.reachability import along, reachable
 from kg.vocab import OL
 
 _ONLY = ("only_in_taxon", "in_taxon", "RO:0002160", "RO:0002162")
@@ -61,20 +62,14 @@ def _violations(view: View, taxa: Sequence[str]) -> tuple[list[tuple[int, str]],
         above = view.select("ancestors", ontologies, relations=[OL.is_a], start=USUAL.expand(taxon))
         return {taxon, *above.column("term")}
 
-    def clades(group: str) -> set[str]:
-        found, pending = set(), [group]
-        while pending:
-            if (taxon := pending.pop()) not in found:
-                found.add(taxon)
-                pending += members.get(taxon, ())
-        return found
-
     def breaks(taxon: str, never: bool, group: str) -> bool:
-        inside = bool(lineage(taxon) & clades(group))
-        if never or inside:
-            return never and inside
-        leaves = [clade for clade in clades(group) if clade not in members]
-        return all(lineage(taxon) & lineage(clade) for clade in leaves)
+        clades = reachable([group], along(members))
+        is_inside = not lineage(taxon).isdisjoint(clades)
+        if never:
+            return is_inside
+        # A taxon is known to lie outside a clade only if one taxonomy holds them both.
+        leaves = clades - members.keys()
+        return not is_inside and all(lineage(taxon) & lineage(clade) for clade in leaves)
 
     named = [(row, taxon) for row, taxon in enumerate(taxa) if taxon]
     pairs = [

@@ -10,7 +10,7 @@ import numpy as np
 from kg.matching.evidence import Candidates, Evidence
 from kg.matching.lexical.index import Features, nearest
 from kg.matching.lexical.lexicon import Wording
-from kg.matching.lexical.name_similarity import Comparer, Comparison
+from kg.matching.lexical.name_similarity import NameComparer, NameComparison
 from kg.matching.lexical.tokens import root
 from kg.matching.selection import one_to_one
 from kg.matching.structural.neighbours import agreement, relatives
@@ -32,11 +32,13 @@ _ACRONYM = re.compile(r"(?<![A-Z])[A-Z]{2,3}(?=[A-Z][a-z]|[^A-Za-z]|$)")
 NamePairs = dict[Pair, dict[tuple[Wording, Wording], None]]
 
 
-def reworded(comparer: Comparer, anchors: Sequence[Pair], settled: Collection[Pair]) -> Candidates:
+def reworded(
+    comparer: NameComparer, anchors: Sequence[Pair], settled: Collection[Pair]
+) -> Candidates:
     """Scored twice: the first pass shows the thesaurus how the two sources habitually differ."""
     pairs = _indexed(comparer, settled)
     source, target = comparer.lexicons
-    for one, other in sorted(relatives(*comparer.hoods, anchors)):
+    for one, other in sorted(relatives(*comparer.neighbourhoods, anchors)):
         ours = islice(source.of[one].values(), NAMES_OF_RELATIVES)
         theirs = islice(target.of[other].values(), NAMES_OF_RELATIVES)
         pairs[one, other].update(dict.fromkeys(product(ours, theirs)))
@@ -48,7 +50,9 @@ def reworded(comparer: Comparer, anchors: Sequence[Pair], settled: Collection[Pa
     smaller = min(len(source.of), len(target.of))
     unknown = SUPPORT if len(anchors) >= SAME_FIELD * smaller else 0.0
     places = np.array(likely, np.intp).reshape(-1, 2)
-    support = np.nan_to_num(agreement(*comparer.hoods, anchors, places), nan=unknown).max(axis=0)
+    support = np.nan_to_num(agreement(*comparer.neighbourhoods, anchors, places), nan=unknown).max(
+        axis=0
+    )
     likely = list(compress(likely, support >= SUPPORT))
     comparer.thesaurus.observe(
         [(one.bag, other.bag), *comparison.differences]
@@ -56,10 +60,11 @@ def reworded(comparer: Comparer, anchors: Sequence[Pair], settled: Collection[Pa
     )
     second = _best(comparer, {pair: {best[1:3]: None} for pair, best in first.items()}, WEAKEST)
     # Between sources that share hardly a name, a resemblance is more often chance.
-    odds = UNRELATED + (1 - UNRELATED) * min(1, (len(anchors) + 1) / (SAME_FIELD * smaller))
+    relatedness = min(1, (len(anchors) + 1) / (SAME_FIELD * smaller))
+    discount = UNRELATED + (1 - UNRELATED) * relatedness
     return {
         pair: Evidence(
-            score * odds,
+            score * discount,
             "LexicalSimilarityThresholdMatching",
             f"{one} resembles {other}" + (f" ({', '.join(notes)})" if notes else ""),
         )
@@ -68,12 +73,12 @@ def reworded(comparer: Comparer, anchors: Sequence[Pair], settled: Collection[Pa
 
 
 def _best(
-    comparer: Comparer, pairs: NamePairs, least: float
-) -> dict[Pair, tuple[float, Wording, Wording, Comparison]]:
+    comparer: NameComparer, pairs: NamePairs, least: float
+) -> dict[Pair, tuple[float, Wording, Wording, NameComparison]]:
     source, target = comparer.lexicons
     best = {}
     for pair, names in pairs.items():
-        if source.source.entities[pair[0]].kind != target.source.entities[pair[1]].kind:
+        if source.terminology.entities[pair[0]].kind != target.terminology.entities[pair[1]].kind:
             continue
         top = least
         for one, other in names:
@@ -87,7 +92,7 @@ def _best(
     return best
 
 
-def _indexed(comparer: Comparer, settled: Collection[Pair]) -> NamePairs:
+def _indexed(comparer: NameComparer, settled: Collection[Pair]) -> NamePairs:
     free = []
     for side, lexicon in enumerate(comparer.lexicons):
         taken = {pair[side] for pair in settled}
@@ -128,7 +133,7 @@ def _key(word: str) -> str:
     return root(word)[:6]
 
 
-def _variants(comparer: Comparer, ours: set[str], theirs: set[str]) -> dict[str, list[str]]:
+def _variants(comparer: NameComparer, ours: set[str], theirs: set[str]) -> dict[str, list[str]]:
     """For each of our words, the keys of the few words of theirs that may stand for it."""
     # Words one slip apart have a form in common once a letter is taken out.
     slips = defaultdict(list)

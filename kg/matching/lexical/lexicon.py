@@ -45,18 +45,18 @@ class Wording(NamedTuple):
 class Lexicon:
     """Abbreviations are kept apart: they support a match, but never make one."""
 
-    def __init__(self, source: Terminology) -> None:
-        self.source = source
-        self.of: list[dict[Words, Wording]] = [{} for _ in source.entities]
-        self.abbreviations: list[set[str]] = [set() for _ in source.entities]
+    def __init__(self, terminology: Terminology) -> None:
+        self.terminology = terminology
+        self.of: list[dict[Words, Wording]] = [{} for _ in terminology.entities]
+        self.abbreviations: list[set[str]] = [set() for _ in terminology.entities]
         self.by_bag: dict[Words, list[Wording]] = defaultdict(list)
         self.by_letters: dict[str, list[Wording]] = defaultdict(list)
         self.by_word: dict[str, set[int]] = defaultdict(set)
-        scopes = Counter(name.scope for entity in source.entities for name in entity.names)
+        scopes = Counter(name.scope for entity in terminology.entities for name in entity.names)
         self._weights = dict(WEIGHTS)
         if scopes["related synonym"] > UNSORTED * scopes["exact synonym"]:
             self._weights["related synonym"] = UNSORTED_SYNONYM
-        for place, entity in enumerate(source.entities):
+        for place, entity in enumerate(terminology.entities):
             for wording in self._wordings(place, entity):
                 self.add(wording)
 
@@ -108,7 +108,8 @@ class Lexicon:
             for other in self.by_bag[wording.bag]
             if other.entity != wording.entity
             and other.weight >= wording.weight
-            and self.source.entities[other.entity].kind == self.source.entities[wording.entity].kind
+            and self.terminology.entities[other.entity].kind
+            == self.terminology.entities[wording.entity].kind
         ]
         if not rivals:
             return wording.weight

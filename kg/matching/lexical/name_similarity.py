@@ -24,12 +24,16 @@ BOTH_DIFFER = 0.9
 INITIALS = SYNONYM = 0.8
 # The share of their weight that two paired phrases keep, however doubtful the pairing.
 FLOOR = 0.3
+# Phrases are paired above this chance, and names that share less of their weight score nothing.
+LEAST_CHANCE, LEAST_OVERLAP = 0.2, 0.3
+# A word that keeps this share of its weight counts as explained.
+EXCUSED = 0.5
 MOST_USERS = 30
 
 Rewording = tuple[float, Words, Words]
 
 
-class Comparison(NamedTuple):
+class NameComparison(NamedTuple):
     """`differences` are the words left unpaired, alone and with each of the paired phrases."""
 
     score: float
@@ -37,17 +41,17 @@ class Comparison(NamedTuple):
     differences: Sequence[Edit] = ()
 
 
-class Comparer:
+class NameComparer:
     """Word overlap in which rare words count most, and reworded or implied words count too."""
 
     def __init__(
         self,
         lexicons: Sequence[Lexicon],
-        hoods: tuple[Neighbourhood, Neighbourhood],
+        neighbourhoods: tuple[Neighbourhood, Neighbourhood],
         thesaurus: Thesaurus,
         wordnet: WordNet | None = None,
     ) -> None:
-        self.lexicons, self.hoods, self.thesaurus = lexicons, hoods, thesaurus
+        self.lexicons, self.neighbourhoods, self.thesaurus = lexicons, neighbourhoods, thesaurus
         total = sum(len(lexicon.of) for lexicon in lexicons)
         self.weights = {
             word: math.log1p(total / sum(len(side.by_word.get(word, ())) for side in lexicons))
@@ -87,7 +91,7 @@ class Comparer:
     def _context(self, side: int, entity: int) -> set[str]:
         """The roots of the words in the names of an entity and of the two levels above it."""
         if (side, entity) not in self._contexts:
-            above = self.hoods[side].above
+            above = self.neighbourhoods[side].above
             near = {entity, *above[entity], *(top for up in above[entity] for top in above[up])}
             bags = (bag for place in near for bag in self.lexicons[side].of[place])
             self._contexts[side, entity] = {root(word) for bag in bags for word in bag}
@@ -96,13 +100,13 @@ class Comparer:
     def _is_only_one(self, side: int, wording: Wording, core: list[str]) -> bool:
         """Whether the words of `core` pick out this entity, and what is below it, in its source."""
         others = self.lexicons[side].users(core)
-        entities = self.lexicons[side].source.entities
+        entities = self.lexicons[side].terminology.entities
         if len(others) > MOST_USERS or entities[wording.entity].kind != CLASS:
             return False
-        strangers = others - self.hoods[side].family(wording.entity)
+        strangers = others - self.neighbourhoods[side].family(wording.entity)
         return all(entities[place].kind != CLASS for place in strangers)
 
-    def compare(self, one: Wording, other: Wording) -> Comparison:
+    def compare(self, one: Wording, other: Wording) -> NameComparison:
         left, right = _without(one.words, other.words), _without(other.words, one.words)
         total = self._weigh(one.words) + self._weigh(other.words)
         shared = total - self._weigh(left) - self._weigh(right)
@@ -110,30 +114,31 @@ class Comparer:
         swaps: list[Edit] = [((), ())]
         if left and right:
             for chance, ours, theirs in sorted(self._rewordings(left, right), reverse=True):
-                if chance > 0.2 and set(ours) <= set(left) and set(theirs) <= set(right):
+                if chance > LEAST_CHANCE and set(ours) <= set(left) and set(theirs) <= set(right):
                     left, right = _without(left, ours), _without(right, theirs)
-                    shared += (FLOOR + (1 - FLOOR) * chance) * self._weigh(ours + theirs)
+                    credit = FLOOR + (1 - FLOOR) * chance
+                    shared += credit * self._weigh(ours + theirs)
                     swaps.append((ours, theirs))
                     notes.append(f"{' '.join(ours)} = {' '.join(theirs)}")
-        if shared < 0.3 * total:
-            return Comparison(0.0)
-        factor = BOTH_DIFFER if left and right else 1.0
+        if shared < LEAST_OVERLAP * total:
+            return NameComparison(0.0)
+        both = bool(left and right)
+        factor = BOTH_DIFFER if both else 1.0
         if 0 < len(left) <= 2 and 0 < len(right) <= 2:
             kept, changed = self.thesaurus.counts(_bag(left), _bag(right))
             if changed > kept:
                 factor *= CONTRAST
-        both = bool(left and right)
         for side, wording, extra, rival in (0, one, left, other), (1, other, right, one):
             for word in extra:
                 share, reason = self._allowance(side, wording, word, rival, extra, both)
                 shared += share * self.weights[word]
-                factor *= 1 - (1 - (CONTRAST if is_marker(word) else UNEXPLAINED)) * (1 - share)
-                if share < 0.5 and word == head(wording.text):
+                factor *= _left_after(word, share)
+                if share < EXCUSED and word == head(wording.text):
                     factor *= HEAD
-                if share >= 0.5:
+                if share >= EXCUSED:
                     notes.append(f"{word} {reason}")
         differences = [(_bag(left, ours), _bag(right, theirs)) for ours, theirs in swaps]
-        return Comparison(factor * shared / total, notes, differences)
+        return NameComparison(factor * shared / total, notes, differences)
 
     def _allowance(
         self, side: int, wording: Wording, word: str, rival: Wording, extra: list[str], both: bool
@@ -152,6 +157,12 @@ class Comparer:
             if self._is_only_one(side, wording, core):
                 reasons.append((REDUNDANT, "tells it from no other class"))
         return max(reasons)
+
+
+def _left_after(word: str, excused: float) -> float:
+    """What an unpaired word leaves of the score. It costs less as far as it is excused."""
+    full_penalty = 1 - (CONTRAST if is_marker(word) else UNEXPLAINED)
+    return 1 - full_penalty * (1 - excused)
 
 
 def _bag(words: Sequence[str], more: Words = ()) -> Words:

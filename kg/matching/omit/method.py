@@ -30,7 +30,7 @@ MOST_PAIRS = 1_000_000_000
 
 
 @dataclass(frozen=True)
-class Learning:
+class LearntWeights:
     """The weights before each step and the training error there. The last row is the result."""
 
     history: NDArray[np.float64]
@@ -62,7 +62,7 @@ class Learning:
 
 def learn(
     known: Scores, rivals: Sequence[tuple[Scores, Scores]], present: NDArray[np.bool_], rate: float
-) -> Learning:
+) -> LearntWeights:
     """The delta rule, which raises each known pair towards the top of its row and its column.
 
     `known` holds the four similarities of each pair, and `rivals` those of the other pairs
@@ -86,7 +86,7 @@ def learn(
         # A known pair that the weights cannot find would only drag the threshold down.
         found = outputs[gaps < 1e-3]
         threshold = float(np.median(found) if len(found) else outputs.max()) - TOLERANCE
-    return Learning(np.array(history), np.array(errors), round(threshold, 4))
+    return LearntWeights(np.array(history), np.array(errors), round(threshold, 4))
 
 
 def _front(scores: Scores) -> Scores:
@@ -131,7 +131,7 @@ def match(
     *,
     rate: float = LEARNING_RATE,
     threshold: float | None = None,
-) -> tuple[Candidates, Learning]:
+) -> tuple[Candidates, LearntWeights]:
     """The equivalent concepts other than the known ones, and how their weights were learnt.
 
     `identical` pairs have one id: they are taken, but teach nothing.
@@ -147,7 +147,7 @@ def match(
     examples = similarities.of(np.array(known, np.intp).reshape(-1, 2))
     learning = learn(examples, rivals, similarities.present, rate)
     if threshold is not None:
-        learning = Learning(learning.history, learning.errors, threshold)
+        learning = LearntWeights(learning.history, learning.errors, threshold)
     pairs = _pairs_to_score(similarities)
     parts = similarities.of(pairs)
     totals = parts @ learning.history[-1]
@@ -166,7 +166,7 @@ def match(
     }, learning
 
 
-def _explain(parts: Scores, learning: Learning) -> str:
+def _explain(parts: Scores, learning: LearntWeights) -> str:
     terms = zip(learning.weights.items(), parts, strict=True)
     return " + ".join(
         f"{weight:.2f} x {aspect} {part:.2f}" for (aspect, weight), part in terms if weight

@@ -26,11 +26,11 @@ class Mediator:
         """For each entity, the background classes that it fits best, and no other fits better."""
         found: Candidates = dict(shared_names(side, self.background))
         if xrefs:
-            pool(cross_references(side.source, self.background.source), found)
-        for iri, place in side.source.index.items():
-            if iri in self.background.source.index:
+            pool(cross_references(side.terminology, self.background.terminology), found)
+        for iri, place in side.terminology.index.items():
+            if iri in self.background.terminology.index:
                 same = Evidence(1.0, "LexicalMatching", "the same id")
-                found[place, self.background.source.index[iri]] = same
+                found[place, self.background.terminology.index[iri]] = same
         links: dict[int, dict[int, Evidence]] = defaultdict(dict)
         claims: dict[int, float] = defaultdict(float)
         for (_, middle), evidence in found.items():
@@ -44,7 +44,7 @@ class Mediator:
         return links
 
     def _cite(self, middle: int) -> str:
-        return USUAL.contract(self.background.source.entities[middle].iri)
+        return USUAL.contract(self.background.terminology.entities[middle].iri)
 
     def bridges(self) -> Iterator[tuple[Pair, Evidence]]:
         reached = defaultdict(list)
@@ -55,7 +55,7 @@ class Mediator:
         for one, options in self.links[0].items():
             for middle, there in options.items():
                 for other, back in reached.get(middle, ()):
-                    label = self.background.source.entities[middle].label
+                    label = self.background.terminology.entities[middle].label
                     evidence = Evidence(
                         RELAY * there.score * back.score,
                         "BackgroundKnowledgeBasedMatching",
@@ -103,7 +103,7 @@ def editions_joined(backgrounds: Sequence[Terminology]) -> list[Terminology]:
 
 def _read_xrefs_as_names(background: Lexicon) -> None:
     """Some sources are cited by name rather than by number, as in `Wikipedia:Amniotic_cavity`."""
-    for place, entity in enumerate(background.source.entities):
+    for place, entity in enumerate(background.terminology.entities):
         for xref in entity.xrefs:
             name = xref.partition(":")[2]
             if len(name) > 3 and name.replace("_", "").replace("-", "").isalpha():

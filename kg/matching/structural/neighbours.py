@@ -50,7 +50,8 @@ class Neighbourhood:
 
     def family(self, place: int) -> set[int]:
         """An entity and those a few steps below it."""
-        return {place, *self.down.indices[slice(*self.down.indptr[place : place + 2])].tolist()}
+        start, end = self.down.indptr[place : place + 2]
+        return {place, *self.down.indices[start:end].tolist()}
 
 
 def agreement(
@@ -98,6 +99,7 @@ def common_parents(
     taken = {pair[0] for pair in matched}, {pair[1] for pair in matched}
     for (one, other), count in shared.items():
         if count > 1 and one not in taken[0] and other not in taken[1]:
+            # Dice's coefficient, with one child more so that small families score less.
             score = BY_CHILDREN * 2 * count / (counts[0][one] + counts[1][other] + 1)
             reason = f"{count} of their children match"
             yield (one, other), Evidence(score, "StructuralMatching", reason)

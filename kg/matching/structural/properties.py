@@ -1,4 +1,4 @@
-"""Properties are judged by what they join as much as by their names."""
+"""Properties are scored by what they join as much as by their names."""
 
 import re
 from collections import defaultdict
@@ -68,7 +68,7 @@ class Signatures:
                 reason = "no other relation joins these classes"
                 yield (relations[0], others[0]), Evidence(ALONE, "StructuralMatching", reason)
 
-    def judge(self, candidates: Candidates) -> Iterator[tuple[Pair, Evidence]]:
+    def rescore(self, candidates: Candidates) -> Iterator[tuple[Pair, Evidence]]:
         """The candidate properties, rescored."""
         for pair, evidence in candidates.items():
             one, other = self.source.entities[pair[0]], self.target.entities[pair[1]]

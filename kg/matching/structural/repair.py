@@ -5,15 +5,16 @@ Each property stands for two classes, its subjects and its values.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kg.matching.source import CLASS, Terminology
+from kg.reachability import predecessors
 
 Pair = tuple[int, int]
 
 
-class Conflict(NamedTuple):
+class Incoherence(NamedTuple):
     """Why a pair cannot be added, and the earlier pairs that take part."""
 
     reason: str
@@ -79,25 +80,22 @@ class Merger:
     def _inherit(self, nodes: list[int], within: int, outside: int) -> dict[int, tuple[int, int]]:
         """Pass bits down from the nodes. Returns what each changed node held before."""
         before = {}
-        for node in nodes:
+
+        def pass_on(node: int) -> Iterable[int]:
             old = self._within[node], self._outside[node]
-            if (old[0] | within, old[1] | outside) != old:
-                before[node] = old
-                self._within[node] |= within
-                self._outside[node] |= outside
-                nodes += self._down[node]
-                nodes += self._twins.get(node, ())
+            if (old[0] | within, old[1] | outside) == old:
+                return ()
+            before[node] = old
+            self._within[node] |= within
+            self._outside[node] |= outside
+            return *self._down[node], *self._twins.get(node, ())
+
+        predecessors(nodes, pass_on)
         return before
 
     def _ascend(self, start: int, up: list[list[int]] | dict[int, list[int]]) -> dict[int, int]:
         """Every node above `start`, with the node from which it was first reached."""
-        came_from, queue = {start: start}, [start]
-        for node in queue:
-            for step in (*up[node], *self._twins.get(node, ())):
-                if step not in came_from:
-                    came_from[step] = node
-                    queue.append(step)
-        return came_from
+        return predecessors([start], lambda node: (*up[node], *self._twins.get(node, ())))
 
     def _path(self, came_from: dict[int, int], node: int) -> Iterator[Pair | None]:
         """For each step on the way to `node`, its pair, or None for an is_a step."""
@@ -105,16 +103,16 @@ class Merger:
             yield self._twins.get(previous, {}).get(node)
             node = previous
 
-    def _cycle(self, one: int, other: int) -> Conflict | None:
+    def _cycle(self, one: int, other: int) -> Incoherence | None:
         for low, high in (one, other), (other, one):
             came_from = self._ascend(low, self._is_a)
             if high in came_from and low not in self._ascend(high, self._is_a):
                 steps = [pair for pair in self._path(came_from, high) if pair]
                 reason = f"closes an is_a cycle: {self._names[low]} is below {self._names[high]}"
-                return Conflict(reason, steps)
+                return Incoherence(reason, steps)
         return None
 
-    def _clash(self, node: int) -> Conflict:
+    def _clash(self, node: int) -> Incoherence:
         came_from = self._ascend(node, self._up)
         one, other = next(
             (one, other)
@@ -123,13 +121,13 @@ class Merger:
             if other in came_from
         )
         steps = [pair for end in (one, other) for pair in self._path(came_from, end) if pair]
-        return Conflict(
+        return Incoherence(
             f"makes {self._names[node]} unsatisfiable: "
             f"{self._names[one]} and {self._names[other]} are disjoint",
             steps,
         )
 
-    def add(self, pair: Pair, *, force: bool = False) -> Conflict | None:
+    def add(self, pair: Pair, *, force: bool = False) -> Incoherence | None:
         """Join a pair, unless it causes a conflict. A forced pair is joined even then."""
         one, other = self._starts[0] + pair[0], self._starts[1] + pair[1]
         joins = [(one, other)]
@@ -145,14 +143,15 @@ class Merger:
             outside = self._outside[one] | self._outside[other]
             before = self._inherit([one, other], within, outside) | before
         for node, (within, outside) in before.items():
-            if not conflict and self._within[node] & self._outside[node] and not within & outside:
+            was_satisfiable = not within & outside
+            if not conflict and was_satisfiable and self._within[node] & self._outside[node]:
                 conflict = self._clash(node)
         if conflict and not force:
             for node, old in before.items():
                 self._within[node], self._outside[node] = old
             for one, other in joins:
                 del self._twins[one][other], self._twins[other][one]
-        return conflict and Conflict(conflict.reason, sorted(set(conflict.others) - {pair}))
+        return conflict and Incoherence(conflict.reason, sorted(set(conflict.others) - {pair}))
 
 
 def _common(source: Terminology, union: list[int]) -> list[int]:

@@ -17,7 +17,7 @@ from kg.vocab import SSSOM
 REFUSALS_SHOWN = 10
 
 
-class Link(NamedTuple):
+class PortalMapping(NamedTuple):
     """`classes` gives each IRI its acronym, subject first. `other` is the one that is not ours."""
 
     classes: dict[str, str]
@@ -32,9 +32,9 @@ def links_for(
     acronym: str,
     prefixes: Prefixes,
     acronyms: Table[str, str],
-) -> list[Link]:
+) -> list[PortalMapping]:
     """Another ontology's acronym is its CURIE prefix in capitals, unless `acronyms` has it."""
-    links: dict[tuple[str, ...], Link] = {}
+    links: dict[tuple[str, ...], PortalMapping] = {}
     skipped: Counter[str] = Counter()
     for mapping in mappings:
         ends = mapping.subject, mapping.object
@@ -53,17 +53,19 @@ def links_for(
                     "Say so with --target PREFIX=ACRONYM; the prefix may be the start of an IRI."
                 )
             classes = {end[1:-1]: acronym if end in terms else other for end in ends}
-            links[mapping[:3]] = Link(classes, other, mapping.predicate[1:-1], mapping.comment)
+            links[mapping[:3]] = PortalMapping(
+                classes, other, mapping.predicate[1:-1], mapping.comment
+            )
     for why, count in skipped.items():
         log.warning("Left out %s: %s.", counted(count, "mapping"), why)
     return list(links.values())
 
 
-def upload_links(portal: Portal, acronym: str, links: Sequence[Link], user: str) -> int:
+def upload_links(portal: Portal, acronym: str, links: Sequence[PortalMapping], user: str) -> int:
     """Send those that the registry lacks, and count them. A refusal does not stop the rest."""
     ontology_iri, has_class = cache(portal.ontology_iri), cache(portal.has_class)
 
-    def send(link: Link) -> str:
+    def send(link: PortalMapping) -> str:
         if ontology_iri(link.other) is None:
             return f"it has no parsed ontology {link.other} (see --target)"
         ends = [MappedClass(c, held, ontology_iri(held) or "") for c, held in link.classes.items()]

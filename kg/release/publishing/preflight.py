@@ -13,7 +13,7 @@ from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.triples import value_of
 from kg.graph.loading.downloads import request
-from kg.release.header import Header
+from kg.release.header import OntologyHeader
 from kg.vocab import DCTERMS, FOAF, OIO, OWL, RDF, RDFS, SKOS
 
 MAX_NAME = 256
@@ -28,12 +28,12 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @dataclass(frozen=True)
-class Upload:
+class InspectedFile:
     """A file as the registry will see it. `faults` are the reasons why it would not parse."""
 
     file: Path
     language: str
-    header: Header
+    header: OntologyHeader
     terms: frozenset[str]
     faults: list[str]
 
@@ -60,12 +60,12 @@ class Upload:
         return {name: value for name, value in fields.items() if value}
 
 
-def inspect(file: Path) -> Upload:
+def inspect(file: Path) -> InspectedFile:
     format, report = detect(file), Report(file.name)
     if format.name not in _LANGUAGES:
         raise InputError(f"Registries take OWL and OBO, and {file.name} is {format.title}.")
     triples = list(format.read(file, report))
-    header, language = Header(triples), _LANGUAGES[format.name]
+    header, language = OntologyHeader(triples), _LANGUAGES[format.name]
     kinds = OWL.Class, RDFS.Class, SKOS.Concept
     declared = {s: o for s, p, o in triples if p == RDF.type and o in kinds and s[0] == "<"}
     described = {s for s, p, _ in triples if p != RDF.type}
@@ -85,7 +85,7 @@ def inspect(file: Path) -> Upload:
     faults += filter(None, map(_import_fault, map(value_of, header.missing_imports)))
     if not faults:
         report.tell()
-    return Upload(file, language, header, frozenset(described & declared.keys()), faults)
+    return InspectedFile(file, language, header, frozenset(described & declared.keys()), faults)
 
 
 def _import_fault(address: str) -> str:

@@ -14,9 +14,9 @@ from kg.formats.mappings.record import ACCEPTED, PROPOSED, from_triples
 from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
 from kg.progress import counted, log
 from kg.release.checksums import released_owl
-from kg.release.publishing.mapping_upload import Link, links_for, upload_links
+from kg.release.publishing.mapping_upload import PortalMapping, links_for, upload_links
 from kg.release.publishing.ontoportal import PORTALS, Portal, Registry
-from kg.release.publishing.preflight import Upload, field_faults, inspect, parse_contacts
+from kg.release.publishing.preflight import InspectedFile, field_faults, inspect, parse_contacts
 from kg.release.publishing.submitting import await_parsing, earlier_submission, submit
 
 
@@ -145,8 +145,12 @@ def _file(graph: KnowledgeGraph, source: File, scratch: Path) -> Path:
 
 
 def _links(
-    graph: KnowledgeGraph, source: File, upload: Upload, acronym: str, targets: Mapping[str, str]
-) -> list[Link]:
+    graph: KnowledgeGraph,
+    source: File,
+    upload: InspectedFile,
+    acronym: str,
+    targets: Mapping[str, str],
+) -> list[PortalMapping]:
     view, dataset = dataset_or_file(graph, source)
     found = list(from_triples(view.triples(view.pick("mappings", dataset.name))).mappings.values())
     # What the matcher proposed is a guess until someone accepts it.

@@ -10,7 +10,7 @@ from kg.errors import ConflictError, ServiceError
 from kg.progress import log, working
 from kg.release.checksums import sha256
 from kg.release.publishing.ontoportal import Portal, UnansweredError, pauses
-from kg.release.publishing.preflight import Upload
+from kg.release.publishing.preflight import InspectedFile
 
 LOG_LINES = 40
 LOG_WIDTH = 2000
@@ -22,7 +22,7 @@ _FRAME = re.compile(
 LOOKS = 5
 
 
-def earlier_submission(portal: Portal, acronym: str, upload: Upload) -> int | None:
+def earlier_submission(portal: Portal, acronym: str, upload: InspectedFile) -> int | None:
     """The submission that already holds this file. Another file of its version is a conflict."""
     submissions, checksum = portal.submissions(acronym), sha256(upload.file)
 
@@ -47,7 +47,7 @@ def earlier_submission(portal: Portal, acronym: str, upload: Upload) -> int | No
 def submit(
     portal: Portal,
     acronym: str,
-    upload: Upload,
+    upload: InspectedFile,
     fields: Mapping[str, str],
     contacts: Mapping[str, str],
 ) -> int:

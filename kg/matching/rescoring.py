@@ -22,10 +22,10 @@ RIVALRY, MARGIN = 0.3, 0.15
 ROUNDS = 2
 
 
-def judge_classes(
+def rescore_classes(
     candidates: Candidates,
     lexicons: Sequence[Lexicon],
-    hoods: tuple[Neighbourhood, Neighbourhood],
+    neighbourhoods: tuple[Neighbourhood, Neighbourhood],
     anchors: Sequence[Pair],
     known: Sequence[Pair],
     least: float,
@@ -42,7 +42,7 @@ def judge_classes(
     texts += DEFINITION * np.maximum(definitions - USUAL_DEFINITION, 0)
     matched = anchors
     for _ in range(ROUNDS):
-        up, down = agreement(*hoods, matched, pairs)
+        up, down = agreement(*neighbourhoods, matched, pairs)
         scores = texts + UP * np.nan_to_num(up - USUAL_AGREEMENT)
         scores += DOWN * np.nan_to_num(down - USUAL_AGREEMENT)
         pressure = np.maximum(_best_rivals(pairs, scores) + MARGIN - scores, 0)
@@ -64,7 +64,7 @@ def _vocabularies(lexicon: Lexicon) -> list[Counter[str]]:
 
 
 def _definitions(lexicon: Lexicon) -> list[dict[str, int]]:
-    return [dict.fromkeys(e.definition.lower().split(), 1) for e in lexicon.source.entities]
+    return [dict.fromkeys(e.definition.lower().split(), 1) for e in lexicon.terminology.entities]
 
 
 def _best_rivals(pairs: np.ndarray, scores: np.ndarray) -> np.ndarray:
