@@ -52,8 +52,9 @@ def test_a_failure_or_a_refusal_leaves_no_file(tmp_path):
         yield SCORES[:1]
         raise MemoryError
 
-    with pytest.raises(MemoryError):
-        write_matrix(Matrix("gene", "abc", "xyz", failing), tmp_path / "m.npy")
+    for name in ("m.npy", "m.parquet"):
+        with pytest.raises(MemoryError):
+            write_matrix(Matrix("gene", "abc", "xyz", failing), tmp_path / name)
     with pytest.raises(InputError, match=r"too large for \.xlsx"):
         write_matrix(Matrix("gene", "a" * 3000, "b" * 3000, failing), tmp_path / "m.xlsx")
     assert not list(tmp_path.iterdir())

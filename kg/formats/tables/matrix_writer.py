@@ -135,14 +135,7 @@ def _write_ids(matrix: Matrix, path: Path) -> None:
 
 
 def _write_parquet(matrix: Matrix, stream: IO[bytes]) -> None:
-    import pyarrow as pa
-    from pyarrow import parquet
+    from kg.formats.tables.parquet import write_scores
 
-    scores = [(name, pa.float32()) for name in matrix.columns]
-    schema = pa.schema([(matrix.corner, pa.string()), *scores])
-    with parquet.ParquetWriter(
-        stream, schema, use_dictionary=False, write_statistics=False
-    ) as file:
-        for place, block in matrix.numbered_blocks():
-            columns = [pa.array(matrix.rows[place]), *np.ascontiguousarray(block.T, np.float32)]
-            file.write_table(pa.table(columns, schema=schema))
+    blocks = ((matrix.rows[place], block) for place, block in matrix.numbered_blocks())
+    write_scores([matrix.corner, *matrix.columns], blocks, stream)

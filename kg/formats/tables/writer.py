@@ -138,12 +138,9 @@ def _write_xlsx(rows: Rows, stream: IO[bytes]) -> None:
 
 
 def _write_parquet(rows: Rows, stream: IO[bytes]) -> None:
-    from pandas.api.types import infer_dtype
+    from kg.formats.tables.parquet import write_rows
 
-    frame = rows.frame()
-    kinds = {name: infer_dtype(column) for name, column in frame.items()}
-    mixed = {name: "string" for name, kind in kinds.items() if kind.startswith("mixed")}
-    frame.astype(mixed).to_parquet(stream, index=False)
+    write_rows(rows, stream)
 
 
 _TEXT: dict[str, Callable[[Rows, IO[str]], None]] = {
