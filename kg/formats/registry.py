@@ -1,4 +1,8 @@
-"""Which formats there are, and which one a file has: by its extension, checked by its content."""
+"""Which formats there are, and which one a file has: by its extension, checked by its content.
+
+A new format is a row in `FORMATS` and a module with `read(path, format, report)`, which yields
+triples. If it is written too, the module has `write` and the extension is in `_WRITTEN_AS`.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -17,7 +21,18 @@ ANY_KIND = "*"
 
 
 class Format(NamedTuple):
-    """`writes` names the kind of dataset that can be written in it, if any."""
+    """A file format.
+
+    Attributes:
+        name: What `--format` calls it.
+        title: What messages call it.
+        kind: The kind of dataset that it loads as.
+        module: The module that reads and writes it, which is imported only when it is used.
+        extensions: Its extensions, with spaces between them.
+        signature: A pattern that its first lines show. Without one, it is read only by name.
+        writes: The kind of dataset that can be written in it, if any.
+        is_generic: Whether it is a plain table, whose signature other formats may show too.
+    """
 
     name: str
     title: str
@@ -26,6 +41,15 @@ class Format(NamedTuple):
     extensions: str
     signature: str
     writes: str = ""
+    is_generic: bool = False
+
+    @property
+    def is_owl(self) -> bool:
+        """Whether it is a syntax of OWL, and so may import other ontologies."""
+        return self.module == "ontologies"
+
+    def shows_in(self, head: str) -> bool:
+        return bool(self.signature and re.search(self.signature, head, re.MULTILINE))
 
     def read(self, path: File, report: Report) -> Iterator[Triple]:
         return import_module(f"kg.formats.{self.module}").read(path, self.name, report)
@@ -39,19 +63,28 @@ _START = r"\A(?:\s*+#.*+)*+\s*"
 _TABLE = ".tsv .csv .txt .tab .xlsx"
 _CELL = r"[^\t\n]*+\t"
 _NODE = r"(?:<[^>\s]*>|_:\S+)"
+_LINK = r"(?:IPR\d{6}|PF\d{5}|EC:\d|KW-\d{4})\b"
+_SEPARATOR = r'[\t,;|][ "]*+'
+# A row's first cell, up to the second. A key of YAML, which ends in a colon, is no cell.
+_FIRST_CELL = rf'^[ "]*+\w[^\s,;]{{0,200}}?(?<!:)(?:[ "]*+{_SEPARATOR}|"? ++"?)'
 
-# The first format whose signature a file shows is the one that it has.
+
+def _heading(names: str) -> str:
+    return rf'(?:^#?|[\t,;| ])"?(?:{names})[ "]*+(?:$|[\t,;|])'
+
+
+# Of the formats that share an extension, a file has the first whose signature it shows.
 FORMATS = {format.name: format for format in [
     Format("sqlite", "a SQLite database", "ontology", "tables.schemas", ".sqlite .sqlite3 .db",
            r"\ASQLite format 3"),
     Format("oaei", "an OAEI alignment", "mappings", "mappings.oaei", ".rdf .xml",
-           _XML + r"<[^>]*heterogeneity/alignment", "mappings"),
+           _XML + r"<[^>]*(?:heterogeneity/alignment|>\s*<Alignment\b)", "mappings"),
     Format("pubmed", "PubMed XML", "literature", "sequences.literature",
            ".xml", _XML + r"<Pubmed\w*Article"),
     Format("owlxml", "OWL/XML", "ontology", "ontologies", ".owx .owl .xml", _XML + r"<Ontology\b",
            ANY_KIND),
     Format("rdfxml", "RDF/XML", "ontology", "ontologies", ".owl .rdf .xml .rdfs",
-           _XML + r"<[\w:.-]+\s[^>]*xmlns", ANY_KIND),
+           _XML + r"<(?!Ontology\b)[\w:.-]+\s[^>]*xmlns", ANY_KIND),
     Format("jsonld", "JSON-LD", "ontology", "ontologies", ".jsonld .json",
            r'\A\s*[\[{](?s:.*?)"@(?:context|id|graph)"\s*:', ANY_KIND),
     Format("obographs", "OBO Graphs JSON", "ontology", "ontologies", ".json",
@@ -62,9 +95,10 @@ FORMATS = {format.name: format for format in [
            _START + r"(?:Prefix|Ontology):\s"),
     Format("obo", "an OBO ontology", "ontology", "ontologies", ".obo",
            r"^\s?(?:format-version:|\[(?:Term|Typedef)\])", "ontology"),
-    Format("turtle", "Turtle", "ontology", "ontologies", ".ttl .n3 .owl .rdf .nt",
+    Format("turtle", "Turtle", "ontology", "ontologies", ".ttl .n3 .owl .rdf",
            rf"{_START}(?:(?i:@?(?:prefix\s+\S*:|base)\s*<)|{_NODE}\s+(?:a\s|<))", ANY_KIND),
-    Format("ntriples", "N-Triples", "ontology", "ontologies", ".nt", "", ANY_KIND),
+    Format("ntriples", "N-Triples", "ontology", "ontologies", ".nt", rf"{_START}{_NODE}\s*<",
+           ANY_KIND),
     Format("gpi", "a GPI file", "annotations", "annotations.files", ".gpi .gpi2",
            r"^!+\s*gpi-version"),
     Format("gpad", "a GPAD file", "annotations", "annotations.files", ".gpad .gpa",
@@ -91,15 +125,16 @@ FORMATS = {format.name: format for format in [
     Format("interproscan", "InterProScan TSV", "xrefs", "sequences.xrefs", _TABLE,
            r'^[^\t\n]{0,200}?[\t,;]"?[0-9a-fA-F]{32}"?[\t,;]"?\d'),
     Format("table", "a gene-term table", "annotations", "annotations.files", _TABLE,
-           r"(?i:\bGO[:_] ?\d{7}|(?:^|[\t,;| ])\"?(?:term|term.?id)\"?\s*(?:$|[\t,;|]))",
-           "annotations"),
+           rf"(?i:(?:{_SEPARATOR}|{_FIRST_CELL})GO[:_] ?\d{{7}}|\t.{{0,200}}\[GO:\d{{7}}\]|"
+           + _heading("term|term.?id|go.?ids?|go.?terms?") + ")",
+           "annotations", is_generic=True),
     Format("xrefs", "a cross-reference table", "xrefs", "sequences.xrefs", _TABLE,
-           r"(?i:\b(?:xrefs?|pmids?|pubmed|IPR\d{6}|PF\d{5}|EC:\d|KW-\d{4})\b)"),
+           rf"(?i:{_SEPARATOR}(?:\w+:)?{_LINK}|{_FIRST_CELL}(?:(?:\w+:)?{_LINK}|(?:PMID|PubMed):)|"
+           + _heading("xrefs?|pmids?|pubmed|pubmed.id") + ")",
+           is_generic=True),
     Format("headers", "a table's headers", "ontology", "tables.schemas", _TABLE, ""),
 ]}  # fmt: skip
 
-# Their signatures are only hints, which say nothing against another format.
-_LOOSE = {"table", "xrefs"}
 _WRITTEN_AS = {
     ".owl": "rdfxml", ".rdf": "oaei rdfxml", ".xml": "rdfxml", ".ttl": "turtle", ".nt": "ntriples",
     ".jsonld": "jsonld", ".json": "obographs", ".obo": "obo", ".owx": "owlxml",
@@ -134,32 +169,40 @@ def _head(path: File) -> str:
 
 
 def detect(path: File, name: str | None = None) -> Format:
-    """The format of a file to read. Content that belies the extension or `name` is refused."""
-    head = _head(path)
-    shown = (f for f in FORMATS.values() if f.signature and re.search(f.signature, head, re.M))
-    found = next(shown, None)
-    suffix = extension(path)
-    expected = (
-        [_named(name)] if name else [f for f in FORMATS.values() if suffix in f.extensions.split()]
-    )
-    if suffix == ".nt" and not name:
-        expected = [FORMATS["ntriples"]]
-    if found and (found in expected or not expected or (suffix == ".txt" and not name)):
-        return found
-    if not expected:
-        raise InputError(f"Cannot tell the format of {path}. Name it: {', '.join(FORMATS)}.")
-    if len(expected) > 1 and suffix in _TABLE.split() and not found:
-        return FORMATS["table"]
-    wanted = expected[0] if name else FORMATS[_WRITTEN_AS.get(suffix, expected[0].name).split()[-1]]
-    alike = {wanted.name, found.name if found else ""} in (
-        {"ntriples", "turtle"},
-        {"rdfxml", "oaei"},
-    )
-    if not found or found.name in _LOOSE or alike or wanted.name == "headers":
-        return wanted
+    """The format of a file to read: the one named, or the one that its extension stands for.
+
+    Content decides only where the extension leaves a choice. A file that fits none is refused.
+    """
+    head, suffix = _head(path), extension(path)
+    expected = [f for f in FORMATS.values() if suffix in f.extensions.split()]
+    if name or len(expected) == 1:
+        format = _named(name) if name else expected[0]
+        if format.is_generic or (format.signature and not format.shows_in(head)):
+            _refuse_other_format(path, head, format.title)
+        return format
+    # Anything may be saved as .txt.
+    for format in expected if expected and suffix != ".txt" else FORMATS.values():
+        if format.shows_in(head):
+            if format.is_generic:
+                _refuse_other_format(path, head, format.title)
+            return format
+    _refuse_other_format(path, head, f"what a {suffix} file holds")
+    if FORMATS["table"] in expected:
+        return FORMATS["table"]  # Its reader says which columns it lacks.
+    names = ", ".join(format.name for format in expected or FORMATS.values())
     raise InputError(
-        f"{path} is {found.title}, not {wanted.title}. Rename it, or give --format {found.name}."
+        f"Cannot tell the format of {path}: it looks like none of {names}. "
+        "If it is one of them, name it with --format."
     )
+
+
+def _refuse_other_format(path: File, head: str, expected: str) -> None:
+    for format in FORMATS.values():
+        if not format.is_generic and format.shows_in(head):
+            raise InputError(
+                f"{path} is {format.title}, not {expected}. "
+                f"Rename it, or give --format {format.name}."
+            )
 
 
 def writer_for(path: File, kind: str, name: str | None = None) -> Format:
@@ -181,7 +224,26 @@ def writer_for(path: File, kind: str, name: str | None = None) -> Format:
 def convert(
     source: File, target: File, *, format: str | None = None, to: str | None = None
 ) -> None:
-    """Write a file in another format, with no store in between."""
+    """Write a file in another format, with no store in between.
+
+    Imports are not merged. Whatever the new format cannot hold is counted in a warning.
+
+    Args:
+        source: The file to read, plain or gzipped.
+        target: The file to write. If writing fails, an earlier file stays as it was.
+        format: The format of `source`, such as `"obo"`. By default its extension tells.
+        to: The format of `target`, such as `"turtle"`. By default its extension tells.
+
+    Raises:
+        InputError: If `source` is faulty or fits no format, or if its kind of data cannot be
+            written in the format of `target`.
+
+    Examples:
+        >>> kg.convert("sample-go.obo.gz", "go.ttl")
+        >>> with open("go.ttl", encoding="utf-8") as turtle:
+        ...     print(next(line for line in turtle if '"DNA repair"' in line).strip())
+        rdfs:label "DNA repair" ...
+    """
     reader = detect(source, format)
     writer = writer_for(target, reader.kind, to)
     report = Report(str(source))

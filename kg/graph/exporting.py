@@ -53,7 +53,7 @@ def export(view: View, name: str, path: File, format: str | None = None) -> None
     writer = writer_for(path, dataset.kind, format)
     report = Report(str(path), dataset.date, dict(dataset.prefixes))
     with working(f"Writing {path}"):
-        if writer.module == "annotations.files":
+        if writer.writes == "annotations":
             from kg.formats.annotations.files import write
 
             write(view.annotations(name).row_triples(), path, writer.name, report, _complexes(view))

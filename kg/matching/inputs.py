@@ -96,11 +96,11 @@ def open_source(view: "View", name: File) -> tuple[Dataset | None, Iterable[Trip
         held = ", ".join(dataset.name for dataset in view.of_kind("ontology")) or "none"
         raise NotFoundError(f"{name} is neither a file nor an ontology in the store ({held}).")
     format, report = registry.detect(name), Report(str(name))
-    if format.name in ("table", "xrefs"):
+    if format.is_generic:
         format = registry.FORMATS["headers"]
     if format.kind != "ontology":
         raise InputError(f"{name} is {format.title}. Give an ontology, a schema or a table.")
-    if format.module == "ontologies":
+    if format.is_owl:
         return None, read_with_imports(name, format.name, report), report
     return None, format.read(name, report), report
 

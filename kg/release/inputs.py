@@ -42,7 +42,7 @@ def read_ontology(
         return OntologyInput(view.triples(dataset), report)
     file = released_owl(Path(source)) if Path(source).is_dir() else source
     format, report = detect(file), Report(str(source), needs_sources=needs_sources)
-    if format.module != "ontologies":
+    if not format.is_owl:
         raise InputError(f"{source} is {format.title}, not an ontology.")
 
     def triples() -> Iterator[Triple]:

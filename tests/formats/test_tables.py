@@ -4,6 +4,7 @@ from pathlib import Path
 
 import openpyxl
 import pandas as pd
+import pyarrow.parquet
 import pytest
 
 import kg
@@ -196,3 +197,25 @@ def test_an_empty_list_gets_one_message(tmp_path, caplog):
     with pytest.raises(kg.InputError, match="lists no term"):
         read_terms(file)
     assert not caplog.text
+
+
+def test_parquet_keeps_the_types_of_columns(tmp_path):
+    names = ["flag", "count", "score", "mixed", "huge", "none"]
+    rows = [(True, 1, 1, "é", 10**30, None), (None, None, 0.5, 2, 1, float("nan"))]
+    write_table(Rows(names, rows), tmp_path / "t.parquet")
+    assert pyarrow.parquet.read_table(tmp_path / "t.parquet").to_pydict() == {
+        "flag": [True, None],
+        "count": [1, None],
+        "score": [1.0, 0.5],
+        "mixed": ["é", "2"],
+        "huge": [str(10**30), "1"],
+        "none": [None, None],
+    }
+    write_table(Rows(names, []), tmp_path / "t.parquet")
+    assert pd.read_parquet(tmp_path / "t.parquet").columns.tolist() == names
+
+
+def test_a_cut_utf16_file_is_named(tmp_path):
+    (tmp_path / "t.txt").write_bytes("gene\nA\n".encode("utf-16")[:-1])
+    with pytest.raises(kg.InputError, match="Save it as UTF-8"):
+        read_list(tmp_path / "t.txt")

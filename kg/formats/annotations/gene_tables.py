@@ -10,7 +10,7 @@ from kg.formats.annotations.record import Annotation, is_negated, iso_date, taxo
 from kg.formats.files import File
 from kg.formats.identifiers import UNIPROT_ACCESSION, is_absolute, normalise_term
 from kg.formats.report import Report
-from kg.formats.tables.reader import GENE_COLUMN, TERM_COLUMN, read_table
+from kg.formats.tables.reader import GENE_COLUMN, TERM_COLUMN, check_mostly_fit, read_table
 from kg.vocab import ASPECTS
 
 _CATEGORIES = {"Process": "P", "Function": "F", "Component": "C"}
@@ -78,13 +78,15 @@ def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
                 "--save, or load their OWL export. If they are known, delete the score column."
             )
         report.warn("ignored the scores: every row now counts as a known annotation")
-    found = False
+    found, unfit = 0, set[str]()
     for values in table:
         row = dict(zip(table.columns, values, strict=True))
         gene, line = row.pop("gene"), row.pop("line")
         written = re.sub(r"(?<=:) +", "", row.pop("term"))
         words = [normalise_term(word) for word in re.split(r"[\s,;|()\[\]]+", written) if word]
-        if not gene or not (terms := [word for word in words if _TERM_ID.fullmatch(word)]):
+        terms = [word for word in words if _TERM_ID.fullmatch(word)]
+        if not gene or gene.endswith(":") or not terms:
+            unfit.add(written)
             report.warn("skipped rows without a gene or a term id", f"{gene} {written}", line=line)
             continue
         for word in words:
@@ -107,7 +109,8 @@ def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
             row["date"] = day.replace("-", "")
         elif row["date"]:
             report.warn("kept as text dates that are not YYYY-MM-DD", row["date"], line=line)
-        found = True
+        found += 1
         yield from (Annotation(database, accession, term=term, **row) for term in terms)
     if not found:
         raise InputError(f"{path} has no row with a gene and a term id such as GO:0006915.")
+    check_mostly_fit(path, found, unfit, "a gene and a term id")

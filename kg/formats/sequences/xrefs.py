@@ -9,7 +9,14 @@ from kg.formats.files import File
 from kg.formats.identifiers import USUAL, gene_iri
 from kg.formats.report import Report
 from kg.formats.sequences.protein import protein_id
-from kg.formats.tables.reader import GENE_COLUMN, HEADER_WITHIN, header_key, read_cells, read_table
+from kg.formats.tables.reader import (
+    GENE_COLUMN,
+    HEADER_WITHIN,
+    check_mostly_fit,
+    header_key,
+    read_cells,
+    read_table,
+)
 from kg.formats.triples import Triple, text
 from kg.vocab import OL
 
@@ -89,18 +96,21 @@ def link_triple(protein: str, link: str) -> Triple:
 def read_links(path: File, format: str, report: Report) -> list[tuple[str, str]]:
     """The distinct pairs of a protein's id and a link."""
     links: dict[tuple[str, str], None] = {}
+    unfit: set[str] = set()
     identify = lru_cache(1024)(protein_id)
     rows = _interproscan(path, report) if format == "interproscan" else _table(path)
     for name, written, line in rows:
         if name and _LINK.fullmatch(link := normalise_xref(written)):
             links[identify(name), link] = None
         else:
+            unfit.add(written)
             report.warn("skipped links that lack a protein, or are no id", written, line=line)
     if not links:
         raise InputError(
             f"{path} has {'; '.join(['no cross-reference', *report.warnings()])}. Write a protein "
             "and a link a line, as in P38398 Pfam:PF00533."
         )
+    check_mostly_fit(path, len(links), unfit, "a protein and a link")
     report.read["links"] += len(links)
     return list(links)
 

@@ -19,6 +19,7 @@ from kg.progress import log
 Line = tuple[int, list[str]]
 
 HEADER_WITHIN = 30
+FAULTS_FORGIVEN = 5
 MAX_WORKBOOK_BYTES = 2 << 30
 GENE_COLUMN = (
     "gene", "genes", "gene id", "gene ids", "gene list", "protein", "protein id", "accession",
@@ -33,22 +34,20 @@ _FAILED_FORMULAS = ("#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!")
 
 
 def decode(data: bytes) -> str:
-    """Text as spreadsheets save it: with a byte-order mark, or as UTF-8 or Windows-1252."""
-    from bs4 import UnicodeDammit
+    """Text as spreadsheets save it: UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
+    from ftfy import guess_bytes
 
-    if not data:  # The library would log that it cannot decode it.
-        return ""
-    # Latin-1 has the five bytes that Windows-1252 lacks, so the library never has to guess.
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    return guess_bytes(data)[0].removeprefix("\ufeff")
 
 
 def read_cells(path: File, *, spaces: bool = False) -> list[Line]:
     """Numbered rows of trimmed cells, without the empty ones. `spaces` may separate cells too."""
     with open_bytes(path) as stream:
         data = stream.read()
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{path} is in Excel's old format. Save it as .xlsx or CSV.")
-    rows = _workbook(data, path) if data.startswith(b"PK\x03\x04") else _text(data, path, spaces)
+        if data.startswith(b"\xd0\xcf\x11\xe0"):
+            raise InputError(f"{path} is in Excel's old format. Save it as .xlsx or CSV.")
+        is_workbook = data.startswith(b"PK\x03\x04")
+        rows = _workbook(data, path) if is_workbook else _text(data, path, spaces)
     lines = [(n, cells) for n, row in rows if any(cells := [_trimmed(cell) for cell in row])]
     margin = 0
     while lines and not any(cells[margin] for _, cells in lines):
@@ -215,6 +214,18 @@ def _without_title(
     if titles := [n for n, cells in lines if n < number and cells[0][:1] not in ("#", "!")]:
         log.warning("%s: skipped line %s, which is not a whole row.", path, titles[0])
     return body
+
+
+def check_mostly_fit(path: File, fit: int, unfit: set[str], row: str) -> None:
+    """Refuse a file in which a few rows only happen to fit. `unfit` has the values that did not.
+
+    They count once each, because a sound table may have `NA` in most of its rows.
+    """
+    if len(unfit) > max(fit, FAULTS_FORGIVEN):
+        raise InputError(
+            f"{path} is in no format that kg reads: most of its rows are not {row}. "
+            "If it is such a table, name its columns in a header and delete the other rows."
+        )
 
 
 def read_list(path: File, headings: Sequence[str] = GENE_COLUMN) -> list[str]:

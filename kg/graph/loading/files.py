@@ -66,7 +66,7 @@ def _load_triples(
 
     def read(place: int, source: Source) -> Iterator[Triple]:
         path, format, report = source.path, source.format, source.report
-        if format.module == "ontologies":
+        if format.is_owl:
             from kg.formats.owl.imports import read_with_imports
 
             triples = read_with_imports(path, format.name, report, catalog=options.catalog)
