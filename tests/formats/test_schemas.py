@@ -146,3 +146,24 @@ def test_conditional_columns_and_unfinished_comments(tmp_path):
     )
     [table] = read_ddl(tmp_path / "db.sql", Report())
     assert ([column.name for column in table.columns], table.comment) == (["id", "symbol"], "")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "CREATE TABLE [dbo].[gene] ([id] [int] IDENTITY(1,1), [symbol] [nvarchar](20) NOT NULL,"
+        " CONSTRAINT [pk] PRIMARY KEY CLUSTERED ([id] ASC) WITH (PAD_INDEX = OFF) ON [PRIMARY])"
+        " ON [PRIMARY] TEXTIMAGE_ON [PRIMARY]",
+        'CREATE TABLE "lab"."gene" ("id" NUMBER(6,0) NOT NULL ENABLE, "symbol" VARCHAR2(20 BYTE),'
+        ' CONSTRAINT "pk" PRIMARY KEY ("id") USING INDEX ENABLE) SEGMENT CREATION IMMEDIATE',
+        "CREATE TABLE gene (id UNSIGNED BIG INT PRIMARY KEY ON CONFLICT REPLACE, symbol) WITHOUT ROWID",
+        "CREATE TABLE gene (id int(5) unsigned zerofill, symbol char(9) binary,"
+        " PRIMARY KEY (id) USING BTREE) TYPE=MyISAM",
+    ],
+    ids=["SQL Server", "Oracle", "SQLite", "MySQL"],
+)
+def test_a_vendors_own_words_are_passed_over(tmp_path, statement):
+    (tmp_path / "db.sql").write_text(statement)
+    [table] = read_ddl(tmp_path / "db.sql", Report())
+    assert [column.name for column in table.columns] == ["id", "symbol"]
+    assert table.primary_key == ["id"]
