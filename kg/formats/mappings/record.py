@@ -11,7 +11,15 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from kg.formats.identifiers import Prefixes
-from kg.formats.triples import Triple, annotated, literal, parse_literal, text, value_of
+from kg.formats.triples import (
+    AXIOM_PARTS,
+    Triple,
+    annotated,
+    literal,
+    parse_literal,
+    text,
+    value_of,
+)
 from kg.vocab import OBO, OL, OWL, PROV, RDF, RDFS, SEMAPV, SKOS, SSSOM
 
 PROPOSED, ACCEPTED, REJECTED = "proposed", "accepted", "rejected"
@@ -25,7 +33,6 @@ DECLARATIONS = {
     "owl data property": OWL.DatatypeProperty,
 }
 
-_AXIOM = OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget
 _DENIAL = SSSOM.subject_id, SSSOM.predicate_id, SSSOM.object_id
 _TEXTS = {
     "subject_label": SSSOM.subject_label,
@@ -166,7 +173,7 @@ def _slot(key: str) -> str:
 
 def _mapping(notes: dict[str, str]) -> Mapping:
     status = value_of(notes[OL.mappingStatus])
-    subject, predicate, target = map(notes.pop, _DENIAL if status == REJECTED else _AXIOM)
+    subject, predicate, target = map(notes.pop, _DENIAL if status == REJECTED else AXIOM_PARTS)
     notes.pop(SSSOM.predicate_modifier, None)
     confidence = notes.pop(SSSOM.confidence, None)
     texts = [value_of(notes.pop(key, '""')) for key in _TEXTS.values()]

@@ -72,7 +72,7 @@ def write(triples: Iterable[Triple], path: File, format: str, report: Report) ->
 
 def read_mappings(path: File, report: Report) -> tuple[list[Mapping], dict[str, Any]]:
     with open_bytes(path) as stream:
-        lines = io.StringIO(decode(stream.read()).lstrip("\ufeff"), newline=None).readlines()
+        lines = io.StringIO(decode(stream.read()), newline=None).readlines()
     start = next((n for n, line in enumerate(lines) if "predicate_id" in _bare(line)), None)
     if start is None:
         raise InputError(f"{path} is not SSSOM: no header row names {', '.join(_REQUIRED)}.")

@@ -37,7 +37,7 @@ def decode(data: bytes) -> str:
     """Text as spreadsheets save it: UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
     from ftfy import guess_bytes
 
-    return guess_bytes(data)[0].removeprefix("\ufeff")
+    return guess_bytes(data)[0].lstrip("\ufeff")
 
 
 def read_cells(path: File, *, spaces: bool = False) -> list[Line]:

@@ -1,4 +1,8 @@
-"""The tables that SQL text or a SQLite file defines. Nothing in the text is run."""
+"""The tables that SQL text or a SQLite file defines. Nothing in the text is run.
+
+A dump does not name its dialect, and holds vendors' words that a full parser such as sqlglot
+refuses. So only names, types, keys and comments are picked out, and the rest is passed over.
+"""
 
 import re
 import sqlite3
