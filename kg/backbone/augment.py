@@ -24,9 +24,10 @@ from kg.formats.identifiers import Prefixes
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, without_collection
 from kg.graph.proposal import Provenance
+from kg.graph.review.reviewed_set import check_confidence
 from kg.matching.alignment import Alignment
 from kg.matching.pair_files import Pairs
-from kg.matching.review import MappingSet, check_confidence
+from kg.matching.review import MappingSet
 from kg.progress import log, working
 from kg.vocab import OL, OWL, RDF
 

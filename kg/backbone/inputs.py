@@ -17,10 +17,11 @@ from kg.formats.report import Report
 from kg.formats.triples import iri
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.outline import Outline
+from kg.graph.review.mapping_ledger import decisions
 from kg.matching.alignment import Alignment
 from kg.matching.inputs import Located, MatchInput, in_force, open_source
 from kg.matching.pair_files import Pairs, is_about_sameness, read_pairs
-from kg.matching.review import MappingSet, decisions
+from kg.matching.review import MappingSet
 from kg.matching.source import Terminology, local_name, read_terminology
 from kg.progress import working
 from kg.vocab import OBO, SKOS

@@ -34,6 +34,7 @@ VERBS = {
     "chromosomes": "Find terms whose genes cluster on a chromosome.",
     "predict": "Predict new annotations from existing ones.",
     "annotate": "Annotate protein sequences.",
+    "predictions": "Review saved predictions.",
     "evaluate": "Measure how good predictions are.",
     "curate": "Find every term with some property.",
     "align": "Match two ontologies or database schemas.",

@@ -4,22 +4,29 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kg.cli.options import Curator, TableOutput, open_graph, output_option
-from kg.progress import counted, log
+from kg.cli.reviewing import (
+    Above,
+    OnlySet,
+    PairFile,
+    SetName,
+    Status,
+    list_set,
+    pairs_given,
+    refuse_pairs,
+    tell,
+)
 
 if TYPE_CHECKING:
-    from kg.matching.pair_files import Pairs
     from kg.matching.review import MappingSet
 
 app = typer.Typer(help="Review and score mappings.", no_args_is_help=True)
 
-SetName = Annotated[str, typer.Argument(metavar="NAME", help="A saved or loaded mapping set.")]
+PAIR = "a subject and an object for each mapping"
 Ids = Annotated[
-    list[str] | None,
-    typer.Argument(metavar="[SUBJECT OBJECT]...", help="Pairs of ids or labels."),
+    list[str] | None, typer.Argument(metavar="[SUBJECT OBJECT]...", help="Pairs of ids or labels.")
 ]
-PairFile = Annotated[
-    Path | None,
-    typer.Option("--file", metavar="FILE", help="An edited `kg mappings list`, or other pairs."),
+Sheet = Annotated[
+    Path | None, output_option("A sheet to review (.xlsx, .csv; .tsv is SSSOM), OAEI or OWL.")
 ]
 
 
@@ -29,37 +36,12 @@ def _open(context: typer.Context, name: str | None) -> "MappingSet":
     return MappingSet(open_graph(context), name)
 
 
-def _pairs(ids: list[str] | None, file: Path | None) -> "Pairs":
-    if file and not ids:
-        return file
-    if file or not ids or len(ids) % 2:
-        raise typer.BadParameter("Give a subject and an object for each mapping, or else --file.")
-    return list(zip(ids[::2], ids[1::2], strict=True))
-
-
-def _tell(verb: str, count: int) -> None:
-    log.info("%s %s.", verb, counted(count, "mapping"))
-
-
 @app.command("list")
 def list_mappings(
-    context: typer.Context,
-    name: Annotated[str | None, typer.Argument(help="The set, if there are several.")] = None,
-    status: Annotated[str | None, typer.Option(help="proposed, accepted or rejected.")] = None,
-    output: Annotated[
-        Path | None, output_option("A sheet to review (.xlsx, .csv; .tsv is SSSOM), OAEI or OWL.")
-    ] = None,
+    context: typer.Context, name: OnlySet = None, status: Status = None, output: Sheet = None
 ) -> None:
     """Each mapping with its confidence, its status and why it was made."""
-    from kg.cli.output import show
-
-    mappings = _open(context, name)
-    if output:
-        mappings.write(output, status)
-        log.info("Wrote %s.", output)
-    else:
-        rows = mappings.rows(status)
-        show(rows, brief=[*rows.columns[:6], "comment"])
+    list_set(_open(context, name), status, output, why="comment")
 
 
 @app.command()
@@ -68,19 +50,17 @@ def accept(
     name: SetName,
     ids: Ids = None,
     file: PairFile = None,
-    above: Annotated[
-        float | None, typer.Option(help="Accept all of at least this confidence.")
-    ] = None,
+    above: Above = None,
     curator: Curator = None,
 ) -> None:
     """Turn mappings into equivalence axioms, if the shapes allow."""
     if above is None:
-        pairs = _pairs(ids, file)
-        _tell("Accepted", _open(context, name).accept(pairs, curator=curator))
-    elif ids or file:
-        raise typer.BadParameter("Give either pairs or a confidence.", param_hint="--above")
+        pairs = pairs_given(ids, file, PAIR)
+        count = _open(context, name).accept(pairs, curator=curator)
     else:
-        _tell("Accepted", _open(context, name).accept_above(above, curator=curator))
+        refuse_pairs(ids, file)
+        count = _open(context, name).accept_above(above, curator=curator)
+    tell("Accepted", count, "mapping")
 
 
 @app.command()
@@ -92,15 +72,15 @@ def reject(
     curator: Curator = None,
 ) -> None:
     """Withdraw mappings, and keep later runs from proposing them."""
-    pairs = _pairs(ids, file)
-    _tell("Rejected", _open(context, name).reject(pairs, curator=curator))
+    pairs = pairs_given(ids, file, PAIR)
+    tell("Rejected", _open(context, name).reject(pairs, curator=curator), "mapping")
 
 
 @app.command()
 def reopen(context: typer.Context, name: SetName, ids: Ids = None, file: PairFile = None) -> None:
     """Forget that mappings were accepted or rejected."""
-    pairs = _pairs(ids, file)
-    _tell("Reopened", _open(context, name).reopen(pairs))
+    pairs = pairs_given(ids, file, PAIR)
+    tell("Reopened", _open(context, name).reopen(pairs), "mapping")
 
 
 @app.command()

@@ -1,8 +1,6 @@
 """The answers that curators hand in, placed in a hierarchy: given by id, or in a sheet."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +9,7 @@ from kg.curation.ledger.answering import Answer
 from kg.curation.ledger.inheritance import CODES, NO, YES, Labels, contradictions
 from kg.curation.ledger.state import State
 from kg.curation.setups import rule_number
-from kg.errors import ConflictError, InputError, KgError
+from kg.errors import InputError, KgError
 from kg.formats.files import File
 from kg.formats.identifiers import normalise_term
 from kg.formats.report import Report
@@ -19,7 +17,7 @@ from kg.formats.tables.answers import SPELLINGS, answered_rows, table_name
 from kg.formats.tables.reader import read_table
 from kg.graph.ontology.hierarchy import Hierarchy
 from kg.learning.names import Names, listed_terms
-from kg.progress import counted, log
+from kg.progress import log
 
 if TYPE_CHECKING:
     from kg.formats.tables.answers import Table
@@ -80,12 +78,8 @@ def read_key(table: "Table", hierarchy: Hierarchy) -> Labels:
     return answers
 
 
-def protect_answers(path: File, state: State) -> None:
-    """Refuse to write over a sheet that has answers which the topic does not."""
-    filled: list[Sequence[str]] = []
-    if Path(path).is_file():
-        with suppress(InputError):  # Not a sheet, then.
-            filled = list(read_table(path, {"term": (), "answer": ()}))
+def unrecorded(sheet: File, state: State) -> list[str]:
+    """The terms to which a sheet gives an answer that the topic does not have."""
     recorded = {(decision.term, decision.answer) for decision in state.ledger.decisions}
     live, terms = state.hierarchy.live, state.hierarchy.terms
 
@@ -93,8 +87,5 @@ def protect_answers(path: File, state: State) -> None:
         ids = normalise_term(term), *(terms[place] for place in live(term))
         return any((curie, SPELLINGS.get(answer.casefold())) in recorded for curie in ids)
 
-    if lost := [term for term, answer, _ in filled if answer and not is_recorded(term, answer)]:
-        raise ConflictError(
-            f"{path} has {counted(len(lost), 'answer')} not yet recorded. "
-            "Use `kg curate label --file`, or write to another file."
-        )
+    filled = read_table(sheet, {"term": (), "answer": ()})
+    return [term for term, answer, _ in filled if answer and not is_recorded(term, answer)]

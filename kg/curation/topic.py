@@ -27,6 +27,7 @@ from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import write_table
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.proposal import curator_name
+from kg.graph.review.sheets import protect_answers
 from kg.learning.names import Names, listed_terms
 
 if TYPE_CHECKING:
@@ -206,7 +207,8 @@ class Topic:
 
     def sheet(self, path: File, limit: int | None = None, *, unsure: bool = False) -> int:
         """Write the next terms with empty answer, rule and note columns; `label` reads it back."""
-        sheets.protect_answers(path, self._stored().state)
+        state = self._stored().state
+        protect_answers(path, lambda: sheets.unrecorded(path, state), "`kg curate label --file`")
         rows = queueing.columns_of(self.queue(limit, unsure=unsure), queueing.SHEET)
         write_table(rows, path)
         return len(rows)

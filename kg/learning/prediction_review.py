@@ -1,122 +1,192 @@
-"""Reviewing saved predictions. Decisions are kept apart from the sets, and outlive them."""
+"""`PredictionSet`: a saved set of predictions, to list and to review."""
 
-import hashlib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple, Union
 
 from kg.errors import AmbiguousError, InputError, NotFoundError
+from kg.formats.files import File
 from kg.formats.identifiers import USUAL, gene_iri, normalise_term
 from kg.formats.mappings.record import ACCEPTED, PROPOSED, REJECTED
+from kg.formats.mappings.sssom import STATUS_HEADINGS, status_in_sheet
+from kg.formats.report import Report
+from kg.formats.tables.reader import GENE_COLUMN, TERM_COLUMN, read_table
 from kg.formats.tables.rows import Rows
-from kg.formats.triples import Triple, annotated, literal, text, value_of
+from kg.formats.tables.writer import write_table
+from kg.formats.triples import value_of
 from kg.graph.annotations.gene_ids import GeneIndex
-from kg.graph.change import Change
-from kg.graph.dataset import Dataset
-from kg.graph.default_graph import visible
-from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.proposal import Provenance, ShownAsTable, curator_name
+from kg.graph.review.prediction_ledger import (
+    DECISIONS,
+    Call,
+    Pair,
+    PredictionLedger,
+    decided_calls,
+    stored_predictions,
+)
+from kg.graph.review.reviewed_set import ReviewedSet, check_confidence, known_status
+from kg.graph.review.sheets import protect_answers, rows_meant, status_marked
+from kg.graph.review.verdicts import Verdict, record
 from kg.graph.view import View
-from kg.progress import counted
-from kg.store.local.oxigraph import Database
-from kg.vocab import OL, OWL, PROV, RDF, RDFS, XSD
 
 if TYPE_CHECKING:
     import pandas as pd
 
-DECISIONS = "prediction-decisions"
-STATUSES = PROPOSED, ACCEPTED, REJECTED
+Pairs = Union[File, Iterable[Pair], "pd.DataFrame"]
+
 COLUMNS = ("gene", "symbol", "term", "label", "score", "status", "evidence", "curator", "note")
-
-Pair = tuple[str, str]
-
-
-class Call(NamedTuple):
-    """One prediction, in N-Triples terms. The last four are set once it has been reviewed."""
-
-    gene: str
-    term: str
-    relation: str
-    score: str
-    eco: str
-    run: str
-    explanation: str
-    status: str = ""
-    curator: str = ""
-    note: str = ""
-    time: str = ""
+_ENDS = "gene", "term"
+_SHEET = {
+    "gene": GENE_COLUMN,
+    "term": TERM_COLUMN,
+    "status": STATUS_HEADINGS,
+    "note": ("notes", "comment"),
+}
 
 
-_PREDICATES = Call(
-    OL.predictedGene, OL.predictedTerm, OL.predictedRelation, OL.score, OL.eco,
-    PROV.wasDerivedFrom, OL.explanation, OL.verdict, OL.reviewer, RDFS.comment,
-    PROV.generatedAtTime,
-)  # fmt: skip
+class PredictionSet(ReviewedSet):
+    """A saved set of predictions. Each verdict, on however many pairs, is one write.
 
+    An accepted prediction is an axiom of the default graph. It never becomes an annotation, and
+    no learner trains on it.
 
-def _nodes(triples: Iterable[Triple]) -> dict[str, dict[str, str]]:
-    nodes: dict[str, dict[str, str]] = defaultdict(lambda: defaultdict(str))
-    for subject, predicate, value in triples:
-        nodes[subject][predicate] = value
-    return nodes
-
-
-def _predictions(view: View, dataset: Dataset) -> tuple[dict[Pair, Call], dict[str, str]]:
-    """A set's predictions, best first, and the labels of their terms."""
-
-    def read() -> tuple[dict[Pair, Call], dict[str, str]]:
-        nodes, calls = _nodes(view.triples(dataset)), []
-        for said in [said for said in nodes.values() if OL.score in said]:
-            target = nodes[said[OWL.annotatedTarget]]
-            ends = said[OWL.annotatedSource], target[OWL.someValuesFrom], target[OWL.onProperty]
-            notes = (said[p] for p in (OL.score, OL.eco, PROV.wasGeneratedBy, OL.explanation))
-            calls.append(Call(*ends, *notes))
-        calls.sort(key=lambda call: (-float(value_of(call.score)), call))
-        labels = {call.term: _text(nodes[call.term][RDFS.label]) for call in calls}
-        return {(call.gene, call.term): call for call in calls}, labels
-
-    return view.remembered(("predictions", dataset.key), read)
-
-
-def decisions(view: View) -> dict[Pair, Call]:
-    """What was accepted or rejected in this store, by gene and term as IRI terms."""
-    if DECISIONS not in view.datasets:
-        return {}
-    ledger = view.pick("decisions", DECISIONS)
-
-    def read() -> dict[Pair, Call]:
-        nodes = (said for said in _nodes(view.triples(ledger)).values() if OL.verdict in said)
-        calls = (Call(*(said[predicate] for predicate in _PREDICATES)) for said in nodes)
-        return {(call.gene, call.term): call for call in calls}
-
-    return view.remembered(("prediction decisions", ledger.key), read)
-
-
-def _text(term: str) -> str:
-    return value_of(term) if term else ""
-
-
-class PredictionSet(ShownAsTable):
-    """A saved set of predictions. The name may be left out when there is only one.
-
-    A pair is a gene, by id or symbol, and a term. Each call is one write, and returns how many
-    predictions it changed. An accepted prediction is an axiom of the default graph; it never
-    becomes an annotation, and no learner trains on it. `curator` signs a decision, and defaults to
-    $KG_CURATOR or the login name.
+    Args:
+        graph: The graph that holds the set.
+        name: The set's name, which may be left out when there is only one.
     """
 
-    def __init__(self, graph: KnowledgeGraph, name: str | None = None) -> None:
-        view = graph.view()
-        names = [dataset.name for dataset in view.of_kind("predictions")]
-        if name is None and len(names) > 1:
-            raise AmbiguousError(
-                f"There are several prediction sets: {', '.join(names)}. Name one."
-            )
-        if name is None and not names:
-            raise NotFoundError(
-                "The store holds no predictions. Add some with `kg predict --save`."
-            )
-        self.graph, self.name = graph, view.pick("predictions", name).name
+    _noun, _made_by, _ledger_name = "prediction", "kg predict", DECISIONS
+
+    def rows(self, status: str | None = None) -> Rows:
+        """List the predictions, without pandas.
+
+        Args:
+            status: Only those that are `proposed`, `accepted` or `rejected`.
+
+        Returns:
+            `gene symbol term label score status evidence curator note`, the best first.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> set(calls.rows().column("status")), len(calls.rows("accepted"))
+            ({'proposed'}, 0)
+        """
+        status, view = known_status(status), self.graph.view()
+        ledger = view.datasets.get(DECISIONS)
+        keys = view.pick("predictions", self.name).key, ledger and ledger.key
+        rows = view.remembered(("reviewed predictions", keys), lambda: self._decided(view))
+        return Rows(COLUMNS, [row for row in rows if row[5] == status] if status else rows)
+
+    def write(self, path: File, status: str | None = None) -> None:
+        """Write `rows` as a sheet, in which a curator fills in `status` and `note`.
+
+        Args:
+            path: A table, in the format that its extension names.
+            status: Only those that are `proposed`, `accepted` or `rejected`.
+
+        Raises:
+            ConflictError: The file is a sheet with answers that have not been recorded.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> calls.write("sheet.csv")
+            >>> open("sheet.csv").readline().strip()
+            'gene,symbol,term,label,score,status,evidence,curator,note'
+        """
+        rows = self.rows(status)
+        advice = f"`kg predictions accept {self.name} --file` and `reject --file`"
+        protect_answers(path, lambda: self._unrecorded(path), advice)
+        write_table(rows, path)
+
+    def accept(self, pairs: Pairs, *, curator: str | None = None, note: str = "") -> int:
+        """Make the predictions axioms, which queries then see.
+
+        Args:
+            pairs: A file, rows of `table`, or a gene's id or symbol and a term each.
+            curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
+            note: The reason, for each pair to which a file gives none.
+
+        Returns:
+            How many predictions changed.
+
+        Raises:
+            NotFoundError: The set does not predict one of the pairs.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> calls.accept(calls.table.head(2), curator="me", note="fits the literature")
+            2
+        """
+        return self._record(ACCEPTED, self._find(pairs, ACCEPTED, note), curator)
+
+    def accept_above(self, confidence: float, *, curator: str | None = None, note: str = "") -> int:
+        """Accept every prediction of at least some score that has no verdict yet.
+
+        Args:
+            confidence: The least score, from 0 to 1.
+            curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
+            note: The reason.
+
+        Returns:
+            How many predictions changed.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> calls.accept_above(0.9) == sum(calls.table.score >= 0.9)
+            True
+        """
+        check_confidence(confidence)
+        view = self.graph.view()
+        decided = decided_calls(view)
+        confident = (
+            (call, note)
+            for pair, call in self._calls(view).items()
+            if pair not in decided and float(value_of(call.score)) >= confidence
+        )
+        return self._record(ACCEPTED, confident, curator)
+
+    def reject(self, pairs: Pairs, *, curator: str | None = None, note: str = "") -> int:
+        """Record that the predictions are wrong.
+
+        Args:
+            pairs: A file, rows of `table`, or a gene's id or symbol and a term each.
+            curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
+            note: The reason, for each pair to which a file gives none.
+
+        Returns:
+            How many predictions changed.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> best = calls.table.iloc[0]
+            >>> calls.reject([(best.symbol, best.term)], note="another tissue")
+            1
+        """
+        return self._record(REJECTED, self._find(pairs, REJECTED, note), curator)
+
+    def reopen(self, pairs: Pairs) -> int:
+        """Forget the verdicts on the pairs.
+
+        Args:
+            pairs: A file, rows of `table`, or a gene's id or symbol and a term each.
+
+        Returns:
+            How many predictions changed.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> calls.reject(calls.table.head(2)), calls.reopen(calls.table)
+            (2, 2)
+        """
+        return self._record(PROPOSED, ((call, "") for call, _ in self._find(pairs, PROPOSED)), None)
+
+    def _calls(self, view: View) -> dict[Pair, Call]:
+        return stored_predictions(view, view.pick("predictions", self.name))[0]
 
     def _symbols(self, view: View) -> dict[str, str]:
         used = {used.name for used in view.dataset(self.name).inputs}
@@ -127,124 +197,99 @@ class PredictionSet(ShownAsTable):
         dataset = view.pick("predictions", self.name)
 
         def build() -> dict[Pair, tuple]:
-            (calls, labels), symbols = _predictions(view, dataset), self._symbols(view)
+            (calls, labels), symbols = stored_predictions(view, dataset), self._symbols(view)
             rows = {}
             for pair, call in calls.items():
                 gene, term = USUAL.contract(call.gene), view.prefixes.contract(call.term)
                 named = gene, symbols.get(gene, ""), term, labels[call.term]
-                score, evidence = float(value_of(call.score)), _text(call.explanation)
+                score, evidence = float(value_of(call.score)), value_of(call.explanation or '""')
                 rows[pair] = (*named, score, PROPOSED, evidence, "", "")
             return rows
 
         return view.remembered(("prediction rows", dataset.key), build)
 
-    def rows(self, status: str | None = None) -> Rows:
-        """The predictions, best first, each `proposed`, `accepted` or `rejected`."""
-        if status not in (None, *STATUSES):
-            raise InputError(f"There is no status {status}. Use {', '.join(STATUSES)}.")
-        view = self.graph.view()
-        ledger = view.datasets.get(DECISIONS)
-        keys = view.pick("predictions", self.name).key, ledger and ledger.key
-        rows = view.remembered(("reviewed predictions", keys), lambda: self._decided(view))
-        return Rows(COLUMNS, [row for row in rows if row[5] == status] if status else rows)
-
     def _decided(self, view: View) -> list[tuple]:
         rows = dict(self._undecided(view))
-        for pair, call in decisions(view).items():
+        for pair, call in decided_calls(view).items():
             if row := rows.get(pair):
-                verdict, curator, note = map(_text, (call.status, call.curator, call.note))
-                rows[pair] = (*row[:5], verdict, row[6], curator, note)
+                status, curator, _, note = call.verdict
+                rows[pair] = (*row[:5], status, row[6], curator, note)
         return list(rows.values())
 
-    @property
-    def table(self) -> "pd.DataFrame":
-        return self.rows().frame()
+    def _finder(self, view: View, calls: dict[Pair, Call]) -> Callable[[str, str], Call | None]:
+        """Finds a prediction by its gene's id or symbol, and its term."""
+        symbols = self._symbols(view)
+        index = GeneIndex(list(symbols), list(symbols.values()))
 
-    def accept(self, pairs: Iterable[Pair], *, curator: str | None = None, note: str = "") -> int:
-        return self._decide(ACCEPTED, pairs, curator, note)
-
-    def reject(self, pairs: Iterable[Pair], *, curator: str | None = None, note: str = "") -> int:
-        return self._decide(REJECTED, pairs, curator, note)
-
-    def reopen(self, pairs: Iterable[Pair]) -> int:
-        """Forget the decisions on the pairs."""
-        return self._decide(PROPOSED, pairs, None, "")
-
-    def _find(self, view: View, pairs: Iterable[Pair]) -> Iterator[Call]:
-        calls, symbols = (
-            _predictions(view, view.pick("predictions", self.name))[0],
-            self._symbols(view),
-        )
-        genes = list(symbols)
-        index = GeneIndex(genes, list(symbols.values()))
-        for pair in pairs:
-            if isinstance(pair, str) or len(pair) != 2:
-                raise InputError(f"Give a list of (gene, term) pairs, not one with {pair!r}.")
-            gene, term = pair[0].strip(), view.prefixes.expand(normalise_term(pair[1]))
+        def find(gene: str, term: str) -> Call | None:
+            gene, term = gene.strip(), view.prefixes.expand(normalise_term(term))
             if (gene_iri(gene), term) not in calls and index.matches(gene):
-                gene = genes[index.locate([gene])[0]]
-            if not (call := calls.get((gene_iri(gene), term))):
-                raise NotFoundError(f"{self.name} does not predict {pair[1]} for {pair[0]}.")
-            yield call
+                gene = index.genes[index.locate([gene])[0]]
+            return calls.get((gene_iri(gene), term))
 
-    def _decide(self, status: str, pairs: Iterable[Pair], curator: str | None, note: str) -> int:
+        return find
+
+    def _find(self, pairs: Pairs, status: str, note: str = "") -> Iterator[tuple[Call, str]]:
         view = self.graph.view()
-        standing = {pair: _text(call.status) for pair, call in decisions(view).items()}
-        chosen = {call[:2]: call for call in self._find(view, pairs)}
-        changing = {p: call for p, call in chosen.items() if standing.get(p, PROPOSED) != status}
-        if changing:
-            verb = {ACCEPTED: "accept", REJECTED: "reject", PROPOSED: "reopen"}[status]
-            with self.graph.edit(f"{verb} {len(changing):,} of {self.name}") as change:
-                said = status, curator_name(curator), note.strip()
-                signed = [text(words) if words else "" for words in said]
-                signed.append(literal(change.now, XSD.dateTime))
-                decided = [Call(*call[:7], *signed) for call in changing.values()]
-                _record(change, changing, decided if status != PROPOSED else [])
-        return len(changing)
+        find, is_file = self._finder(view, self._calls(view)), isinstance(pairs, str | os.PathLike)
+        for row in rows_meant(_read(pairs), status, is_file=is_file):
+            if not (call := find(row.gene, row.term)):
+                raise NotFoundError(f"{self.name} does not predict {row.term} for {row.gene}.")
+            yield call, row.note or note
+
+    def _unrecorded(self, sheet: File) -> Iterator[Pair]:
+        view = self.graph.view()
+        find = self._finder(view, decided_calls(view))
+        for gene, term, answer, note, _ in read_table(
+            sheet, _SHEET, required=_ENDS, needs_header=True
+        ):
+            if (marked := status_marked(answer)) or note:
+                try:
+                    stored = call.verdict if (call := find(gene, term)) else Verdict()
+                except (AmbiguousError, InputError):
+                    stored = Verdict()
+                is_noted = note.split() in ([], stored.note.split())
+                if marked not in ("", stored.status) or not is_noted:
+                    yield gene, term
+
+    def _record(self, status: str, noted: Iterable[tuple[Call, str]], curator: str | None) -> int:
+        ledger = PredictionLedger()
+        return record(self.graph, ledger, status, noted, curator=curator, set_name=self.name)
 
 
-def _record(change: Change, pairs: Mapping[Pair, Call], decided: list[Call]) -> None:
-    standing = decisions(change)
-    ontologies = visible(change.of_kind("ontology"))
-    kept = [call for pair, call in standing.items() if pair not in pairs]
-    old = _describe([standing[pair] for pair in pairs if pair in standing])
-    blanks = {node: value for node, p, value in old if p == OWL.annotatedTarget}
-    if DECISIONS in change.datasets and (not blanks or isinstance(change.snapshot, Database)):
-        if blanks:
-            ledger, nodes = change.dataset(DECISIONS), list(blanks)
-            rows = change.solve("statements_about", [ledger], subject=nodes).rows
-            stored = {blanks[node]: value for node, p, value in rows if p == OWL.annotatedTarget}
-            old = [(stored.get(s, s), p, stored.get(o, o)) for s, p, o in old]
-        shared = {triple for call in kept for triple in _declarations(call)}
-        before, after = set(old) - shared, set(_describe(decided)) - shared
-        change.relabel(DECISIONS, inputs=tuple(ontology.as_input() for ontology in ontologies))
-        change.amend(DECISIONS, add=sorted(after - before), remove=sorted(before - after))
-    else:  # An accepted prediction has a blank node, which a server cannot take out by name.
-        provenance = Provenance("review predictions", ontologies)
-        change.put(DECISIONS, "decisions", _describe([*kept, *decided]), provenance, replace=True)
-    change.relabel(DECISIONS, summary=counted(len(kept) + len(decided), "reviewed prediction"))
+class _Given(NamedTuple):
+    gene: str
+    term: str
+    status: str = PROPOSED
+    note: str = ""
 
 
-def _declarations(call: Call) -> list[Triple]:
-    declared = [(call.gene, RDF.type, OWL.Class), (call.relation, RDF.type, OWL.ObjectProperty)]
-    return [] if call.status == text(REJECTED) else declared
+def _read(pairs: Pairs) -> list[_Given]:
+    if isinstance(pairs, str | os.PathLike):
+        return _read_sheet(pairs)
+    if hasattr(pairs, "columns"):
+        if not set(_ENDS) <= set(pairs.columns):
+            raise InputError("A table of predictions needs the columns gene and term.")
+        # Its rows were picked in Python, so they are meant, as those of a list are.
+        pairs = zip(pairs["gene"], pairs["term"], strict=True)
+    return [_Given(*_two(pair)) for pair in pairs]
 
 
-def _describe(calls: list[Call]) -> list[Triple]:
-    """Only an accepted prediction is asserted, and never by the direct gene-to-term triple."""
-    triples: list[Triple] = []
-    for call in calls:
-        digest = hashlib.sha256(repr(call[:2]).encode()).hexdigest()[:24]
-        node, restriction = OL[f"decision/{digest}"], f"_:restriction{digest}"
-        notes = [(p, value) for p, value in zip(_PREDICATES, call, strict=True) if value]
-        if call.status == text(REJECTED):
-            triples += ((node, *note) for note in notes)
-            continue
-        triples += [
-            *_declarations(call),
-            (restriction, RDF.type, OWL.Restriction),
-            (restriction, OWL.onProperty, call.relation),
-            (restriction, OWL.someValuesFrom, call.term),
-            *annotated((call.gene, RDFS.subClassOf, restriction), node, notes),
-        ]
-    return list(dict.fromkeys(triples))
+def _two(pair: Pair) -> Pair:
+    if isinstance(pair, str) or len(pair) != 2 or not all(isinstance(end, str) for end in pair):
+        raise InputError(f"Give a list of (gene, term) pairs, not one with {pair!r}.")
+    return pair
+
+
+def _read_sheet(path: File) -> list[_Given]:
+    table, report, given = read_table(path, _SHEET, required=_ENDS), Report(str(path)), []
+    is_marked = any(table.column("status"))
+    for gene, term, answer, note, line in table:
+        if gene and term:
+            given.append(
+                _Given(gene, term, status_in_sheet(answer, report) if is_marked else PROPOSED, note)
+            )
+        else:
+            report.warn("skipped, lacks a gene or a term", line=line)
+    report.tell()
+    return given

@@ -10,6 +10,7 @@ from kg.formats.files import File
 from kg.formats.mappings.record import ACCEPTED, REJECTED, Curies, Mapping
 from kg.formats.triples import without_collection
 from kg.graph.proposal import Provenance
+from kg.graph.review.mapping_ledger import decisions
 from kg.matching import matcher
 from kg.matching.alignment import Alignment
 from kg.matching.evidence import Candidates, Evidence
@@ -23,7 +24,6 @@ from kg.matching.inputs import (
 )
 from kg.matching.lexical.wordnet import WordNet
 from kg.matching.pair_files import Pairs, read_decided
-from kg.matching.review import decisions
 from kg.matching.source import CLASS, Terminology
 from kg.matching.structural.repair import Pair
 from kg.progress import counted, log

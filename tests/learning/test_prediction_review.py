@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 import kg
+from kg.graph.review.prediction_ledger import DECISIONS, PredictionLedger
 from kg.graph.updates.updating import update
-from kg.learning.prediction_review import DECISIONS, PredictionSet
+from kg.learning.prediction_review import PredictionSet
 from tests.web.conftest import toy_graph
 
 ASSERTED = "ASK { UniProtKB:P00004 rdfs:subClassOf/owl:someValuesFrom GO:0000005 }"
@@ -83,3 +84,56 @@ def test_a_decision_cannot_pose_as_an_annotation(calls):
     direct = "<urn:g>", "<https://w3id.org/ontoloom/annotatedWith>", "<urn:t>"
     with pytest.raises(kg.ShapeError, match="posing"), calls.graph.edit("pose") as change:
         change.amend(DECISIONS, add=[direct])
+
+
+def test_a_sheet_as_a_spreadsheet_saves_it_gives_verdicts_and_notes(calls, tmp_path):
+    lines = "My review;;;", "Symbol;GO ID;Verdict;Notes", "ion1;GO:0000005;YES;seen", ";;;"
+    text = "\r\n".join([*lines, "FAT1;GO:0000003;no;", ""])
+    (sheet := tmp_path / "sheet.csv").write_text(text, "utf-8-sig")
+    assert (calls.accept(sheet, note="other"), calls.reject(sheet, note="other")) == (1, 1)
+    assert calls.table[["status", "note"]].values.tolist() == [
+        ["accepted", "seen"], ["rejected", "other"],
+    ]  # fmt: skip
+
+
+def test_a_new_note_is_kept_until_it_is_recorded(calls, tmp_path):
+    calls.accept([PAIR], note="first")
+    calls.write(sheet := tmp_path / "sheet.tsv")
+    sheet.write_text(sheet.read_text().replace("first", "second"))
+    with pytest.raises(kg.ConflictError, match="1 answer not yet recorded"):
+        calls.write(sheet)
+    assert (calls.accept(sheet), calls.table.note[0]) == (1, "second")
+    calls.write(sheet)
+
+
+def test_accepting_by_score_passes_over_what_was_rejected(calls):
+    calls.reject([PAIR])
+    assert (calls.accept_above(0.5), calls.accept_above(0.4)) == (0, 1)
+    assert calls.rows("Accepted").column("symbol") == ["FAT1"]
+
+
+def test_a_ledger_is_told_who_when_why_and_what_was_replaced(calls, monkeypatch):
+    calls.accept([PAIR], curator="first", note="likely")
+    told = []
+    monkeypatch.setattr(PredictionLedger, "write", lambda _, change, made: told.extend(made))
+    calls.reject([PAIR], curator="second", note="refuted")
+    [(_, new, old)] = told
+    assert (old.status, old.curator, old.note) == ("accepted", "first", "likely")
+    assert (new.status, new.curator, new.note) == ("rejected", "second", "refuted")
+    assert old.time and new.time
+
+
+def test_the_command(sample_store, run_kg, tmp_path):
+    graph = kg.KnowledgeGraph(sample_store)
+    graph.save(kg.predict(graph, method="itss"), "calls")
+    first, second = (kg.PredictionSet(graph).table.iloc[row] for row in (0, 1))
+    run_kg("predictions", "reject", "calls", first.symbol, first.term, "--note", "refuted")
+    run_kg("predictions", "accept", "calls", second.gene, second.term, "--curator", "me")
+    run_kg("predictions", "list", "--status", "rejected", "-o", sheet := tmp_path / "sheet.csv")
+    assert [line.split(",")[-1] for line in sheet.read_text().splitlines()] == ["note", "refuted"]
+    run_kg("predictions", "reopen", "calls", "--file", sheet)
+    table = kg.PredictionSet(graph).table
+    assert table[["status", "curator"]].values[:2].tolist() == [
+        ["proposed", ""],
+        ["accepted", "me"],
+    ]

@@ -4,7 +4,7 @@ import kg
 from kg.formats.mappings.record import Mapping, describe, from_triples
 from kg.formats.triples import literal
 from kg.graph.proposal import Provenance
-from kg.matching.review import DECISIONS
+from kg.graph.review.mapping_ledger import DECISIONS
 from kg.vocab import OL, OWL, SSSOM
 from tests.matching.sides import turtle, write_sides
 

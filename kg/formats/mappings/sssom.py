@@ -34,7 +34,7 @@ BUILT_IN = {
 NO_LICENSE = SSSOM.base + "license/unspecified"
 STATUS_HEADINGS = "status", "answer", "decision", "verdict"
 
-_ANSWERS = {
+ANSWERS = {
     **dict.fromkeys((ACCEPTED, "accept", "yes", "y", "true"), ACCEPTED),
     **dict.fromkeys((REJECTED, "reject", "no", "n", "false"), REJECTED),
     **dict.fromkeys((PROPOSED, "unsure", ""), UNDECIDED),
@@ -190,12 +190,16 @@ def judged(mapping: Mapping, answer: str | None, report: Report) -> Mapping:
         raise ValueError(f"predicate_modifier is {modifier}, but may only be Not or empty")
     if answer is None:
         status = ACCEPTED if mapping.predicate in EQUIVALENCES else PROPOSED
-    elif not (status := _ANSWERS.get(answer.lower(), "")):
-        report.warn("left undecided, as the status is not accepted, rejected or proposed", answer)
-    elif modifier and status == ACCEPTED:
+    elif (status := status_in_sheet(answer, report)) == ACCEPTED and modifier:
         raise ValueError(f"the status is {answer}, but predicate_modifier is Not. Change one")
-    status = REJECTED if modifier else status or UNDECIDED
+    status = REJECTED if modifier else status
     return mapping._replace(status=status, confidence=_confidence(confidence), slots=slots)
+
+
+def status_in_sheet(answer: str, report: Report) -> str:
+    if answer.lower() not in ANSWERS:
+        report.warn("left undecided, as the status is not accepted, rejected or proposed", answer)
+    return ANSWERS.get(answer.lower(), UNDECIDED)
 
 
 def _confidence(cell: str) -> float | None:

@@ -166,7 +166,11 @@ def _places(cells: list[str], columns: Mapping[str, Sequence[str]]) -> dict[str,
 
 
 def read_table(
-    path: File, columns: Mapping[str, Sequence[str]], *, required: Sequence[str] | None = None
+    path: File,
+    columns: Mapping[str, Sequence[str]],
+    *,
+    required: Sequence[str] | None = None,
+    needs_header: bool = False,
 ) -> Rows:
     """The columns, as text, and then `line`. `columns` gives each one's other headings.
 
@@ -176,11 +180,14 @@ def read_table(
     lines = read_cells(path, spaces=len(required) > 1)
     if not lines:
         raise InputError(f"{path} is empty. It should have the columns {', '.join(required)}.")
-    for start, (_, cells) in enumerate(lines[:HEADER_WITHIN], 1):
+    comments = len(list(takewhile(lambda line: line[1][0].startswith("#"), lines)))
+    for start, (_, cells) in enumerate(lines[: comments + HEADER_WITHIN], 1):
         if (places := _places(cells, columns)).keys() >= set(required):
             header, body = cells, lines[start:]
             break
     else:
+        if needs_header:
+            raise InputError(f"{path} has no header with the columns {', '.join(required)}.")
         header, body = [], _without_title(path, lines, columns, required)
         places = {name: place for place, name in enumerate(required)}
         if len(columns) > len(places) and any(any(cells[len(places) :]) for _, cells in body):

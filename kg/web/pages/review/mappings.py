@@ -15,8 +15,8 @@ from kg.graph.ontology.term_card import TermCard
 from kg.graph.view import View
 from kg.matching.review import MappingSet
 from kg.progress import counted
-from kg.web.pages.review import queue as review_queue
-from kg.web.pages.site import Form, Site, curator, download, records
+from kg.web.pages.review import queue
+from kg.web.pages.site import Form, Site, curator, records
 
 _WORD = re.compile(r"([^\W_]{3,})")
 _COMMON = {"and", "the", "for", "with", "from", "that"}
@@ -25,9 +25,7 @@ _COMMON = {"and", "the", "for", "with", "from", "that"}
 def routes(site: Site) -> list[Route]:
     return [
         site.page("/review", review_index),
-        site.page("/mappings/{name}", mappings_page),
-        site.page("/mappings/{name}/export", export),
-        site.action("/mappings/{name}/decide", decide),
+        *queue.routes(site, "mappings", MappingSet, _context, ".sssom.tsv"),
         site.action("/mappings/{name}/accept-above", accept_above),
     ]
 
@@ -42,32 +40,16 @@ def review_index(site: Site, request: Request) -> Response:
     )
 
 
-def mappings_page(site: Site, request: Request) -> Response:
-    view, held = site.graph.view(), MappingSet(site.graph, request.path_params["name"])
-    dataset = view.dataset(held.name)
-    rows = _rows(view, held)
-    queue, cards, rivals = review_queue.queue_of(request, rows), [], []
-    if pair := queue.current:
-        ends = pair["subject_id"], pair["object_id"]
-        namespaces = view.remembered(("mapping prefixes", dataset.key), lambda: held.prefixes)
-        iris = [
-            namespaces.get(p, f"{p}:") + local for p, _, local in (e.partition(":") for e in ends)
-        ]
-        cards = [_card(view, dataset, iri, side) for side, iri in enumerate(iris)]
-        rivals = _rivals(rows, *ends)
-    return site.render(
-        request,
-        "mappings.html",
-        dataset=dataset,
-        queue=queue,
-        cards=cards,
-        rivals=rivals,
-        marked=_marker(pair, cards) if pair else None,
-    )
-
-
-def _rows(view: View, held: MappingSet) -> Rows:
-    return view.remembered(("mapping rows", view.dataset(held.name).key), held.rows)
+def _context(view: View, held: MappingSet, pair: dict[str, Any] | None) -> dict[str, Any]:
+    if pair is None:
+        return {"cards": [], "rivals": [], "marked": None}
+    dataset, ends = view.dataset(held.name), (pair["subject_id"], pair["object_id"])
+    namespaces = view.remembered(("mapping prefixes", dataset.key), lambda: held.prefixes)
+    cards = []
+    for side, curie in enumerate(ends):
+        prefix, _, local = curie.partition(":")
+        cards.append(_card(view, dataset, namespaces.get(prefix, f"{prefix}:") + local, side))
+    return {"cards": cards, "rivals": _rivals(held.rows(), *ends), "marked": _marker(pair, cards)}
 
 
 def _card(view: View, dataset: Dataset, iri: str, side: int) -> TermCard | None:
@@ -99,16 +81,6 @@ def _marker(
     return lambda text: [(piece, piece.casefold() in shared) for piece in _WORD.split(text)]
 
 
-def decide(site: Site, request: Request, form: Form) -> dict[str, Any]:
-    held = MappingSet(site.graph, request.path_params["name"])
-
-    def record(verdict: str, pair: tuple[str, str]) -> None:
-        signed = {} if verdict == "reopen" else {"curator": curator(request)}
-        getattr(held, verdict)([pair], **signed)
-
-    return review_queue.decide(request, form, lambda: _rows(site.graph.view(), held), record)
-
-
 def accept_above(site: Site, request: Request, form: Form) -> dict[str, Any]:
     try:
         confidence = float(form.get("confidence", ""))
@@ -118,8 +90,3 @@ def accept_above(site: Site, request: Request, form: Form) -> dict[str, Any]:
     count = held.accept_above(confidence, curator=curator(request))
     message = f"Accepted {counted(count, 'more mapping')}."
     return {"message": message, "parameters": {"at": "", "undo": ""}}
-
-
-def export(site: Site, request: Request) -> Response:
-    held = MappingSet(site.graph, request.path_params["name"])
-    return download(f"{held.name}.sssom.tsv", held.write)

@@ -1,0 +1,1 @@
+"""Curators' verdicts on mappings and predictions."""

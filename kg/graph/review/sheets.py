@@ -1,0 +1,87 @@
+"""Sheets that curators fill in: which rows a verdict takes, and what must not be written over."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from kg.errors import ConflictError, InputError
+from kg.formats.files import File, extension
+from kg.formats.mappings.record import ACCEPTED, PROPOSED, REJECTED, UNDECIDED
+from kg.formats.mappings.sssom import ANSWERS, STATUS_HEADINGS
+from kg.formats.tables.reader import HEADER_WITHIN, read_cells
+from kg.progress import counted, log
+
+SHEET_EXTENSIONS = "", ".tsv", ".csv", ".txt", ".md", ".xlsx"
+
+
+class _Marked(Protocol):
+    @property
+    def status(self) -> str: ...
+
+
+Row = TypeVar("Row", bound=_Marked)
+
+
+def rows_meant(
+    given: Sequence[Row],
+    status: str,
+    *,
+    is_file: bool,
+    acceptable: Callable[[Row], bool] = lambda row: True,
+) -> Sequence[Row]:
+    """A file that marks its rows can be given to accept, reject and reopen: each takes its own.
+
+    Where nothing is marked, every row is `PROPOSED`. A sheet's open rows are `UNDECIDED`.
+    """
+    meant: Sequence[Row]
+    if status == ACCEPTED:
+        meant = [row for row in given if row.status in (ACCEPTED, PROPOSED) and acceptable(row)]
+    elif status == REJECTED:
+        is_sheet = is_file and any(row.status != PROPOSED for row in given)
+        meant = [row for row in given if row.status == REJECTED] or ([] if is_sheet else given)
+    else:
+        meant = [row for row in given if row.status == UNDECIDED] or given
+    if others := len(given) - len(meant):
+        left = f"{others:,} of {counted(len(given), 'pair')}"
+        log.warning("Left out %s, whose status or predicate does not say %s.", left, status)
+    return meant
+
+
+def status_marked(cell: str) -> str:
+    """The status that a sheet's cell spells. Other words stay as they are, and `proposed` goes."""
+    if (status := ANSWERS.get(cell.lower())) in (ACCEPTED, REJECTED):
+        return status
+    return "" if cell.lower() == PROPOSED else cell
+
+
+def protect_answers(path: File, unrecorded: Callable[[], Iterable[object]], command: str) -> None:
+    """Refuse to write over a sheet that has answers which the store does not.
+
+    `unrecorded` reads those from the file, and `command` is the one that would record them.
+    """
+    if not Path(path).is_file() or extension(path) not in SHEET_EXTENSIONS:
+        return
+    try:
+        lost = len(list(unrecorded()))
+    except InputError as error:
+        if _is_plainly_no_sheet(path):
+            return
+        raise ConflictError(
+            f"{error} It may hold answers, so delete it or write to another file."
+        ) from None
+    if lost:
+        raise ConflictError(
+            f"{path} has {counted(lost, 'answer')} not yet recorded. "
+            f"Use {command}, or write to another file."
+        )
+
+
+def _is_plainly_no_sheet(path: File) -> bool:
+    """A damaged sheet, or one of another kind, still has a heading for its answers."""
+    try:
+        lines = read_cells(path)[:HEADER_WITHIN]
+    except InputError:
+        return False
+    cells = (cell for _, row in lines for cell in re.split(r"[\t,;]", "\t".join(row).lower()))
+    return set(STATUS_HEADINGS).isdisjoint(cells)
