@@ -49,8 +49,14 @@ _SUMMARY = (
 
 @dataclass(repr=False)
 class GrownOntology(ShownAsTable):
-    """`rows` counts what each source added, `changes` lists it, and `unreviewed` are the
-    proposed mappings that the recipe neither accepts nor rejects."""
+    """What `grow` made from a recipe.
+
+    Attributes:
+        release: The release of the grown ontology.
+        table: A DataFrame that counts what each source added.
+        changes: A row for each term that a source changed.
+        unreviewed: The proposed mappings that the recipe neither accepts nor rejects.
+    """
 
     release: Release
     rows: Rows
@@ -73,11 +79,39 @@ def grow(
     reason: bool = False,
     replace: bool = False,
 ) -> GrownOntology:
-    """Run a recipe, by default the shipped one for microRNAs, and release the result in `folder`.
+    """Align a backbone with each source of a recipe, augment it, and release the result.
 
-    The source files are found by name under `sources`, and `skip` names sources to do without.
-    `folder`, `version`, `previous`, `reason` and `replace` are as in `build_release`. No store is
-    read or changed.
+    No store is read or changed.
+
+    Args:
+        recipe: A TOML file. By default it is the shipped recipe for microRNAs.
+        sources: The folder under which the source files are found by name.
+        folder: Where the release goes, by default `releases/VERSION`.
+        version: The release's date. By default it is the recipe's, or else today.
+        previous: The OWL file of the last release, from which release notes are made.
+        skip: The names of sources to do without.
+        reason: Whether HermiT checks the result too, which needs Java.
+        replace: Whether to overwrite a release that is in the folder.
+
+    Returns:
+        The release, with what each source added to it.
+
+    Raises:
+        NotFoundError: If a source's file is missing.
+        ShapeError: If the grown ontology has errors. Nothing is written then.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("death.toml").write_text('''
+        ... backbone = "microrna.ttl"
+        ... [[source]]
+        ... name = "GO"
+        ... file = "sample-go.obo"
+        ... branches = { "cell death" = 1 }
+        ... ''')
+        >>> kg.grow("death.toml", folder="death").table[["source", "file", "concepts"]]
+          source              file  concepts
+        0     GO  sample-go.obo.gz         5
     """
     plan = read_recipe(recipe)
     wanted = _without(plan, choices(skip))

@@ -28,9 +28,15 @@ CHANGES = {"remove": "removed", "move": "moved", "add": "added", "update": "upda
 
 @dataclass(eq=False, repr=False)
 class Augmentation(ShownAsTable):
-    """`rows` has a row for each term that changes, and `skipped` says what was left out or kept.
+    """A grown backbone that has not been saved yet. `augment` makes it.
 
-    `backbone` is the dataset that was grown, if it was not a file.
+    Attributes:
+        table: A DataFrame with a row for each term that is added, removed, moved or updated.
+        summary: The counts of those changes, in one line.
+        changed: Whether the grown ontology differs from the backbone at all.
+        skipped: Rows of `term label why`, for what was left out or kept back.
+        backbone: The dataset that was grown, or None if it was a file.
+        provenance: The source, its version and the limits.
     """
 
     triples: list[Triple]
@@ -53,10 +59,33 @@ class Augmentation(ShownAsTable):
         return f"Terms: {', '.join(told)}." if told else "No term changes."
 
     def axioms(self, run: str = "") -> list[Triple]:
-        """The whole grown ontology."""
+        """Give the whole grown ontology, as `graph.save` stores it.
+
+        Args:
+            run: Not used, as an ontology's statements do not name the run that made them.
+
+        Returns:
+            Triples, each term spelt as in N-Triples.
+
+        Examples:
+            >>> growth = kg.augment(graph, "microrna.ttl", "go", branches="cell death", depth=1)
+            >>> [s for s, p, o in growth.axioms() if o == '"neuron death"']
+            ['<http://purl.obolibrary.org/obo/GO_0070997>']
+        """
         return self.triples
 
     def write(self, path: File) -> None:
+        """Write the whole grown ontology to a file.
+
+        Args:
+            path: The file. Its extension gives the format, such as `.owl`, `.obo` or `.ttl`.
+
+        Examples:
+            >>> growth = kg.augment(graph, "microrna.ttl", "go", branches="cell death", depth=1)
+            >>> growth.write("grown.ttl")
+            >>> kg.diff(graph, "microrna.ttl", "grown.ttl").counts["added"]
+            5
+        """
         report = Report(str(path), prefixes=dict(self.prefixes))
         writer_for(path, self.kind).write(self.triples, path, report)
         report.tell()
@@ -64,7 +93,26 @@ class Augmentation(ShownAsTable):
     def apply(
         self, graph: "KnowledgeGraph", name: str | None = None, *, replace: bool = False
     ) -> Dataset:
-        """Save through the gate, by default in the backbone's place. `undo` takes it back."""
+        """Check the grown ontology against the shapes, and save it. `graph.undo` takes it back.
+
+        Args:
+            graph: The graph to save it in.
+            name: The dataset's name. By default it takes the backbone's place.
+            replace: Whether it may take the place of another dataset of that name.
+
+        Returns:
+            The saved dataset.
+
+        Raises:
+            ConflictError: If the backbone has changed since it was augmented.
+            InputError: If the backbone was a file and no name is given.
+            ShapeError: If the grown ontology violates a shape.
+
+        Examples:
+            >>> growth = kg.augment(graph, "microrna.ttl", "go", branches="cell death", depth=1)
+            >>> growth.apply(kg.KnowledgeGraph(), "grown").name
+            'grown'
+        """
         old = self.backbone
         if name is None and old is None:
             raise InputError("The backbone is a file. Keep the result with --save NAME or -o FILE.")

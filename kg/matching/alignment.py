@@ -28,10 +28,16 @@ PLAIN_TABLES = [ending for ending in TABLE_EXTENSIONS if ending not in SSSOM_EXT
 
 @dataclass(eq=False, repr=False)
 class Alignment(ShownAsTable):
-    """Proposed mappings, the most confident first.
+    """Proposed mappings, the most confident first. `align` makes it, and `graph.save` keeps it.
 
-    `shared` are the IRI terms that both sources declare, and `learning` has the weights of
-    `method="omit"`.
+    Attributes:
+        table: The mappings as a DataFrame with SSSOM's columns.
+        mappings: The same as records.
+        removed: What repair took away to keep the two sides coherent, with the reasons.
+        shared: The IRIs that both sides declare, which need no mapping.
+        metadata: SSSOM's description of the set, with its `curie_map`.
+        provenance: The method, its inputs and its settings.
+        learning: The `weights` and the `threshold` that `method="omit"` learnt, or else None.
     """
 
     mappings: Sequence[Mapping]
@@ -56,16 +62,59 @@ class Alignment(ShownAsTable):
         return Alignment(self.conflicting, self.metadata, self.provenance)
 
     def plot(self, path: File) -> None:
-        """Draw the weights of `method="omit"` as they converge."""
+        """Draw the weights of `method="omit"` as they converge.
+
+        Args:
+            path: The picture to write. Its extension gives the format.
+
+        Raises:
+            InputError: If another method made the alignment.
+
+        Examples:
+            >>> from pathlib import Path
+            >>> _ = Path("lab.sql").write_text("CREATE TABLE chromosomes (id INTEGER);")
+            >>> found = kg.align(graph, "lab.sql", "microrna.ttl", method="omit", wordnet=False)
+            >>> found.plot("weights.svg")
+            >>> Path("weights.svg").exists()
+            True
+        """
         if not self.learning:
             raise InputError("Only the omit method learns weights that can be drawn.")
         self.learning.plot(path)
 
     def axioms(self, run: str) -> Iterable[Triple]:
+        """Give the mappings as OWL, as `graph.save` stores them.
+
+        Args:
+            run: The IRI, in angle brackets, of the activity that made them.
+
+        Returns:
+            Triples, each term spelt as in N-Triples.
+
+        Examples:
+            >>> from pathlib import Path
+            >>> _ = Path("lab.sql").write_text("CREATE TABLE chromosomes (id INTEGER);")
+            >>> found = kg.align(graph, "lab.sql", "microrna.ttl")
+            >>> [o for s, p, o in found.axioms("<urn:run:1>") if p.endswith("#closeMatch>")]
+            ['<http://purl.obolibrary.org/obo/SO_0000340>']
+        """
         return to_triples((m._replace(run=run) for m in self.mappings), self.metadata, run)
 
     def write(self, path: File) -> None:
-        """SSSOM for `.tsv`, the OAEI format for `.rdf`; otherwise OWL or a plain table."""
+        """Write the mappings to a file.
+
+        Args:
+            path: `.tsv` is SSSOM, `.rdf` is the OAEI format, and `.owl` and `.ttl` are axioms.
+                The extension of any other table, such as `.xlsx`, gives a plain table.
+
+        Examples:
+            >>> from pathlib import Path
+            >>> _ = Path("lab.sql").write_text("CREATE TABLE chromosomes (id INTEGER);")
+            >>> found = kg.align(graph, "lab.sql", "microrna.ttl")
+            >>> found.write("lab.sssom.tsv")
+            >>> Path("lab.sssom.tsv").read_text().splitlines()[-1].split()[:4]
+            ['lab:chromosomes', 'chromosomes', 'skos:closeMatch', 'SO:0000340']
+        """
         write_mappings(self.mappings, self.metadata, path)
 
 

@@ -12,7 +12,18 @@ from kg.matching.review import MappingSet
 
 
 class MappingMeasures(NamedTuple):
-    """`output`, `correct` and `missed` are the paper's n1, n2 and n3."""
+    """How well mappings agree with a reference.
+
+    Attributes:
+        output: The number of mappings that were scored, n1 in Huang et al. 2014.
+        correct: How many of them the reference has, n2.
+        missed: How many of the reference's they lack, n3.
+        precision: The share of the mappings that are correct.
+        recall: The share of the reference that was found.
+        f1: The harmonic mean of precision and recall.
+        overall: The share of the work that the mappings save, once their errors are mended.
+            It is negative where most of them are wrong.
+    """
 
     output: int
     correct: int
@@ -22,20 +33,35 @@ class MappingMeasures(NamedTuple):
     f1: float
     overall: float
 
-    @classmethod
-    def of(cls, output: int, correct: int, missed: int) -> "MappingMeasures":
-        true = correct + missed
-        # r (2 - 1/p), written so that it is defined when nothing is correct.
-        overall = (2 * correct - output) / true
-        f1 = 2 * correct / (output + true)
-        return cls(output, correct, missed, correct / max(output, 1), correct / true, f1, overall)
-
     def summary(self) -> str:
+        """Put the measures in one line.
+
+        Returns:
+            The line that `kg align --reference` prints.
+
+        Examples:
+            >>> kg.score_mappings([("A:1", "B:1")], [("A:1", "B:1"), ("A:2", "B:2")]).summary()
+            '1 of 1 correct, 1 missed: precision 1.0000, recall 0.5000, F1 0.6667, overall 0.5000.'
+        """
         return (
             f"{self.correct:,} of {self.output:,} correct, {self.missed:,} missed: precision "
             f"{self.precision:.4f}, recall {self.recall:.4f}, F1 {self.f1:.4f}, "
             f"overall {self.overall:.4f}."
         )
+
+
+def measures(output: int, correct: int, missed: int) -> MappingMeasures:
+    true = correct + missed
+    return MappingMeasures(
+        output,
+        correct,
+        missed,
+        precision=correct / max(output, 1),
+        recall=correct / true,
+        f1=2 * correct / (output + true),
+        # recall * (2 - 1 / precision), written so that it is defined when nothing is correct.
+        overall=(2 * correct - output) / true,
+    )
 
 
 Mappings = Alignment | MappingSet | Pairs
@@ -53,7 +79,25 @@ def _read(mappings: Mappings) -> tuple[Sequence[Mapping], dict[str, str]]:
 def score_mappings(
     mappings: Mappings, reference: Mappings, *, seeds: Pairs = ()
 ) -> MappingMeasures:
-    """Equivalences, in either direction. Seeds and pairs marked `?` count for nothing."""
+    """Score equivalences against a reference. It does not matter which way round a pair is.
+
+    Args:
+        mappings: An alignment, a mapping set, a file of pairs, or tuples of ids or labels.
+        reference: The right pairs, given in any of those ways. One marked `?` is not counted.
+        seeds: Pairs that the matcher was given, which are not counted either.
+
+    Returns:
+        The counts, with precision, recall, F1 and overall.
+
+    Raises:
+        InputError: If the reference holds no equivalence other than the seeds.
+
+    Examples:
+        >>> reference = [("A:1", "B:1"), ("A:2", "B:2")]
+        >>> scores = kg.score_mappings([("B:1", "A:1")], reference)
+        >>> scores.precision, scores.recall
+        (1.0, 0.5)
+    """
     (made, ours), (key, theirs), given = _read(mappings), _read(reference), read_decided(seeds)
     prefixes = theirs | ours
     labels: dict[str, str] = {}
@@ -70,4 +114,4 @@ def score_mappings(
     output = pairs(m for m in made if m.says_same) - unjudged
     if not true:
         raise InputError("The reference holds no equivalence, other than seeds, to score against.")
-    return MappingMeasures.of(len(output), len(output & true), len(true - output))
+    return measures(len(output), len(output & true), len(true - output))

@@ -13,13 +13,13 @@ from kg.formats.drafts import clear_dead_drafts, draft_folder, put_in_place
 from kg.formats.files import File
 from kg.formats.registry import writer_for
 from kg.formats.report import Report
-from kg.formats.triples import Triple, text
+from kg.formats.triples import Triple, text, without_collection
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.shacl.validation import ValidationReport
 from kg.progress import log, track, working
 from kg.release.checking import validate
 from kg.release.checksums import SUMS, listed_files, write_checksums
-from kg.release.comparison import compare
+from kg.release.comparison import compare, without_annotations
 from kg.release.header import Identity, OntologyHeader, license_iri, stamped
 from kg.release.inputs import OntologyInput, read_ontology
 from kg.release.reading_back import check_texts, read_owl_back
@@ -31,6 +31,17 @@ RULES_SHOWN = 10
 
 @dataclass(frozen=True)
 class Release:
+    """A folder of checked files that `build_release` wrote.
+
+    Attributes:
+        folder: Where it is.
+        files: The files in it.
+        id: The ontology's id, after which the files are named.
+        version: The date of the release, as YYYY-MM-DD.
+        version_iri: The IRI of this version.
+        report: What validation found, which holds no error.
+    """
+
     folder: Path
     id: str
     version: str
@@ -42,6 +53,7 @@ class Release:
         return sorted(self.folder.iterdir())
 
 
+@without_collection()
 def build_release(
     graph: KnowledgeGraph,
     source: File,
@@ -60,11 +72,38 @@ def build_release(
     replace: bool = False,
     extras: Mapping[str, Callable[[Path], None]] | None = None,
 ) -> Release:
-    """Stamp an ontology with its version, validate it, and write OWL, OBO and JSON.
+    """Stamp an ontology with its version, validate it, and write it as OWL, OBO and JSON.
 
-    `version` is a date, today by default, and `folder` defaults to `releases/VERSION`. With
-    `previous`, an earlier release, there are release notes too. `ShapeError` if there are errors.
-    `extras` names further files of the release, each with the function that writes it.
+    The files are read back and checked, and the folder appears whole or not at all.
+
+    Args:
+        graph: The graph in which a dataset's name is looked up.
+        source: A dataset's name, a file or a release's folder.
+        folder: Where the release goes, by default `releases/VERSION`.
+        version: The release's date, by default today.
+        id: The id after which the files are named, if not the ontology's own.
+        iri: The ontology's IRI, if not its own.
+        title: A title for the header.
+        description: A description for the header.
+        license: A licence for the header: its IRI, or a name such as "CC-BY-4.0".
+        previous: An earlier release, from which release notes are made.
+        shapes: SHACL files of your own to check as well.
+        ignore: The names of rules to waive.
+        reason: Whether HermiT checks the ontology too, which needs Java.
+        replace: Whether to overwrite a release that is in the folder.
+        extras: The names of further files, each with a function that writes it to a given path.
+
+    Returns:
+        The release, with its files and its validation report.
+
+    Raises:
+        ConflictError: If the folder holds a release already, or other files.
+        ShapeError: If the ontology has errors. Nothing is written then.
+
+    Examples:
+        >>> release = kg.build_release(graph, "microrna.ttl", "release", version="2025-01-31")
+        >>> [file.name for file in release.files]
+        ['SHA256SUMS', 'microrna.json', 'microrna.obo', 'microrna.owl', 'report.tsv']
     """
     if reason:
         require_java()
@@ -111,7 +150,7 @@ def build_release(
             report.write(draft / "report.tsv")
             if earlier:
                 current = OntologyInput(iter(triples), Report(identity.id, identity.date, prefixes))
-                compare(earlier, current).without_annotations().write(draft / "CHANGES.md")
+                without_annotations(compare(earlier, current)).write(draft / "CHANGES.md")
             for name, write in (extras or {}).items():
                 write(draft / name)
             write_checksums(draft)

@@ -25,10 +25,24 @@ def validate(
     ignore: Choice = None,
     reason: bool = False,
 ) -> ValidationReport:
-    """Check a dataset, a file or a release's folder. `ontology` is another to read beside it.
+    """Check a dataset or a file against the shapes of its kind.
 
-    `shapes` are SHACL files of your own, and `ignore` names rules to leave out. `reason` adds
-    HermiT's check for inconsistency and unsatisfiable classes, and needs Java.
+    Args:
+        graph: The graph in which a dataset's name is looked up.
+        source: A dataset's name, a file or a release's folder.
+        shapes: SHACL files of your own to check as well.
+        ontology: An ontology to read beside it, such as the one that annotations use.
+        ignore: The names of rules to leave out.
+        reason: Whether HermiT also looks for inconsistency and unsatisfiable classes. It needs
+            Java.
+
+    Returns:
+        The findings. Faults in the data are reported there, and raise nothing.
+
+    Examples:
+        >>> report = kg.validate(graph, "microrna.ttl")
+        >>> report.conforms, report.summary
+        (True, '0 errors, 0 warnings, 1 note')
     """
     if reason:
         require_java()

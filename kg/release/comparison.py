@@ -42,7 +42,17 @@ _ID = re.compile(r"[^\s():]+:[^\s()]+")
 
 @dataclass(repr=False)
 class Diff(ShownAsTable):
-    """`old` and `new` name the releases. `labels` has those of the terms that changes point to."""
+    """What changed between two releases of an ontology. `diff` makes it.
+
+    Attributes:
+        table: A DataFrame of `change term label old new`.
+        changes: The same as records.
+        counts: The number of changes of each kind.
+        summary: Those numbers in one line.
+        old: The earlier release's date, or else its name.
+        new: The same for the later one.
+        labels: The labels of the terms that the changes point to, by id.
+    """
 
     old: str
     new: str
@@ -65,18 +75,31 @@ class Diff(ShownAsTable):
     def summary(self) -> str:
         return ", ".join(f"{n:,} {kind}" for kind, n in self.counts.items()) or "no term changed"
 
-    def without_annotations(self) -> "Diff":
-        return replace(self, changes=[row for row in self.changes if row.change != "annotated"])
-
     def markdown(self) -> str:
-        """Release notes."""
+        """Put the changes as release notes.
+
+        Returns:
+            Markdown with a table for each kind of change.
+
+        Examples:
+            >>> from pathlib import Path
+            >>> _ = Path("new.ttl").write_text(
+            ...     Path("microrna.ttl").read_text().replace('"cell death"', '"death of a cell"')
+            ... )
+            >>> changes = kg.diff(graph, "microrna.ttl", "new.ttl")
+            >>> print(changes.markdown())
+            # Changes from microrna.ttl to new.ttl
+            ...
+            | GO:0008219 | death of a cell | cell death |
+        """
         notes = io.StringIO()
         notes.write(f"# Changes from {self.old} to {self.new}\n\n{self.summary.capitalize()}.\n")
         for kind, count in self.counts.items():
-            heading, *names = _SECTIONS[kind]
-            columns = {1: "Term", 2: "Label"} | {n: name for n, name in enumerate(names, 3) if name}
+            heading, old, new = _SECTIONS[kind]
+            titles = {"term": "Term", "label": "Label", "old": old, "new": new}
+            columns = {field: title for field, title in titles.items() if title}
             found = (self._labelled(row) for row in self.changes if row.change == kind)
-            rows = [[row[n] for n in columns] for row in found]
+            rows = [[getattr(row, field) for field in columns] for row in found]
             notes.write(f"\n## {heading} ({count:,})\n\n")
             write_markdown(Rows(list(columns.values()), rows), notes)
         return notes.getvalue()
@@ -91,7 +114,22 @@ class Diff(ShownAsTable):
         return change._replace(old=_ID.sub(named, change.old), new=_ID.sub(named, change.new))
 
     def write(self, path: File) -> None:
-        """Release notes if the extension is `.md`, and else a table."""
+        """Write the changes to a file.
+
+        Args:
+            path: `.md` gives release notes, and the extension of any other table gives the table.
+
+        Examples:
+            >>> from pathlib import Path
+            >>> _ = Path("new.ttl").write_text(
+            ...     Path("microrna.ttl").read_text().replace('"cell death"', '"death of a cell"')
+            ... )
+            >>> changes = kg.diff(graph, "microrna.ttl", "new.ttl")
+            >>> changes.write("changes.csv")
+            >>> print(Path("changes.csv").read_text(encoding="utf-8-sig"))
+            change,term,label,old,new
+            renamed,GO:0008219,death of a cell,cell death,death of a cell
+        """
         if extension(path) == ".md":
             with write_text(path) as stream:
                 stream.write(self.markdown())
@@ -100,16 +138,33 @@ class Diff(ShownAsTable):
 
 
 def diff(graph: KnowledgeGraph, old: File, new: File, *, all_changes: bool = False) -> Diff:
-    """What changed between two datasets, files or release folders.
+    """List the terms that were added, retired, renamed, redefined or moved between two releases.
 
-    With `all_changes`, changes to synonyms, comments and cross-references are listed too.
+    Args:
+        graph: The graph in which a dataset's name is looked up.
+        old: The earlier release: a dataset's name, a file or a release's folder.
+        new: The later one, given in the same way.
+        all_changes: Whether to list changes to synonyms, comments and cross-references too.
+
+    Returns:
+        The changes, as a table and as release notes.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("new.ttl").write_text(
+        ...     Path("microrna.ttl").read_text().replace('"cell death"', '"death of a cell"')
+        ... )
+        >>> changes = kg.diff(graph, "microrna.ttl", "new.ttl")
+        >>> changes.table[["change", "term", "old", "new"]]
+            change        term         old              new
+        0  renamed  GO:0008219  cell death  death of a cell
     """
     found = compare(*(read_ontology(graph, source, needs_sources=False) for source in (old, new)))
     if all_changes:
         return found
     if hidden := found.counts["annotated"]:
         log.info("Synonyms or other annotations changed on %s: see --all.", counted(hidden, "term"))
-    return found.without_annotations()
+    return without_annotations(found)
 
 
 @without_collection()
@@ -125,6 +180,10 @@ def compare(old: OntologyInput, new: OntologyInput) -> Diff:
     if names[0] == names[1]:
         names = Path(old.report.file).name, Path(new.report.file).name
     return Diff(*names, found, labels)
+
+
+def without_annotations(found: Diff) -> Diff:
+    return replace(found, changes=[row for row in found.changes if row.change != "annotated"])
 
 
 def _name(report: Report) -> str:

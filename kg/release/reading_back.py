@@ -18,27 +18,36 @@ def read_owl_back(file: Path, triples: Sequence[Triple]) -> list[Triple]:
     """All that the file holds if that is not what it was written from, and otherwise nothing."""
     _reload(file, triples)
     found = list(dict.fromkeys(_read(file)))
-    return [] if _unlabelled(found) == _unlabelled(triples) else found
+    return [] if _unlabelled(found).items() == _unlabelled(triples).items() else found
 
 
 def check_texts(files: Iterable[Path], report: ValidationReport) -> None:
     """OBO and JSON say less than OWL, but must give no term a name or definition more."""
-    view, datasets = report.view, [report.dataset]
-    rows = view.solve("statements_about", datasets, property=list(_TEXTS)).rows
-    rows += view.solve("unstated_axioms", datasets).rows
-    validated = Counter((term, predicate) for term, predicate, _ in rows)
     for file in files:
-        texts = {triple for triple in _read(file) if triple[1] in _TEXTS}
-        for (term, predicate), count in Counter(triple[:2] for triple in texts).items():
-            if count > max(validated[term, predicate], 1):
+        triples = _read(file, needs_sources=False)
+        counts = _count_texts({triple for triple in triples if triple[1] in _TEXTS})
+        several = {text: count for text, count in counts.items() if count > 1}
+        validated = _validated_texts(report) if several else Counter()
+        for (term, predicate), count in several.items():
+            if count > validated[term, predicate]:
                 raise KgError(
                     f"{file.name} reads back with {count} {_TEXTS[predicate]} of {term}, which "
                     "are not those that were validated, so it was not released."
                 )
 
 
-def _read(file: Path) -> Iterable[Triple]:
-    return detect(file).read(file, Report(file.name))
+def _validated_texts(report: ValidationReport) -> Counter[tuple[str, str]]:
+    view, datasets = report.view, [report.dataset]
+    stated = view.solve("statements_about", datasets, property=list(_TEXTS)).rows
+    return _count_texts([*stated, *view.solve("unstated_axioms", datasets).rows])
+
+
+def _count_texts(triples: Iterable[Sequence[str]]) -> Counter[tuple[str, str]]:
+    return Counter((term, predicate) for term, predicate, _ in triples)
+
+
+def _read(file: Path, *, needs_sources: bool = True) -> Iterable[Triple]:
+    return detect(file).read(file, Report(file.name, needs_sources=needs_sources))
 
 
 def _unlabelled(triples: Iterable[Triple]) -> Counter[Triple]:

@@ -8,7 +8,7 @@ from kg.matching.inputs import find_relations
 from kg.matching.lexical.wordnet import DEBIAN, WordNet, holds_wordnet
 from kg.matching.omit import method as omit
 from kg.matching.omit.similarity import Concepts, Similarities, marry
-from kg.matching.scoring import MappingMeasures
+from kg.matching.scoring import measures
 from tests.matching.sides import CROP, PLANT, places, side, write_sides
 
 BINDS = """:hasBinding a owl:ObjectProperty .
@@ -95,12 +95,8 @@ def test_comparing_only_the_nearest_names_finds_the_same(monkeypatch):
 
 
 def test_table_5():
-    assert MappingMeasures.of(51, 41, 11)[3:] == pytest.approx(
-        [0.8039, 0.7885, 0.7961, 0.5962], abs=1e-4
-    )
-    assert MappingMeasures.of(56, 49, 9)[3:] == pytest.approx(
-        [0.875, 0.8448, 0.8596, 0.7241], abs=1e-4
-    )
+    assert measures(51, 41, 11)[3:] == pytest.approx([0.8039, 0.7885, 0.7961, 0.5962], abs=1e-4)
+    assert measures(56, 49, 9)[3:] == pytest.approx([0.875, 0.8448, 0.8596, 0.7241], abs=1e-4)
 
 
 def test_a_run_records_its_weights_and_wordnet(tmp_path, wordnet):

@@ -22,7 +22,14 @@ from kg.release.publishing.submitting import await_parsing, earlier_submission, 
 
 @dataclass(frozen=True)
 class Publication:
-    """`steps` are what was done or, in a dry run, would be."""
+    """What `publish` did or, in a dry run, would do.
+
+    Attributes:
+        address: The ontology's address in the registry's API.
+        steps: Each step, in words.
+        submission: The number of the submission that holds the file, if there is one.
+        mappings: How many mappings were uploaded.
+    """
 
     address: str
     steps: list[str]
@@ -49,12 +56,44 @@ def publish(
     timeout: float = 1800,
     allow_http: bool = False,
 ) -> Publication:
-    """Submit a release folder, a file or a dataset, and wait until the registry has parsed it.
+    """Submit an ontology to an OntoPortal registry, and wait until it has been parsed.
 
     The key comes from $BIOPORTAL_API_KEY, $AGROPORTAL_API_KEY or, for any other registry,
-    $ONTOPORTAL_API_KEY. A new ontology is private unless `public`. A submission that everyone will
-    see needs `confirm`: True, or a function that is asked. `user` is the account that owns a new
-    ontology and the `mappings`; `targets` gives the acronyms of the prefixes that those map to.
+    $ONTOPORTAL_API_KEY. Running it again is safe: what the registry holds is not sent twice.
+
+    Args:
+        graph: The graph in which a dataset's name is looked up.
+        source: A release's folder, a file or a dataset's name.
+        registry: "bioportal", "agroportal", or the address of another portal's REST API.
+        contacts: At least one contact, each as "NAME <EMAIL>".
+        acronym: The registry's id for the ontology, by default its own id in capitals.
+        name: Its name there, by default its title.
+        description: Its description there, by default its own.
+        user: Your account, which owns a new ontology and the mappings.
+        status: "alpha", "beta", "production" or "retired".
+        public: Whether everyone may see a new ontology.
+        mappings: A mapping set to upload as well, as a dataset's name or a file.
+        targets: The registry's acronym for each prefix that the mappings point to, if it is not
+            the prefix in capitals.
+        dry_run: Whether to check everything and list the steps, but change nothing.
+        confirm: Consent to a submission that everyone will see: True, or a function that is
+            given the warning and answers.
+        timeout: The seconds to wait for the registry to parse the file.
+        allow_http: Whether the key may go to another machine over plain `http`.
+
+    Returns:
+        The ontology's address, and the steps that were taken.
+
+    Raises:
+        ConflictError: If consent is lacking, or the registry has another file of this version.
+        InputError: If the registry would reject the submission. Nothing is sent then.
+        ServiceError: If the registry cannot be reached, or fails.
+
+    Examples:
+        >>> release = kg.build_release(graph, "microrna.ttl", "release", version="2025-01-31")
+        >>> desk = "Curation desk <desk@example.org>"
+        >>> kg.publish(graph, release.folder, contacts=desk, dry_run=True).steps  # doctest: +SKIP
+        ['create MICRORNA if it is new', 'submit microrna.owl as OWL, version 2025-01-31']
     """
     place = Registry.named(registry, allow_http=allow_http)
     status = status.lower()
