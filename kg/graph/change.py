@@ -16,10 +16,11 @@ from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import follow_edit, refresh_stand_ins
 from kg.graph.kinds import kind_named, result_kind, shape_files
 from kg.graph.ontology.outline import Outline
-from kg.graph.ontology.tables import TABLE_PROPERTIES, prepared_tables
+from kg.graph.ontology.tables import TABLE_PROPERTIES, LoadedStatements
 from kg.graph.proposal import Proposal, Provenance
+from kg.graph.reader import prefixes_of, python_value
 from kg.graph.updates.orphaned_axioms import remove_orphans
-from kg.graph.view import View, prefixes_of, python_value
+from kg.graph.view import View
 from kg.progress import counted, working
 from kg.store.backend import Transaction
 from kg.vocab import OL, OWL, RDF
@@ -134,16 +135,15 @@ class Change(View):
     ) -> Dataset:
         """A new dataset, unchecked. `derived` and `prefixes` are read after `triples`."""
         details.setdefault("reviewed", kind_named(kind).starts_reviewed)
-        graph, declared, tables = OL[f"graph/{name}"], dict[str, str](), None
+        graph, declared, loaded = OL[f"graph/{name}"], dict[str, str](), None
         outline = Outline(TABLE_PROPERTIES) if kind == "ontology" else None
 
         def write_derived() -> None:
-            nonlocal derived, tables
+            nonlocal derived, loaded
             declared.update((outline.id_spaces() if outline else {}) | dict(prefixes or {}))
             if outline:
                 derived = list(outline.derive(declared))
-                if self.cache.folder:
-                    tables = prepared_tables(outline.pairs, derived, declared)
+                loaded = LoadedStatements(outline.pairs, derived, declared)
             if derived is not None:
                 details["derived"] = derived_iri(name)
                 self.snapshot.create(derived_iri(name), derived)
@@ -158,8 +158,8 @@ class Change(View):
             name, kind, graph, key.hexdigest(), own.size, self.now, prefixes=declared, **details
         )
         self.__dict__.pop("prefixes", None)
-        if tables:
-            self.ontology(name).keep_tables(*tables)
+        if loaded:
+            self.ontology(name).keep_tables(loaded)
         return self.datasets[name]
 
     def check(

@@ -11,7 +11,8 @@ from kg.formats.tables.writer import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import Triple, ntriples
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
-from kg.graph.view import View, prefixes_of
+from kg.graph.reader import prefixes_of
+from kg.graph.view import View
 from kg.progress import working
 from kg.vocab import OL, OWL, RDF, RDFS
 

@@ -9,7 +9,7 @@ from kg.errors import NotFoundError
 from kg.formats.annotations.evidence import Choice
 from kg.formats.files import File
 from kg.graph.cache import Cache
-from kg.graph.dataset import Dataset
+from kg.graph.dataset import Dataset, check_name
 from kg.graph.view import View
 from kg.progress import log
 from kg.store.opening import open_store
@@ -98,9 +98,14 @@ class KnowledgeGraph:
 
     def load_query(self, url: str, query: File, *, name: str, replace: bool = False) -> Dataset:
         """Import what a CONSTRUCT finds at someone else's endpoint, as an ontology."""
-        from kg.graph.loading.importing import import_query
+        from kg.graph.loading.importing import constructed, import_triples
 
-        return import_query(self, url, query, name, replace=replace)
+        check_name(name)
+        triples = constructed(self.view(), url, query)
+        with self.edit(f"load {name}") as change:
+            dataset = import_triples(change, name, triples, url, replace=replace)
+        log.info("Loaded %s: %s.", dataset.release, dataset.summary)
+        return dataset
 
     def save(self, proposal: "Proposal", name: str, *, replace: bool = False) -> Dataset:
         """Keep a job's results as OWL axioms. `ShapeError` if they violate a shape."""

@@ -12,8 +12,9 @@ from kg.formats.files import File, open_text
 from kg.formats.identifiers import Prefixes, is_absolute
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, literal, parse_literal
+from kg.graph.reader import python_rows
 from kg.graph.updates.confinement import WRONG_KIND, not_sparql
-from kg.graph.view import View, python_rows
+from kg.graph.view import View
 from kg.store.backend import Solutions
 from kg.store.sparql import text as sparql_text
 from kg.store.sparql.query_files import query_text

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from kg.formats.identifiers import Prefixes, gene_iri
 from kg.formats.triples import Triple, annotated, literal, text
 from kg.graph.proposal import Provenance, ShownAsTable
-from kg.graph.view import prefixes_of
+from kg.graph.reader import prefixes_of
 from kg.vocab import OBO, OL, OWL, PROV, RDF, RDFS
 
 if TYPE_CHECKING:

@@ -3,8 +3,6 @@ import logging
 import pytest
 
 import kg
-from kg.graph.annotations import row_columns
-from kg.graph.ontology import tables as ontology_tables
 from kg.graph.view import View
 from tests import tiny
 
@@ -162,7 +160,6 @@ def test_a_taxon_tells_genes_of_one_symbol_apart(tmp_path):
 
 
 def test_what_a_load_prepares_equals_what_the_store_gives(tmp_path, monkeypatch):
-    monkeypatch.setattr(ontology_tables, "PREPARED_SIZES", range(1000))
     (graph := kg.KnowledgeGraph(tmp_path / "loaded")).load(*tiny.write(tmp_path))
     kg.copy_datasets(graph, tmp_path / "copied")
 
@@ -179,10 +176,9 @@ def test_what_a_load_prepares_equals_what_the_store_gives(tmp_path, monkeypatch)
     assert set(asked) == {"relations", "genes"}
 
 
-def test_a_load_too_large_to_keep_its_rows_reads_them_back(tiny_graph, tmp_path, monkeypatch):
-    monkeypatch.setattr(row_columns, "MAX_ROWS", 3)
-    (graph := kg.KnowledgeGraph()).load(tmp_path / "human.gaf")
-    assert graph.annotations().equals(tiny_graph.annotations())
+def test_rows_read_back_from_the_store_equal_those_of_the_load(tiny_graph):
+    kg.copy_datasets(tiny_graph, copy := kg.KnowledgeGraph())
+    assert copy.annotations().equals(tiny_graph.annotations())
 
 
 def test_an_exported_topic_does_not_load_as_an_ontology(tiny_graph, tmp_path):
@@ -242,11 +238,9 @@ def test_a_provenance_reads_as_one_line(tiny_graph):
 
 
 @pytest.mark.parametrize("relations", ["is_a", "is_a,part_of"])
-def test_descendants_from_the_closure_are_those_of_the_path(tiny_graph, monkeypatch, relations):
+def test_descendants_by_path_are_those_of_the_closure(tiny_graph, relations):
     ontology = tiny_graph.view().ontology()
-    terms = ontology.hierarchy(relations).terms
-    by_path = [ontology.descendants(term, relations).values for term in terms]
-    monkeypatch.setattr("kg.graph.ontology.ontology.BROAD", 0)
-    monkeypatch.setattr("kg.graph.ontology.ontology.Ontology._lineage", None)
-    assert [ontology.descendants(term, relations).values for term in terms] == by_path
-    assert any(by_path)
+    hierarchy = ontology.hierarchy(relations)
+    for place, term in enumerate(hierarchy.terms):
+        below = {hierarchy.terms[other] for other in hierarchy.descendants[[place]].indices}
+        assert {term, *ontology.descendants(term, relations).column("term")} == below

@@ -14,11 +14,11 @@ from kg.graph.annotations.gene_ids import GeneIndex
 from kg.graph.cache import fingerprint
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
-from kg.graph.ontology.ontology import Ontology
-from kg.graph.view import View
+from kg.graph.ontology.ontology import Ontology, ontology_of
+from kg.graph.reader import DatasetReader
 from kg.progress import counted, log, working
 from kg.store.local.oxigraph import Database
-from kg.vocab import DEFAULT_RELATIONS, OL
+from kg.vocab import DEFAULT_RELATIONS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,7 @@ USUAL_COLUMNS = (
 
 
 class AnnotationSet:
-    def __init__(self, view: View, dataset: Dataset) -> None:
+    def __init__(self, view: DatasetReader, dataset: Dataset) -> None:
         self.view, self.dataset = view, dataset
         self._rows_key = "rows", dataset.key
 
@@ -68,12 +68,12 @@ class AnnotationSet:
     def ontology(self, name: str | None = None, *, newest: bool = False) -> Ontology:
         """The ontology that is named, or else the one that has most of the annotated terms."""
         if name is None and len(self.view.of_kind("ontology")) > 1:
-            return self.view.ontology_of(self.terms(), newest=newest)
-        return self.view.ontology(name)
+            return ontology_of(self.view, self.terms(), newest=newest)
+        return Ontology(self.view, self.view.pick("ontology", name))
 
     def terms(self) -> list[str]:
         """The annotated terms, with ids as written."""
-        return self._chosen()[0].values("term")
+        return self._rows().values("term")
 
     def genes(
         self,
@@ -140,30 +140,10 @@ class AnnotationSet:
 
     def keep_rows(self, parts: Mapping[str, Any]) -> None:
         """Spare the first job reading back the rows that a load had in hand."""
-        if parts:
-            self.view.cached(self._rows_key, lambda: parts)
-
-    def _pairs(self) -> "RowColumns":
-        """Just `gene term negated`, without ND: a server gives them far quicker than the rows."""
-        from kg.graph.annotations.row_columns import RowColumns, coded
-
-        def build() -> dict[str, Any]:
-            positive = self.view.select("values", [self.dataset], property=OL.annotatedWith)
-            negative = self.view.select("negated", [self.dataset])
-            pairs = [*positive, *negative]
-            return {
-                **coded("gene", [gene for gene, _ in pairs]),
-                **coded("term", [term for _, term in pairs]),
-                **coded("negated", [False] * len(positive) + [True] * len(negative)),
-            }
-
-        return RowColumns(self.view.cached(("pairs", self.dataset.key), build))
+        self.view.cached(self._rows_key, lambda: parts)
 
     def _chosen(self, evidence: Choice = None, taxon: Choice = None) -> tuple["RowColumns", list]:
         """Rows, with masks for the positive and for the NOT annotations among them."""
-        if not (choices(evidence) or choices(taxon) or self.view.cache.holds(self._rows_key)):
-            negated = (pairs := self._pairs()).cells("negated")
-            return pairs, [~negated, negated]
         negated = (rows := self._rows()).cells("negated")
         informative = rows.where("evidence", "ND".__ne__) & ~negated
         # A NOT holds whatever evidence the positives are limited to.

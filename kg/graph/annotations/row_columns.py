@@ -14,8 +14,6 @@ from kg.formats.annotations.triples import term_iri
 from kg.formats.identifiers import USUAL, gene_iri
 
 COLUMNS = ("gene", *Annotation._fields[2:], "negated")
-# Past this, a load keeps no columns, and the first job reads the rows from the store.
-MAX_ROWS = 2_000_000
 
 # Small enough for a batch to stay in the processor's cache.
 _BATCH = 500
@@ -32,7 +30,6 @@ class RowCoder:
     """Gathers rows, from a file or from the store, with the same result."""
 
     def __init__(self) -> None:
-        self.size = 0
         self._columns = {
             name: (array("i"), defaultdict[str, int](count().__next__)) for name in COLUMNS[:-1]
         }
@@ -47,25 +44,19 @@ class RowCoder:
                 codes.fromlist(list(map(values.__getitem__, cells)))
 
     def watch(self, annotations: Iterable[Annotation]) -> Iterator[Annotation]:
-        """The rows, unchanged. They are added while there are at most `MAX_ROWS`."""
+        """The rows, unchanged. They are added as they pass."""
         rest = iter(annotations)
         while batch := list(islice(rest, _BATCH)):
-            self.size += len(batch)
-            if self.size <= MAX_ROWS:
-                self.add(batch)
-            else:
-                self._columns.clear()
+            self.add(batch)
             yield from batch
 
     def parts(self) -> dict[str, Any]:
-        """The sorted, distinct rows, for `RowColumns`. Empty if there were too many; only once."""
-        if not self._columns:
-            return {}
+        """The sorted, distinct rows, for `RowColumns`. It empties the coder."""
         codes, parts = {}, dict[str, Any]()
         for name in list(self._columns):
             cells, written = self._columns.pop(name)
             spelled = list(map(_SPELLINGS.get(name, str), written))
-            parts |= coded(name, spelled)
+            parts |= _coded(name, spelled)
             codes[name] = parts[name][np.asarray(cells, np.int32)]
         order = np.lexsort(list(codes.values())[::-1])
         differs = np.arange(len(order)) == 0
@@ -76,7 +67,7 @@ class RowCoder:
         return parts | {"negated": parts["qualifier"], "negated values": negated}
 
 
-def coded(name: str, cells: Sequence[Any]) -> dict[str, Any]:
+def _coded(name: str, cells: Sequence[Any]) -> dict[str, Any]:
     """A column as its sorted values, and the place of each cell among them."""
     places = {value: place for place, value in enumerate(sorted(set(cells)))}
     codes = np.fromiter(map(places.__getitem__, cells), np.min_scalar_type(len(places)))

@@ -1,4 +1,4 @@
-"""Annotation files into a dataset, in memory that does not grow with the number of rows."""
+"""Annotation files into a dataset. The triples stream, and only the rows' codes stay in memory."""
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,7 +16,7 @@ from kg.formats.triples import Triple, ntriples, split_lines
 from kg.graph.catalogue import dataset_iri
 from kg.graph.change import Change
 from kg.graph.default_graph import visible
-from kg.graph.loading.plan import LoadOptions, Source, counts_read, gene_files, has_gpad
+from kg.graph.loading.plan import InputFile, LoadOptions, counts_read, gene_files, has_gpad
 from kg.graph.view import View
 from kg.progress import counted, log
 from kg.vocab import OL
@@ -27,7 +27,7 @@ SPOOL_AT = 50_000
 def load_annotations(
     change: Change,
     name: str,
-    sources: Sequence[Source],
+    sources: Sequence[InputFile],
     options: LoadOptions,
     origin: dict[str, Any],
 ) -> None:
@@ -70,7 +70,10 @@ def _evidence_codes(view: View) -> dict[str, str]:
 
 
 def _records(
-    sources: Sequence[Source], options: LoadOptions, comments: list[str], codes: Mapping[str, str]
+    sources: Sequence[InputFile],
+    options: LoadOptions,
+    comments: list[str],
+    codes: Mapping[str, str],
 ) -> Iterator[Annotation]:
     described = gene_files(sources)
     genes = {key: gene for s in described for key, gene in read_gpi(s.path, s.report).items()}

@@ -13,7 +13,7 @@ from kg.formats.files import cache_folder
 from kg.graph.dataset import Dataset, check_name
 from kg.graph.loading import go_archive
 from kg.graph.loading.downloads import RefusedError, cached_file, download, mirrored, shown
-from kg.graph.loading.official_files import WORDNET, Source, locate
+from kg.graph.loading.official_files import WORDNET, OfficialFile, locate
 from kg.progress import log
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def fetch(
     return dataset
 
 
-def _obtain(source: Source, mirror: str | None, refresh: bool, *, is_final: bool) -> Path:
+def _obtain(source: OfficialFile, mirror: str | None, refresh: bool, *, is_final: bool) -> Path:
     addresses = [mirrored(address, mirror) for address in source.addresses]
     kept = [address for address in addresses if cached_file(address).exists() and not refresh]
     if kept and is_final:
@@ -82,7 +82,9 @@ def _obtain(source: Source, mirror: str | None, refresh: bool, *, is_final: bool
     raise NotFoundError(f"There is no {source.name} at {shown(addresses[0])}. {source.hint}")
 
 
-def _obtain_archived(source: Source, day: datetime.date, mirror: str | None, refresh: bool) -> Path:
+def _obtain_archived(
+    source: OfficialFile, day: datetime.date, mirror: str | None, refresh: bool
+) -> Path:
     """From the folder of that date, or else from the one that holds the GO of that date."""
     if refresh or not (folder := go_archive.known_folder(day, mirror)):
         try:
@@ -109,7 +111,7 @@ def fetch_wordnet(*, mirror: str | None = None, refresh: bool = False) -> Path:
     folder = wordnet_folder()
     if not refresh and (folder / "index.noun").is_file():
         return folder
-    source = Source("wordnet", [WORDNET], "Try again later, or use --mirror.")
+    source = OfficialFile("wordnet", [WORDNET], "Try again later, or use --mirror.")
     file = _obtain(source, mirror, refresh, is_final=True)
     with draft_folder(folder.parent) as place:
         try:

@@ -12,7 +12,7 @@ from kg.graph.change import Change
 from kg.graph.dataset import Dataset
 from kg.graph.kinds import GUESSES, kind_named
 from kg.graph.loading.annotations import load_annotations
-from kg.graph.loading.plan import LoadOptions, Source, counts_read
+from kg.graph.loading.plan import InputFile, LoadOptions, counts_read
 from kg.progress import counted, working
 from kg.vocab import OL, RDFS
 
@@ -26,7 +26,7 @@ def check_replaceable(old: Dataset | None, kinds: Sequence[str], replace: bool) 
         )
 
 
-def load(change: Change, name: str, sources: Sequence[Source], options: LoadOptions) -> Dataset:
+def load(change: Change, name: str, sources: Sequence[InputFile], options: LoadOptions) -> Dataset:
     kind = sources[0].format.kind
     if kind != "annotations" and (options.evidence or options.taxon or options.lean):
         raise InputError(f"Only annotations can be filtered, and {sources[0].path} holds {kind}.")
@@ -46,7 +46,7 @@ def load(change: Change, name: str, sources: Sequence[Source], options: LoadOpti
     return change.dataset(name)
 
 
-def _checksum(sources: Sequence[Source]) -> str:
+def _checksum(sources: Sequence[InputFile]) -> str:
     digests = []
     for source in sources:
         with source.path.open("rb") as stream:
@@ -57,14 +57,14 @@ def _checksum(sources: Sequence[Source]) -> str:
 def _load_triples(
     change: Change,
     name: str,
-    sources: Sequence[Source],
+    sources: Sequence[InputFile],
     options: LoadOptions,
     origin: dict[str, Any],
 ) -> None:
     kind = sources[0].format.kind
     prefixes: dict[str, str] = {}
 
-    def read(place: int, source: Source) -> Iterator[Triple]:
+    def read(place: int, source: InputFile) -> Iterator[Triple]:
         path, format, report = source.path, source.format, source.report
         if format.is_owl:
             from kg.formats.owl.imports import read_with_imports
@@ -93,7 +93,7 @@ def _load_triples(
     )
 
 
-def _kind_of_results(change: Change, dataset: Dataset, sources: Sequence[Source]) -> str:
+def _kind_of_results(change: Change, dataset: Dataset, sources: Sequence[InputFile]) -> str:
     """`predictions` or `mappings` if that is what kg wrote into the file; empty for an ontology."""
     found = change.select("exported_results", [dataset])
     if not (kinds := sorted(set(found.column("kind")))):

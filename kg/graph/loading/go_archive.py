@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kg.formats.files import write_text
 from kg.graph.loading.downloads import beginning, cached_file, mirrored
-from kg.graph.loading.official_files import ARCHIVE, Source
+from kg.graph.loading.official_files import ARCHIVE, OfficialFile
 
 # The archive's front page, and the listing of the bucket behind it.
 _INDEXES = (
@@ -44,7 +44,7 @@ def known_folder(day: datetime.date, mirror: str | None) -> str | None:
     return note.read_text() if note.exists() else None
 
 
-def in_folder(source: Source, folder: str) -> Source:
+def in_folder(source: OfficialFile, folder: str) -> OfficialFile:
     asked, found = f"{ARCHIVE}/{source.day}/", f"{ARCHIVE}/{folder}/"
     return source._replace(addresses=[a.replace(asked, found) for a in source.addresses])
 

@@ -46,7 +46,7 @@ _GO_EDITIONS = {
 }
 
 
-class Source(NamedTuple):
+class OfficialFile(NamedTuple):
     """The first of `addresses` that exists is the file. `hint` is for when none does.
 
     `day` is the date that was asked of GO's archive, if one was.
@@ -59,7 +59,7 @@ class Source(NamedTuple):
     day: datetime.date | None = None
 
 
-def locate(source: str, release: str | None = None, ids: str = "uniprot") -> Source:
+def locate(source: str, release: str | None = None, ids: str = "uniprot") -> OfficialFile:
     """The addresses of a source, or of one of its dated releases."""
     key = source.strip().lower()
     if not re.fullmatch(r"[a-z][a-z0-9_-]*", key):
@@ -87,16 +87,16 @@ def locate(source: str, release: str | None = None, ids: str = "uniprot") -> Sou
         if day and day < FIRST_RELEASE:
             raise InputError(f"GO's archive begins on {FIRST_RELEASE}.")
         files = _GO_EDITIONS[key] if day else _GO_EDITIONS[key][:1]
-        return Source(name, [f"{site}/ontology/{file}" for file in files], hint, day=day)
+        return OfficialFile(name, [f"{site}/ontology/{file}" for file in files], hint, day=day)
     if key.startswith("goslim_"):
-        return Source(name, [f"{site}/ontology/subsets/{key}.obo"], hint, day=day)
+        return OfficialFile(name, [f"{site}/ontology/subsets/{key}.obo"], hint, day=day)
     if key.endswith("2go") and key != "gene2go":
         if key == "external2go":
             raise InputError("Name one mapping: interpro2go, ec2go, rhea2go, uniprotkb_kw2go, ...")
-        return Source(name, [f"{site}/ontology/external2go/{key}"], hint, "external2go", day)
+        return OfficialFile(name, [f"{site}/ontology/external2go/{key}"], hint, "external2go", day)
     if organism:
         addresses = _annotations(site, organism, ids, bool(day))
-        return Source(name, addresses, _ids_hint(hint, ids), day=day)
+        return OfficialFile(name, addresses, _ids_hint(hint, ids), day=day)
     folders = [f"{key}/releases/{day}/", f"{key}/{day}/"] if day else [""]
     addresses = [f"{OBO.base}{folder}{key}.{end}" for folder in folders for end in ("obo", "owl")]
     if is_code := re.fullmatch(r"[A-Z][A-Z0-9]{4}", source):
@@ -104,7 +104,7 @@ def locate(source: str, release: str | None = None, ids: str = "uniprot") -> Sou
     organisms = ", ".join(ORGANISMS)
     hint = f"Give an OBO Foundry id, one of {organisms}, or a UniProt organism code such as XENTR."
     hint = "Check the id and the date of the release." if day else hint
-    return Source(name, addresses, hint, day=day if is_code else None)
+    return OfficialFile(name, addresses, hint, day=day if is_code else None)
 
 
 def _annotations(site: str, organism: Organism, ids: str, archived: bool) -> list[str]:

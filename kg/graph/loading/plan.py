@@ -25,7 +25,7 @@ class LoadOptions:
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     path: Path
     format: Format
     report: Report
@@ -38,20 +38,20 @@ def default_name(path: File) -> str:
     return re.sub(r"[^A-Za-z0-9_.-]+", "_", stem).strip("_.-")[:100] or "data"
 
 
-def plan(files: Sequence[File], name: str | None, format: str | None) -> dict[str, list[Source]]:
+def plan(files: Sequence[File], name: str | None, format: str | None) -> dict[str, list[InputFile]]:
     """The files of each dataset: all in one if it is named, and a GPI always with the GPADs."""
     if not files:
         raise InputError("Name a file to load.")
     if url := next(filter(is_url, files), None):
         raise InputError(f"{url} is not a file. Use `kg fetch`, or --query for a SPARQL endpoint.")
-    sources = [Source(Path(file), detect(file, format), Report(str(file))) for file in files]
+    sources = [InputFile(Path(file), detect(file, format), Report(str(file))) for file in files]
     if name is not None:
         check_name(name)
         if len(kinds := sorted({source.format.kind for source in sources})) > 1:
             raise InputError(f"One dataset cannot hold {' and '.join(kinds)}. Load them apart.")
         return {name: sources}
     genes = gene_files(sources)
-    datasets: dict[str, list[Source]] = {}
+    datasets: dict[str, list[InputFile]] = {}
     for source in sources:
         if source not in genes:
             if (name := default_name(source.path)) in datasets:
@@ -60,14 +60,14 @@ def plan(files: Sequence[File], name: str | None, format: str | None) -> dict[st
     return datasets
 
 
-def has_gpad(sources: Sequence[Source]) -> bool:
+def has_gpad(sources: Sequence[InputFile]) -> bool:
     return any(source.format.name == "gpad" for source in sources)
 
 
-def gene_files(sources: Sequence[Source]) -> list[Source]:
+def gene_files(sources: Sequence[InputFile]) -> list[InputFile]:
     return [s for s in sources if s.format.name == "gpi"] if has_gpad(sources) else []
 
 
-def counts_read(sources: Sequence[Source]) -> str:
+def counts_read(sources: Sequence[InputFile]) -> str:
     total = sum((source.report.read for source in sources), Report().read)
     return ", ".join(counted(n, what.removesuffix("s"), what) for what, n in total.most_common())

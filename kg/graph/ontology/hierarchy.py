@@ -1,16 +1,15 @@
 """An ontology's live terms and their closure, as sparse matrices for the learners."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from kg.errors import AmbiguousError, NotFoundError
-from kg.formats.identifiers import normalise_term
+from kg.graph.ontology.term_ids import TermResolver
 
 
 def ones(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> sparse.csr_array:
@@ -66,25 +65,20 @@ class Hierarchy:
         """Row `t` holds `t` and all below it."""
         return self.ancestors.T.tocsr()
 
+    @cached_property
+    def resolver(self) -> TermResolver:
+        return TermResolver(partial(_meaning, self.index, self.replacements))
+
     def live(self, term: str) -> list[int]:
         """The places of the live terms that an id stands for; none if unknown or retired."""
-        if term not in self.index and term not in self.replacements:
-            term = normalise_term(term)
-        if term in self.index:
-            return [self.index[term]]
-        return [self.index[new] for new in self.replacements.get(term, ())]
+        return [self.index[live] for live in self.resolver.live(term)]
 
     def locate(self, terms: Iterable[str]) -> NDArray[np.intp]:
         """The place of each id that a user gave, following merges and replacements."""
-        return np.array([self._place(term) for term in terms], np.intp)
+        return np.array([self.index[self.resolver.one(term)] for term in terms], np.intp)
 
-    def _place(self, term: str) -> int:
-        places = self.live(term)
-        if len(places) == 1:
-            return places[0]
-        if places:
-            choices = ", ".join(self.terms[place] for place in places)
-            raise AmbiguousError(f"{term} is obsolete and was split. Use one of {choices}.")
-        if normalise_term(term) in self.replacements:
-            raise NotFoundError(f"{term} is obsolete and has no replacement. See `kg term {term}`.")
-        raise NotFoundError(f"The ontology has no term {term}. Search for it with `kg term TEXT`.")
+
+def _meaning(
+    live: Container[str], replacements: Mapping[str, Sequence[str]], term: str
+) -> Sequence[str] | None:
+    return (term,) if term in live else replacements.get(term)

@@ -23,10 +23,11 @@ from kg.graph.dataset import Dataset
 from kg.graph.kinds import shape_files, shapes_for
 from kg.graph.ontology.ontology import Ontology
 from kg.graph.proposal import ShownAsTable
+from kg.graph.reader import prefixes_of
 from kg.graph.shacl.engine import check
 from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.shapes import LEVELS, read_shapes
-from kg.graph.view import View, prefixes_of
+from kg.graph.view import View
 from kg.progress import counted, log
 from kg.store.backend import Snapshot
 from kg.store.local.oxigraph import Database, quads_of

@@ -1,0 +1,157 @@
+"""Reading datasets from one snapshot: named queries, triples, and what is cached from them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any, TypeVar
+
+from kg.errors import AmbiguousError, InputError, NotFoundError
+from kg.formats.identifiers import Prefixes
+from kg.formats.tables.rows import Rows
+from kg.formats.triples import Triple, parse_literal
+from kg.graph.cache import Cache
+from kg.graph.catalogue import CATALOGUE, read_catalogue
+from kg.graph.dataset import Dataset
+from kg.store.backend import Snapshot, Solutions
+from kg.store.sparql import text as sparql_text
+from kg.store.sparql.query_files import query_text
+from kg.store.sparql.text import Binding
+from kg.vocab import OBO, XSD
+
+T = TypeVar("T")
+
+_NUMBERS = {XSD.integer: int, XSD.decimal: float, XSD.double: float, XSD.float: float}
+
+
+def prefixes_of(datasets: Iterable[Dataset]) -> dict[str, str]:
+    """Where two datasets give a prefix different meanings, the first wins."""
+    merged: dict[str, str] = {}
+    for dataset in datasets:
+        merged |= {
+            prefix: base for prefix, base in dataset.prefixes.items() if prefix not in merged
+        }
+    return merged
+
+
+def python_value(term: str, prefixes: Prefixes) -> Any:
+    """A CURIE for an IRI; a number, a boolean or text for a literal; None for nothing."""
+    if not term.startswith('"'):
+        return prefixes.contract(term) if term.startswith("<") else term or None
+    value, datatype, _ = parse_literal(term)
+    if datatype == XSD.boolean:
+        return value in ("true", "1")
+    try:
+        return _NUMBERS[datatype](value) if datatype in _NUMBERS else value
+    except ValueError:
+        return value
+
+
+def python_rows(solutions: Solutions, prefixes: Prefixes) -> Rows:
+    convert = cache(lambda term: python_value(term, prefixes))
+    return Rows(solutions.variables, [tuple(map(convert, row)) for row in solutions.rows])
+
+
+def only_one(datasets: Sequence[Dataset], kind: str) -> Dataset:
+    if not datasets:
+        raise NotFoundError(f"The store holds no {kind}. Add a file with `kg load FILE`.")
+    if len(datasets) > 1:
+        names = ", ".join(dataset.name for dataset in datasets)
+        option = f" with --{kind}" if kind in ("ontology", "annotations") else ""
+        raise AmbiguousError(f"Several datasets hold {kind}: {names}. Name one{option}.")
+    return datasets[0]
+
+
+class DatasetReader:
+    def __init__(self, snapshot: Snapshot, cache: Cache) -> None:
+        self.snapshot = snapshot
+        self.cache = cache
+        self.datasets = read_catalogue(snapshot.triples(CATALOGUE))
+
+    @cached_property
+    def prefixes(self) -> Prefixes:
+        return Prefixes(prefixes_of(self.datasets.values()))
+
+    def dataset(self, name: str) -> Dataset:
+        if name not in self.datasets:
+            held = f"It has {', '.join(self.datasets)}." if self.datasets else "It is empty."
+            raise NotFoundError(f"The store has no dataset named {name}. {held}")
+        return self.datasets[name]
+
+    def of_kind(self, kind: str) -> list[Dataset]:
+        return [dataset for dataset in self.datasets.values() if dataset.kind == kind]
+
+    def pick(self, kind: str, name: str | None = None) -> Dataset:
+        """The dataset of that name, or without a name the only one of its kind."""
+        if name is not None:
+            if (dataset := self.dataset(name)).kind != kind:
+                raise InputError(f"{name} is a dataset of kind {dataset.kind}, not {kind}.")
+            return dataset
+        return only_one(self.of_kind(kind), kind)
+
+    def complete(self, text: str) -> str:
+        """A query with the prefixes that it uses declared. An unknown capital one is OBO's."""
+        known = self.prefixes.namespaces
+        namespaces = {
+            prefix: known.get(prefix, f"{OBO.base}{prefix}_")
+            for prefix in sparql_text.undeclared_prefixes(text)
+            if prefix in known or prefix[:1].isupper()
+        }
+        return sparql_text.declare(text, namespaces)
+
+    def solve(
+        self,
+        query: str,
+        datasets: Sequence[Dataset],
+        /,
+        *,
+        relations: Sequence[str] = (),
+        **bindings: Binding,
+    ) -> Solutions:
+        """A named SELECT over the datasets' graphs. Values go in and out as N-Triples terms."""
+        text = query_text(query)
+        text = self.complete(sparql_text.follow(text, relations) if relations else text)
+        graphs = list(dict.fromkeys(graph for dataset in datasets for graph in dataset.graphs))
+        parts = []
+        for batch in sparql_text.batches(bindings, self.snapshot.most_values):
+            solutions = self.snapshot.query(sparql_text.bind(text, batch), graphs, graphs)
+            assert isinstance(solutions, Solutions)
+            parts.append(solutions)
+        if len(parts) == 1:
+            return parts[0]
+        # A server took the values in batches, whose answers may overlap.
+        rows = {tuple(row): row for part in parts for row in part.rows}
+        return Solutions(parts[0].variables, list(rows.values()))
+
+    def select(
+        self,
+        query: str,
+        datasets: Sequence[Dataset],
+        /,
+        *,
+        relations: Sequence[str] = (),
+        **bindings: Binding,
+    ) -> Rows:
+        """`solve`, with CURIEs and Python values coming out."""
+        solutions = self.solve(query, datasets, relations=relations, **bindings)
+        return python_rows(solutions, Prefixes(prefixes_of(datasets)))
+
+    def triples(self, dataset: Dataset) -> Iterator[Triple]:
+        """What was loaded or saved, with literals spelled as they were."""
+        triples = self.snapshot.triples(dataset.graph)
+        if dataset.kind == "annotations":
+            yield from self.snapshot.triples(dataset.derived)
+        elif dataset.kind == "ontology":
+            spellings = {
+                (predicate, stored): parse_literal(written).text
+                for predicate, stored, written in self.solve("spellings", [dataset]).rows
+            }
+            if spellings:
+                triples = ((s, p, spellings.get((p, o), o)) for s, p, o in triples)
+        yield from triples
+
+    def cached(self, key: object, build: Callable[[], Mapping[str, Any]]) -> Mapping[str, Any]:
+        """Arrays, sparse matrices and JSON values, built once for a JSON-ready key."""
+        return self.cache.stored(key, build)
+
+    def remembered(self, key: object, build: Callable[[], T]) -> T:
+        """Any object, built once in this process."""
+        return self.cache.remembered(key, build)
