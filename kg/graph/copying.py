@@ -35,10 +35,20 @@ def _graph(place: Place) -> KnowledgeGraph:
 def copy_datasets(
     source: Place, target: Place, names: Sequence[str] = (), *, replace: bool = False
 ) -> list[str]:
-    """Copy datasets, or all, with their provenance, in one commit.
+    """Copy datasets with their provenance, in one write.
 
-    Either side is a graph, a store's folder or URL, or a backup: a file ending in .nq or .nq.gz.
-    Without `replace`, neither a dataset nor a file is overwritten.
+    Args:
+        source: A graph, a store's folder or URL, or a backup: a file ending in .nq or .nq.gz.
+        target: Any of the same.
+        names: The datasets to copy. By default, all.
+        replace: Whether to overwrite the target's datasets of those names, or the backup.
+
+    Returns:
+        The names of the datasets that were copied.
+
+    Examples:
+        >>> kg.copy_datasets(graph, "backup.nq.gz", ["go"])
+        ['go']
     """
     with ExitStack() as stack:
         held: Backup | Snapshot

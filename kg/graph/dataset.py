@@ -41,10 +41,28 @@ class Overlap(NamedTuple):
 
 @dataclass(frozen=True)
 class Dataset:
-    """`graph` holds what was loaded or saved, and `derived` what follows from it.
+    """A named thing that was loaded or saved, as the store's catalogue describes it.
 
-    `key` changes whenever the content does. `checksum` is the SHA-256 of a loaded file, and
-    `ontology` the IRI that the releases of one ontology share. Results have a `method`.
+    Attributes:
+        name: What commands and calls know it by.
+        kind: What it holds, such as `ontology`, `annotations` or `predictions`.
+        graph: The named graph of what was loaded or saved, as an IRI in angle brackets.
+        key: A digest that changes whenever the content does.
+        size: The number of triples in `graph`.
+        created: When it was written, in UTC.
+        derived: The named graph of what follows from it, if any.
+        summary: Its contents in a few words.
+        version: The release that its file names.
+        date: The date of that release.
+        checksum: The SHA-256 of each loaded file.
+        source: The files or the endpoint that it came from.
+        ontology: The IRI that the releases of one ontology share.
+        reviewed: False for results that await a review.
+        method: The job that made a result.
+        inputs: The name, kind, version and checksum of each dataset that the job read.
+        settings: The job's settings.
+        prefixes: The namespaces of its own CURIEs.
+        unshared: How the default graph avoids repeating its triples. This is internal.
     """
 
     name: str
@@ -79,8 +97,18 @@ class Dataset:
     def stand_ins(self) -> list[str]:
         return [overlap.stand_in for overlap in self.unshared.values() if overlap.stand_in]
 
-    def overlap(self, graph: str) -> Overlap:
-        return self.unshared.get(graph, Overlap())
-
     def as_input(self) -> Input:
+        """Describe the dataset as a result's `inputs` do, to tell whether one was made from it.
+
+        Returns:
+            Its name, kind, version and checksum.
+
+        Examples:
+            >>> graph.view().datasets["go"].as_input()[:2]
+            ('go', 'ontology')
+        """
         return Input(self.name, self.kind, self.version, self.checksum or self.key)
+
+
+def overlap_of(dataset: Dataset, graph: str) -> Overlap:
+    return dataset.unshared.get(graph, Overlap())

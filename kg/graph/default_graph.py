@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from kg.formats.triples import Triple
 from kg.graph.cache import fingerprint
-from kg.graph.dataset import Dataset, Overlap
+from kg.graph.dataset import Dataset, Overlap, overlap_of
 from kg.graph.kinds import KINDS, Visible
 from kg.store.backend import Transaction, select
 from kg.store.sparql.query_files import query_text
@@ -38,7 +38,7 @@ def visible(datasets: Iterable[Dataset]) -> list[Dataset]:
 def default_graphs(datasets: Iterable[Dataset]) -> list[str]:
     datasets = list(datasets)
     shown = {graph: dataset for dataset in visible(datasets) for graph in dataset.graphs}
-    overlaps = {graph: dataset.overlap(graph) for graph, dataset in shown.items()}
+    overlaps = {graph: overlap_of(dataset, graph) for graph, dataset in shown.items()}
     if any(dataset.kind not in KINDS for dataset in datasets):
         # Such a dataset was visible to the version that saved it, so a stand-in may rely on it.
         rivals = _rivals(datasets)
@@ -65,7 +65,7 @@ def follow_edit(
 ) -> Dataset:
     """`new`, with a small edit made in its stand-in too, so that this need not be made again."""
     others = _rivals(datasets).get(old.graph, {})
-    known = old.overlap(old.graph)
+    known = overlap_of(old, old.graph)
     blank = any(term[0] == "_" for triple in (*add, *remove) for term in triple)
     if blank or known.compared != fingerprint(old.key, others):
         return new
@@ -100,7 +100,7 @@ def _refreshed(
     unshared = {}
     for graph in dataset.graphs:
         others = rivals.get(graph, {})
-        known, compared = dataset.overlap(graph), fingerprint(dataset.key, others)
+        known, compared = overlap_of(dataset, graph), fingerprint(dataset.key, others)
         if known.compared != compared:
             shared = _shared(transaction, graph, list(others)) if others else set()
             content, stand_in = fingerprint(dataset.key, sorted(shared)), known.stand_in

@@ -30,9 +30,15 @@ if TYPE_CHECKING:
 class KnowledgeGraph:
     """Ontologies, annotations and results in one store.
 
-    `location` is a folder, the URL of a SPARQL endpoint, or nothing for memory. `ontology` and
-    `annotations` name datasets, and may be left out where the store has only one. The two URLs
-    are for a server whose layout is not Oxigraph's, Fuseki's or Virtuoso's.
+    Args:
+        location: A folder, the URL of a SPARQL endpoint, or nothing for memory.
+        update_url: Where a server takes updates, if its layout is not Oxigraph's, Fuseki's or
+            Virtuoso's.
+        graph_store_url: Where such a server takes whole graphs.
+
+    Examples:
+        >>> kg.KnowledgeGraph("my-store")
+        KnowledgeGraph('my-store')
     """
 
     def __init__(
@@ -53,7 +59,15 @@ class KnowledgeGraph:
         return f"KnowledgeGraph({place})"
 
     def view(self) -> View:
-        """The latest commit, for several questions that must agree."""
+        """The graph as of its latest write. Later writes do not change it.
+
+        Returns:
+            A view whose `datasets` maps each name to its `Dataset`. Its other members are internal.
+
+        Examples:
+            >>> graph.view().datasets["go"].kind
+            'ontology'
+        """
         snapshot, view = self.store.snapshot(), self._view
         if view is None or view.snapshot is not snapshot:
             self._view = view = View(snapshot, self._cache)
@@ -61,7 +75,23 @@ class KnowledgeGraph:
 
     @contextmanager
     def edit(self, description: str) -> Iterator["Change"]:
-        """One commit: all of the block's writes, or none."""
+        """Make several writes as one: all of the block's, or none.
+
+        Args:
+            description: What `undo` calls the write.
+
+        Yields:
+            A change with `save(proposal, name, replace=False)` and `drop(name)`. Its other members
+            are internal.
+
+        Examples:
+            >>> mine = kg.KnowledgeGraph()
+            >>> _ = mine.load("sample-go.obo.gz", name="go")
+            >>> with mine.edit("tidy up") as change:
+            ...     change.drop("go")
+            >>> mine.undo()
+            'tidy up'
+        """
         from kg.graph.change import Change
 
         with self.store.transaction(description) as transaction:
@@ -80,10 +110,30 @@ class KnowledgeGraph:
         lean: bool = False,
         catalog: File | None = None,
     ) -> list[Dataset]:
-        """Read files, plain or gzipped: into one dataset if it is named, else one each.
+        """Read files, plain or gzipped, in one write.
 
-        `evidence`, `taxon` and `lean` limit what is kept of annotations. `catalog` is an XML
-        catalog that says where an ontology's imports lie.
+        Args:
+            *files: Ontologies, annotations, sequences or mappings.
+            name: One dataset for all the files. By default, each is named after its file.
+            format: The files' format, where their names do not tell it.
+            replace: Whether to overwrite a saved result, or a dataset of another kind. A loaded
+                dataset of the same kind is always replaced.
+            evidence: Evidence codes or groups to keep, such as `experimental`. By default, all.
+            taxon: NCBI taxa to keep, such as 9606. By default, all.
+            lean: Whether to keep only each annotation's gene, term, evidence and NOT.
+            catalog: An XML catalog that says where an ontology's imports lie.
+
+        Returns:
+            The new datasets.
+
+        Raises:
+            InputError: A file cannot be read.
+            ConflictError: The name is taken.
+
+        Examples:
+            >>> [human] = kg.KnowledgeGraph().load("sample-human.gaf.gz", name="human")
+            >>> human.summary
+            '15,543 annotations, 433 genes, 3,346 terms'
         """
         from kg.graph.loading import files as loading
         from kg.graph.loading import plan as load_plan
@@ -97,7 +147,21 @@ class KnowledgeGraph:
         return datasets
 
     def load_query(self, url: str, query: File, *, name: str, replace: bool = False) -> Dataset:
-        """Import what a CONSTRUCT finds at someone else's endpoint, as an ontology."""
+        """Import what a CONSTRUCT finds at someone else's endpoint, as an ontology.
+
+        Args:
+            url: The endpoint's address.
+            query: The query's text or file.
+            name: The new dataset's name.
+            replace: Whether to overwrite a saved result, or a dataset of another kind.
+
+        Returns:
+            The new dataset.
+
+        Examples:
+            >>> url = "https://example.org/sparql"
+            >>> graph.load_query(url, "branch.rq", name="branch")  # doctest: +SKIP
+        """
         from kg.graph.loading.importing import constructed, import_triples
 
         check_name(name)
@@ -108,14 +172,45 @@ class KnowledgeGraph:
         return dataset
 
     def save(self, proposal: "Proposal", name: str, *, replace: bool = False) -> Dataset:
-        """Keep a job's results as OWL axioms. `ShapeError` if they violate a shape."""
+        """Keep a job's results as OWL axioms.
+
+        Args:
+            proposal: What a job such as `kg.predict` returned.
+            name: The new dataset's name.
+            replace: Whether to overwrite a dataset of that name.
+
+        Returns:
+            The new dataset.
+
+        Raises:
+            ShapeError: The results violate a shape, and nothing was written.
+            ConflictError: The name is taken.
+
+        Examples:
+            >>> mine = kg.KnowledgeGraph()
+            >>> _ = mine.load("sample-go.obo.gz", name="go")
+            >>> _ = mine.load("sample-human.gaf.gz")
+            >>> mine.save(kg.predict(mine, method="itss"), "calls").kind
+            'predictions'
+        """
         with self.edit(f"save {name}") as change:
             dataset = change.save(proposal, name, replace=replace)
         log.info("Saved %s%s.", name, f": {dataset.summary}" if dataset.summary else "")
         return dataset
 
     def drop(self, *names: str) -> None:
-        """Remove datasets, in one write."""
+        """Remove datasets, in one write.
+
+        Args:
+            *names: The datasets to remove.
+
+        Examples:
+            >>> mine = kg.KnowledgeGraph()
+            >>> _ = mine.load("sample-go.obo.gz", name="go")
+            >>> mine.drop("go")
+            >>> len(mine.datasets())
+            0
+        """
         for name in names:
             self.view().dataset(name)
         with self.edit(f"drop {', '.join(names)}") as change:
@@ -123,11 +218,31 @@ class KnowledgeGraph:
                 change.drop(name)
 
     def undo(self) -> str:
-        """Take back the last write, and say which it was."""
+        """Take back the last write.
+
+        Returns:
+            The description of that write.
+
+        Examples:
+            >>> mine = kg.KnowledgeGraph()
+            >>> _ = mine.load("sample-go.obo.gz", name="go")
+            >>> mine.undo()
+            'load go'
+        """
         return self.store.undo()
 
     def datasets(self) -> "pd.DataFrame":
-        """`name kind version contents default source created graph`, oldest first."""
+        """List the datasets, oldest first.
+
+        Returns:
+            The columns `name kind version contents default source created graph`.
+
+        Examples:
+            >>> graph.datasets()[["name", "kind"]]
+                name         kind
+            0     go     ontology
+            1  human  annotations
+        """
         return self.view().listing().frame()
 
     def query(
@@ -137,9 +252,20 @@ class KnowledgeGraph:
         graphs: str | Sequence[str] = (),
         values: "Mapping[str, Value | Sequence[Value]] | None" = None,
     ) -> "pd.DataFrame":
-        """SPARQL as text, a file or a name from `kg.named_queries()`; a column for each variable.
+        """Run a SPARQL query. The usual prefixes need no declaration.
 
-        `graphs` are datasets to ask in place of the default graph, and `values` bind variables.
+        Args:
+            query: The query's text, its file, or a name from `kg.named_queries()`.
+            graphs: Datasets to ask in place of the default graph.
+            values: One value or several for each variable to bind.
+
+        Returns:
+            A column for each variable, with CURIEs for IRIs.
+
+        Examples:
+            >>> graph.query("SELECT ?label { GO:0006915 rdfs:label ?label }")
+                           label
+            0  apoptotic process
         """
         from kg.graph import querying
 
@@ -148,25 +274,90 @@ class KnowledgeGraph:
         return querying.as_rows(result, view).frame()
 
     def term(self, term: str, *, ontology: str | None = None) -> "TermCard":
-        """All about a term, given here and in the other lookups by id or by its whole name."""
+        """Look up one term. A merged id gives the term that it joined.
+
+        Args:
+            term: The term's id in any usual spelling, or its whole name.
+            ontology: The ontology's dataset. By default, the newest release that has the term.
+
+        Returns:
+            The term's card.
+
+        Raises:
+            NotFoundError: No term has that id or name.
+
+        Examples:
+            >>> graph.term("GO:0006915").label
+            'apoptotic process'
+        """
         source, term = self.view().find_term(term, ontology)
         return source.card(term)
 
     def search(self, text: str, *, limit: int = 20, ontology: str | None = None) -> "pd.DataFrame":
-        """Terms by name or synonym, best first."""
+        """Find terms by name or synonym, even a misspelled one.
+
+        Args:
+            text: The words to look for.
+            limit: The most terms to list.
+            ontology: The ontology's dataset. By default, the newest release of each ontology.
+
+        Returns:
+            The columns `term label aspect matched obsolete`, best first.
+
+        Examples:
+            >>> graph.search("apoptosis", limit=1)
+                     term              label aspect    matched  obsolete
+            0  GO:0006915  apoptotic process     BP  apoptosis     False
+        """
         return self.view().search(text, limit, ontology).frame()
 
     def ancestors(
         self, term: str, *, relations: Choice = DEFAULT_RELATIONS, ontology: str | None = None
     ) -> "pd.DataFrame":
-        """`term label` for all above a term."""
+        """List all terms above a term.
+
+        Args:
+            term: The term's id in any usual spelling, or its whole name.
+            relations: The relations to follow, by name or id.
+            ontology: The ontology's dataset. By default, the newest release that has the term.
+
+        Returns:
+            The columns `term label`, sorted by term.
+
+        Raises:
+            NotFoundError: No term has that id or name.
+
+        Examples:
+            >>> graph.ancestors("cell death")
+                     term               label
+            0  GO:0008150  biological_process
+            1  GO:0009987    cellular process
+        """
         source, term = self.view().find_term(term, ontology)
         return source.ancestors(term, relations).frame()
 
     def descendants(
         self, term: str, *, relations: Choice = DEFAULT_RELATIONS, ontology: str | None = None
     ) -> "pd.DataFrame":
-        """`term label` for all below a term."""
+        """List all terms below a term.
+
+        Args:
+            term: The term's id in any usual spelling, or its whole name.
+            relations: The relations to follow, by name or id.
+            ontology: The ontology's dataset. By default, the newest release that has the term.
+
+        Returns:
+            The columns `term label`, sorted by term.
+
+        Raises:
+            NotFoundError: No term has that id or name.
+
+        Examples:
+            >>> graph.descendants("cell death").head(2)
+                     term                                      label
+            0  GO:0001783                   B cell apoptotic process
+            1  GO:0001836  release of cytochrome c from mitochondria
+        """
         source, term = self.view().find_term(term, ontology)
         return source.descendants(term, relations).frame()
 
@@ -180,7 +371,28 @@ class KnowledgeGraph:
         ontology: str | None = None,
         annotations: str | None = None,
     ) -> "pd.DataFrame":
-        """`gene symbol` for the genes annotated to a term or below it."""
+        """List the genes annotated to a term or below it, leaving out NOT and ND.
+
+        Args:
+            term: The term's id in any usual spelling, or its whole name.
+            relations: The relations to follow, by name or id.
+            evidence: Evidence codes or groups to keep, such as `experimental`. By default, all.
+            taxon: NCBI taxa to keep, such as 9606. By default, all.
+            ontology: The ontology's dataset. By default, the newest release that has the term.
+            annotations: The annotations' dataset, if the store has several.
+
+        Returns:
+            The columns `gene symbol`, sorted by gene.
+
+        Raises:
+            NotFoundError: No term has that id or name.
+
+        Examples:
+            >>> graph.genes("apoptotic process").head(2)
+                           gene symbol
+            0  UniProtKB:O00559  EBAG9
+            1  UniProtKB:O14901  KLF11
+        """
         view = self.view()
         (source, term), annotated = view.find_term(term, ontology), view.annotations(annotations)
         return annotated.genes(source, term, relations, evidence=evidence, taxon=taxon).frame()
@@ -194,7 +406,29 @@ class KnowledgeGraph:
         ontology: str | None = None,
         annotations: str | None = None,
     ) -> "pd.DataFrame":
-        """A gene's annotations, with a row for each piece of evidence."""
+        """List a gene's annotations, under the terms' current ids.
+
+        Args:
+            gene: The gene's CURIE, accession or symbol.
+            evidence: Evidence codes or groups to keep, such as `experimental`. By default, all.
+            taxon: NCBI taxa to keep, such as 9606. By default, all.
+            ontology: The ontology's dataset. By default, the one that has the annotated terms.
+            annotations: The annotations' dataset, if the store has several.
+
+        Returns:
+            A row for each piece of evidence, starting with the columns `gene term label aspect`.
+
+        Raises:
+            NotFoundError: The annotations have no such gene.
+            AmbiguousError: The name fits several genes.
+
+        Examples:
+            >>> gene = graph.genes("apoptotic process").symbol[0]
+            >>> graph.terms(gene)[["gene", "term", "evidence"]].head(2)
+                           gene        term evidence
+            0  UniProtKB:O00559  GO:0001558      NAS
+            1  UniProtKB:O00559  GO:0006915      IEA
+        """
         annotated = self.view().annotations(annotations)
         source = annotated.ontology(ontology, newest=True)
         return annotated.terms_of(source, gene, evidence=evidence, taxon=taxon).frame()
@@ -202,7 +436,23 @@ class KnowledgeGraph:
     def annotations(
         self, name: str | None = None, *, evidence: Choice = None, taxon: Choice = None
     ) -> "pd.DataFrame":
-        """Every row of a set of annotations."""
+        """List every row of a set of annotations, NOT and ND too, with term ids as written.
+
+        Args:
+            name: The annotations' dataset, if the store has several.
+            evidence: Evidence codes or groups to keep, such as `experimental`. By default, all.
+            taxon: NCBI taxa to keep, such as 9606. By default, all.
+
+        Returns:
+            The columns `gene symbol term negated qualifier evidence references with_from taxon date
+            assigned_by`.
+
+        Examples:
+            >>> graph.annotations(evidence="IDA")[["symbol", "term", "evidence"]].head(2)
+              symbol        term evidence
+            0   GSAP  GO:0001540      IDA
+            1   GSAP  GO:0005802      IDA
+        """
         return self.view().annotations(name).table(evidence=evidence, taxon=taxon)
 
     def validate(
@@ -213,25 +463,74 @@ class KnowledgeGraph:
         ontology: str | None = None,
         ignore: Choice = None,
     ) -> "ValidationReport":
-        """Check a dataset against the shapes of its kind, and any of your own."""
+        """Check a dataset against the shapes of its kind.
+
+        Args:
+            name: The dataset to check.
+            shapes: Files with SHACL shapes of your own, to check as well.
+            ontology: The ontology to read beside it. By default, the one that it uses.
+            ignore: Rules to leave out, by name.
+
+        Returns:
+            The findings.
+
+        Examples:
+            >>> graph.validate("human").summary
+            '12 errors, 27 warnings, 0 notes'
+        """
         from kg.graph.shacl.validation import validate
 
         return validate(self.view(), name, shapes=shapes, ontology=ontology, ignore=ignore)
 
     def export(self, name: str, path: File, *, format: str | None = None) -> None:
-        """Write a dataset in the format that the extension names; `.owl` is RDF/XML."""
+        """Write a dataset to a file.
+
+        Args:
+            name: The dataset to write.
+            path: The file, whose extension names the format. `.owl` is RDF/XML.
+            format: The format, in place of the extension's.
+
+        Examples:
+            >>> graph.export("go", "go.obo")
+            >>> from pathlib import Path
+            >>> Path("go.obo").read_text().splitlines()[0]
+            'format-version: 1.2'
+        """
         from kg.graph.exporting import export
 
         export(self.view(), name, path, format)
 
     def to_rdflib(self, *names: str) -> "rdflib.Graph":
-        """A copy of these datasets, or of all in the default graph."""
+        """Copy datasets into rdflib.
+
+        Args:
+            *names: The datasets to copy. By default, all in the default graph.
+
+        Returns:
+            A new graph. Changing it does not change the store.
+
+        Examples:
+            >>> len(graph.to_rdflib("go"))
+            257915
+        """
         from kg.graph.exporting import to_rdflib
 
         return to_rdflib(self.view(), names)
 
     def to_owlready2(self, *names: str) -> "owlready2.World":
-        """A new world with a copy of these datasets, or of all in the default graph."""
+        """Copy datasets into owlready2.
+
+        Args:
+            *names: The datasets to copy. By default, all in the default graph.
+
+        Returns:
+            A new world. Changing it does not change the store.
+
+        Examples:
+            >>> world = graph.to_owlready2("go")
+            >>> world["http://purl.obolibrary.org/obo/GO_0006915"].label
+            ['apoptotic process']
+        """
         from kg.graph.exporting import to_owlready2
 
         return to_owlready2(self.view(), names)

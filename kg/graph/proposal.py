@@ -20,7 +20,17 @@ def curator_name(given: str | None = None) -> str:
 
 @dataclass(frozen=True)
 class Provenance:
-    """The job and method that ran, the datasets that it read, and its JSON-ready settings."""
+    """How a result was made.
+
+    Attributes:
+        method: The job and method that ran.
+        inputs: The datasets that it read.
+        settings: Its settings, as values that JSON can hold.
+
+    Examples:
+        >>> print(kg.Provenance("our screen", [graph.view().datasets["go"]], {"cutoff": 0.5}))
+        our screen on go 2019-01-27 (cutoff=0.5)
+    """
 
     method: str
     inputs: Sequence[Dataset] = ()
@@ -37,7 +47,13 @@ class Provenance:
 
 
 class Proposal(Protocol):
-    """Results that have not been written: `KnowledgeGraph.save` checks and keeps them."""
+    """Results that have not been written: `KnowledgeGraph.save` checks and keeps them.
+
+    Attributes:
+        kind: The kind of dataset that saving it makes.
+        table: The results, a row each.
+        provenance: How they were made.
+    """
 
     @property
     def kind(self) -> str:
@@ -50,7 +66,19 @@ class Proposal(Protocol):
     def provenance(self) -> Provenance: ...
 
     def axioms(self, run: str) -> Iterable[Triple]:
-        """The results as OWL. `run` is the IRI term of the `prov:Activity` that made them."""
+        """State the results in OWL.
+
+        Args:
+            run: The `prov:Activity` that made them, as an IRI in angle brackets.
+
+        Returns:
+            Triples of terms in N-Triples syntax.
+
+        Examples:
+            >>> calls = kg.predict(graph, method="itss")
+            >>> any("<urn:run>" in triple for triple in calls.axioms("<urn:run>"))
+            True
+        """
 
 
 class ShownAsTable:

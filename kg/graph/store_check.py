@@ -15,6 +15,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class StoreReport:
+    """What `check_store` found.
+
+    Attributes:
+        whole: Whether the store is sound now, and a repair lost no write.
+        summary: The verdict in a sentence.
+        table: A row for each finding, with the columns `status subject detail`.
+        rows: The same table without pandas.
+    """
+
     findings: list[Finding]
 
     @property
@@ -44,7 +53,19 @@ class StoreReport:
 
 
 def check_store(graph: "KnowledgeGraph", *, repair: bool = False) -> StoreReport:
-    """Verify a store. `repair` points a folder to what is whole, and sets the rest aside."""
+    """Verify a store's files, and that each dataset in its catalogue is there.
+
+    Args:
+        graph: The graph whose store to check.
+        repair: Whether to point a folder to what is whole, and set the rest aside.
+
+    Returns:
+        What was found, and what a repair did.
+
+    Examples:
+        >>> kg.check_store(graph).summary
+        'The store is whole.'
+    """
     return StoreReport(graph.store.check(_emptied_datasets, repair=repair))
 
 

@@ -34,11 +34,29 @@ def fetch(
     replace: bool = False,
     evidence: Choice = None,
 ) -> Dataset:
-    """Download and load `go`, an organism, an OBO Foundry id or a mapping such as `ec2go`.
+    """Download an official file, through a cache, and load it.
 
-    `release` is a date: for GO, a release folder's or the data-version inside it.
-    `ids` picks an organism's UniProt accessions or, as `mod`, its own
-    database's ids. `refresh` downloads a cached file again.
+    Args:
+        graph: The graph to load it into.
+        source: `go`, an organism, an OBO Foundry id or a mapping such as `ec2go`.
+        release: A date: for GO, a release folder's or the data-version inside it. By default, the
+            current release.
+        name: The dataset's name. By default, it is named after the source.
+        ids: `uniprot` for an organism's UniProt accessions, or `mod` for its own database's ids.
+        mirror: The address of a mirror to download from.
+        refresh: Whether to download a file again although it is cached.
+        replace: Whether to overwrite a saved result, or a dataset of another kind.
+        evidence: Evidence codes or groups to keep, such as `experimental`. By default, all.
+
+    Returns:
+        The new dataset.
+
+    Raises:
+        NotFoundError: There is no such source or release.
+        ServiceError: The server cannot be reached, or refuses.
+
+    Examples:
+        >>> kg.fetch(graph, "go", release="2019-01-27", name="go-2019")  # doctest: +SKIP
     """
     found = locate(source, release, ids)
     check_name(name := name or found.name)
@@ -107,7 +125,19 @@ def wordnet_folder() -> Path:
 
 
 def fetch_wordnet(*, mirror: str | None = None, refresh: bool = False) -> Path:
-    """Download WordNet 3.0 into the cache, where the matcher finds it. Returns its folder."""
+    """Download WordNet 3.0 into the cache, where the matcher finds it.
+
+    Args:
+        mirror: The address of a mirror to download from.
+        refresh: Whether to download a file again although it is cached.
+
+    Returns:
+        The folder of its database files.
+
+    Examples:
+        >>> kg.fetch_wordnet().name  # doctest: +SKIP
+        'wordnet'
+    """
     folder = wordnet_folder()
     if not refresh and (folder / "index.noun").is_file():
         return folder

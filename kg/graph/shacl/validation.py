@@ -44,7 +44,18 @@ _SEVERITIES = {level: severity for severity, level in LEVELS.items()}
 
 @dataclass(repr=False)
 class ValidationReport(ShownAsTable):
-    """`context` holds the ontologies that were read beside the dataset."""
+    """What a validation found. It displays as its table.
+
+    Attributes:
+        dataset: The dataset that was checked.
+        context: The ontologies that were read beside it.
+        conforms: Whether there is no error. Warnings do not count.
+        counts: The number of findings at each level: ERROR, WARN and INFO.
+        summary: Those numbers in words.
+        table: A row for each finding, errors first, with the columns `level rule term label
+            property value problem remedy`, and for annotations `gene`.
+        rows: The same table without pandas.
+    """
 
     view: View
     dataset: Dataset
@@ -113,7 +124,7 @@ class ValidationReport(ShownAsTable):
                 genes[node], terms[node] = gene, term
         return genes, terms
 
-    def shacl(self) -> Iterator[Triple]:
+    def _shacl(self) -> Iterator[Triple]:
         """The standard report, in which a warning too makes `sh:conforms` false."""
         report = "_:report"
         yield report, RDF.type, SH.ValidationReport
@@ -134,11 +145,18 @@ class ValidationReport(ShownAsTable):
             yield from ((result, predicate, value) for predicate, value in said.items() if value)
 
     def write(self, path: File) -> None:
-        """A table, or with an RDF extension such as `.ttl` the standard SHACL report."""
+        """Write the findings to a file.
+
+        Args:
+            path: A table, or with an RDF extension such as `.ttl` the standard SHACL report.
+
+        Examples:
+            >>> graph.validate("human").write("findings.tsv")
+        """
         check_report_path(path)
         if extension(path) in REPORT_EXTENSIONS:
             report = Report(str(path), prefixes={"sh": SH.base, "ol": OL.base})
-            writer_for(path, "report").write(self.shacl(), path, report)
+            writer_for(path, "report").write(self._shacl(), path, report)
         else:
             write_table(self.rows, path)
 
