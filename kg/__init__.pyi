@@ -23,12 +23,17 @@ from .evaluation.rollback import score_predictions as score_predictions
 from .examples.demo import demo as demo
 from .examples.sample import copy_sample as copy_sample
 from .formats.registry import convert as convert
+from .formats.tables.rows import Rows as Rows
 from .graph.copying import copy_datasets as copy_datasets
+from .graph.dataset import Dataset as Dataset
 from .graph.knowledge_graph import KnowledgeGraph as KnowledgeGraph
 from .graph.loading.fetching import fetch as fetch
 from .graph.loading.fetching import fetch_wordnet as fetch_wordnet
+from .graph.ontology.term_card import TermCard as TermCard
 from .graph.proposal import Proposal as Proposal
 from .graph.proposal import Provenance as Provenance
+from .graph.shacl.validation import ValidationReport as ValidationReport
+from .graph.store_check import StoreReport as StoreReport
 from .graph.store_check import check_store as check_store
 from .learning.prediction_review import PredictionSet as PredictionSet
 from .learning.predictions import Predictions as Predictions

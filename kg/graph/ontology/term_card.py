@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from kg.formats.owl.vocabulary import DEFINITIONS, LABELS, SYNONYMS, local_name, preferred
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import value_of
+from kg.graph.ontology.stored import StoredOntology
 from kg.vocab import ASPECTS, OIO, OL, RDF, RDFS, REPLACED_BY
-
-if TYPE_CHECKING:
-    from kg.graph.ontology.ontology import Ontology
 
 
 class Edge(NamedTuple):
@@ -32,6 +30,26 @@ class Synonym(NamedTuple):
 
 @dataclass(frozen=True)
 class TermCard:
+    """What there is to know about one term.
+
+    Attributes:
+        term: Its CURIE.
+        label: Its name.
+        aspect: BP, MF or CC in GO, and empty elsewhere.
+        obsolete: Whether it is retired.
+        replaced_by: The terms that take a retired term's place.
+        consider: Terms that might do so.
+        definition: Its definition.
+        comment: Its editors' comment.
+        synonyms: Each has a `text` and a `scope`.
+        parents: The edges that lead up from it, each with a `relation`, a `term` and a `label`.
+        children: The edges that lead up to it.
+        alt_ids: The ids that were merged into it.
+        xrefs: Its cross-references.
+        subsets: The subsets that it is in, by their short names.
+        ontology: The dataset and release that it was read from.
+    """
+
     term: str
     label: str
     aspect: str
@@ -49,13 +67,21 @@ class TermCard:
     ontology: str
 
     def rows(self) -> Rows:
-        """The card as one row; a field with several values is a list of texts."""
+        """Give the card as a table.
+
+        Returns:
+            One row, in which a field with several values is a list of texts.
+
+        Examples:
+            >>> graph.term("GO:0006915").rows().column("label")
+            ['apoptotic process']
+        """
         names = [field.name for field in fields(self)]
         values = (getattr(self, name) for name in names)
         return Rows(names, [[list(map(str, v)) if isinstance(v, list) else v for v in values]])
 
 
-def card_of(ontology: "Ontology", term: str, facts: Mapping[str, list[str]]) -> TermCard:
+def card_of(ontology: StoredOntology, term: str, facts: Mapping[str, list[str]]) -> TermCard:
     """The card of an IRI term, from its values by property."""
 
     def shown(*predicates: str) -> list[str]:

@@ -10,6 +10,7 @@ import pyoxigraph as ox
 from kg.errors import InputError, StoreError
 from kg.formats.triples import ntriples
 from kg.graph.cache import fingerprint
+from kg.graph.dataset import overlap_of
 from kg.graph.default_graph import visible
 from kg.graph.updates.confinement import ForbiddenError, confine, may_reach_out, not_sparql
 from kg.graph.view import View
@@ -111,7 +112,7 @@ def _versions(view: View) -> dict[str, str]:
         overlap.stand_in or graph: fingerprint(graph, dataset.key, overlap.stand_in and overlap)
         for dataset in visible(view.datasets.values())
         for graph in dataset.graphs
-        for overlap in [dataset.overlap(graph)]
+        for overlap in [overlap_of(dataset, graph)]
     }
 
 
