@@ -7,12 +7,13 @@ from itertools import count
 from typing import NamedTuple
 
 from kg.errors import InputError
-from kg.formats.owl.model import MAX_DEPTH, preference
-from kg.formats.triples import Triple, annotated, value_of
-from kg.vocab import OWL, RDF, RDFS, XSD
+from kg.formats.owl.model import MAX_DEPTH, Descriptions, obsolete
+from kg.formats.owl.vocabulary import is_built_in
+from kg.formats.triples import AXIOM_PARTS, Triple, annotated, value_of
+from kg.reachability import reachable
+from kg.vocab import OWL, RDF, RDFS
 
-_BUILT_IN = tuple(f"<{space.base}" for space in (OWL, RDF, RDFS, XSD))
-_REIFYING = {RDF.type, OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget}
+_REIFYING = {RDF.type, *AXIOM_PARTS}
 _ITEM = "item"
 
 # A name or a literal; or a blank node, as what is said of it. A list's parts are its items.
@@ -45,10 +46,6 @@ class Statement(NamedTuple):
         notes = [(predicate, _spell(value, nodes, inner)) for predicate, value in self.notes]
         yield from annotated(triple, label, notes) if notes else [triple]
         yield from inner
-
-
-def is_built_in(term: str) -> bool:
-    return term.startswith(_BUILT_IN)
 
 
 def names_in(value: Expression) -> list[str]:
@@ -84,7 +81,7 @@ def _spell(value: Expression, nodes: Iterator[str], triples: list[Triple]) -> st
     return node
 
 
-class Document:
+class Document(Descriptions):
     def __init__(self, triples: Iterable[Triple]) -> None:
         said: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._axioms: dict[str, list[str]] = defaultdict(list)
@@ -104,19 +101,14 @@ class Document:
         notes = {node for nodes in self._axioms.values() for node in nodes}
         return ((s, p, o) for s, pairs in self.said.items() if s not in notes for p, o in pairs)
 
-    def values(self, subject: str, predicate: str) -> list[str]:
-        return [value for other, value in self.said.get(subject, ()) if other == predicate]
-
     def pairs(self, predicate: str) -> list[tuple[str, str]]:
         """Every named subject of a predicate, with its value."""
         named = ((s, pairs) for s, pairs in self.said.items() if s[0] == "<")
         return [(s, value) for s, pairs in named for other, value in pairs if other == predicate]
 
-    def label(self, term: str) -> str:
-        return value_of(min(self.values(term, RDFS.label), key=preference, default='""'))
-
     def is_obsolete(self, term: str) -> bool:
-        return any(value_of(flag) in ("true", "1") for flag in self.values(term, OWL.deprecated))
+        keys = OWL.deprecated, RDFS.subClassOf
+        return bool(obsolete({p: [(term, value) for value in self.values(term, p)] for p in keys}))
 
     def statements(self, subject: str) -> list[Statement]:
         """Each claim once for each set of notes on it."""
@@ -139,12 +131,10 @@ class Document:
         return [triple for triple in kept if triple[0] not in doubtful]
 
     def _blanks_from(self, terms: Iterable[str]) -> set[str]:
-        found, waiting = set[str](), list(terms)
-        while waiting:
-            if (node := waiting.pop())[0] == "_" and node not in found:
-                found.add(node)
-                waiting += [value for _, value in self.said.get(node, ())]
-        return found
+        def parts(node: str) -> list[str]:
+            return [value for _, value in self.said.get(node, ()) if value[0] == "_"]
+
+        return reachable((term for term in terms if term[0] == "_"), parts)
 
     def _located(self, subject: str) -> Iterator[tuple[Statement, str, str]]:
         """Each statement with its value as written, and the node of its notes."""
@@ -169,9 +159,6 @@ class Document:
             return term
         if depth > MAX_DEPTH:
             raise InputError("A class expression contains itself. Find it with `kg validate`.")
-        items: dict[str, str] = {}
-        while term not in items and RDF.first in (cell := dict(self.said.get(term, ()))):
-            items[term], term = cell[RDF.first], cell.get(RDF.rest, RDF.nil)
-        if items:
-            return tuple((_ITEM, self._expression(item, depth + 1)) for item in items.values())
+        if items := self.members(term):
+            return tuple((_ITEM, self._expression(item, depth + 1)) for item in items)
         return self._parts(self.said.get(term, ()), depth + 1)

@@ -4,50 +4,51 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
-from urllib.parse import unquote
 
-from kg.formats.triples import Triple, parse_literal, value_of
-from kg.vocab import DEFINITION, OBO, OIO, OWL, RDF, RDFS, SKOS, XSD
+from kg.formats.owl import model
+from kg.formats.owl.vocabulary import (
+    BROADER,
+    CLASS_TYPES,
+    DEFINITIONS,
+    LABELS,
+    NARROWER,
+    SYNONYMS,
+    can_be_term,
+    first_text,
+    is_built_in,
+    local_name,
+    preference,
+)
+from kg.formats.triples import Triple, value_of
+from kg.reachability import beyond
+from kg.vocab import OIO, OWL, RDF, RDFS, SKOS, XSD
 
 CLASS, OBJECT_PROPERTY, DATA_PROPERTY = "class", "object property", "data property"
 
 _KINDS = {
-    OWL.Class: CLASS,
-    RDFS.Class: CLASS,
-    SKOS.Concept: CLASS,
+    **dict.fromkeys(CLASS_TYPES, CLASS),
     OWL.ObjectProperty: OBJECT_PROPERTY,
     OWL.TransitiveProperty: OBJECT_PROPERTY,
     OWL.SymmetricProperty: OBJECT_PROPERTY,
     OWL.InverseFunctionalProperty: OBJECT_PROPERTY,
     OWL.DatatypeProperty: DATA_PROPERTY,
 }
-_SCOPES = {
-    RDFS.label: "label",
-    SKOS.prefLabel: "label",
-    OIO.hasExactSynonym: "exact synonym",
-    SKOS.altLabel: "exact synonym",
-    OBO.IAO_0000111: "exact synonym",
-    OBO.IAO_0000118: "exact synonym",
-    OIO.hasSynonym: "related synonym",
-    OIO.hasRelatedSynonym: "related synonym",
-    OIO.hasBroadSynonym: "broad synonym",
-    OIO.hasNarrowSynonym: "narrow synonym",
-}
-_DEFINITIONS = DEFINITION, SKOS.definition, OIO.hasDefinition
+_SCOPES = dict.fromkeys(LABELS, "label") | {p: f"{scope} synonym" for p, scope in SYNONYMS.items()}
 _XREFS = OIO.hasDbXref, SKOS.exactMatch
-_PARENTS = RDFS.subClassOf, RDFS.subPropertyOf, SKOS.broader
 _FILLERS = OWL.someValuesFrom, OWL.allValuesFrom, OWL.onClass
-_AT_LEAST = OWL.minCardinality, OWL.cardinality
-_AT_LEAST_QUALIFIED = OWL.minQualifiedCardinality, OWL.qualifiedCardinality
+_AT_LEAST = (
+    OWL.minCardinality,
+    OWL.cardinality,
+    OWL.minQualifiedCardinality,
+    OWL.qualifiedCardinality,
+)
 _READ = {
-    *_SCOPES, *_DEFINITIONS, *_XREFS, *_PARENTS, *_FILLERS, *_AT_LEAST, *_AT_LEAST_QUALIFIED,
-    RDF.type, RDF.first, RDF.rest, RDFS.domain, RDFS.range, OWL.deprecated, OWL.onProperty,
-    OWL.equivalentClass, OWL.disjointWith, OWL.members, OWL.unionOf, OWL.intersectionOf,
-    OWL.disjointUnionOf, OWL.complementOf, OWL.inverseOf,
+    *model.CLASS_PROPERTIES, *_SCOPES, *DEFINITIONS, *_XREFS, *_FILLERS, *_AT_LEAST,
+    RDF.type, RDFS.subPropertyOf, RDFS.domain, RDFS.range, OWL.disjointWith, OWL.members,
+    OWL.unionOf, OWL.disjointUnionOf, OWL.complementOf, OWL.inverseOf,
 }  # fmt: skip
-_BUILT_IN = tuple("<" + space.base for space in (OWL, RDF, RDFS, XSD, OIO))
 _OPAQUE = re.compile(r"[A-Za-z]*[_:]?[A-Za-z]?\d{3,}")
 
 
@@ -107,19 +108,7 @@ class Terminology:
 
     def ancestors(self, place: int) -> list[int]:
         """All above an entity by is_a, nearest first."""
-        found = {place: None}
-        queue = [place]
-        for current in queue:
-            for parent in self.entities[current].parents:
-                if parent not in found:
-                    found[parent] = None
-                    queue.append(parent)
-        return queue[1:]
-
-
-def local_name(iri: str) -> str:
-    """What follows the last `#` or `/` of an IRI."""
-    return unquote(re.split(r"[#/]", iri.strip("<>").rstrip("/#"))[-1])
+        return beyond(place, lambda other: self.entities[other].parents)
 
 
 def read_terminology(triples: Iterable[Triple]) -> Terminology:
@@ -133,6 +122,12 @@ class _Reader:
         for subject, predicate, value in triples:
             if (table := self.values.get(predicate)) is not None and value != axiom:
                 table[subject].append(value)
+        self._pairs = {
+            key: [
+                (subject, value) for subject, found in self.values[key].items() for value in found
+            ]
+            for key in model.CLASS_PROPERTIES
+        }
         self._scopes = [
             (n, *pair) for n, pair in enumerate(_SCOPES.items()) if self.values[pair[0]]
         ]
@@ -146,6 +141,9 @@ class _Reader:
                 self._class_axioms(place, entity)
             else:
                 self._property_axioms(place, entity)
+        for term, above in model.superclasses(self._pairs):
+            if term in self.index:
+                self._place_under(self.index[term], above)
         for group in self._of_type(OWL.AllDisjointClasses):
             self._separate(self._places(self._members(group, OWL.members)))
         for place, entity in enumerate(self.entities):
@@ -164,26 +162,18 @@ class _Reader:
         return [node for node, types in self.values[RDF.type].items() if kind in types]
 
     def _declared(self) -> dict[str, str]:
-        kinds = dict.fromkeys(self.values[RDFS.subClassOf], CLASS)
+        kinds = {term: CLASS for key in BROADER for term in self.values[key]}
+        kinds |= {term: CLASS for _, term in self._pairs[NARROWER]}
         for node in self._of_type(RDF.Property):
-            holds_text = any(to.startswith(_BUILT_IN) for to in self._get(node, RDFS.range))
+            holds_text = any(map(is_built_in, self._get(node, RDFS.range)))
             kinds[node] = DATA_PROPERTY if holds_text else OBJECT_PROPERTY
         for node, types in self.values[RDF.type].items():
             if declared := [_KINDS[kind] for kind in types if kind in _KINDS]:
                 kinds[node] = min(declared)
+        obsolete = model.obsolete(self._pairs)
         return {
-            node: kind
-            for node, kind in kinds.items()
-            if node[0] == "<" and not node.startswith(_BUILT_IN) and self._is_live_name(node)
+            node: kind for node, kind in kinds.items() if can_be_term(node) and node not in obsolete
         }
-
-    def _is_live_name(self, node: str) -> bool:
-        return not (
-            any(value_of(flag) in ("true", "1") for flag in self._get(node, OWL.deprecated))
-            or OIO.ObsoleteClass in self._get(node, RDFS.subClassOf)
-            # A store may have given the blank nodes of class expressions IRIs.
-            or "/.well-known/genid/" in node
-        )
 
     def _literals(self, subject: str, *predicates: str) -> Iterator[str]:
         """Old OBO exports put each synonym and definition on a node with a label of its own."""
@@ -192,10 +182,10 @@ class _Reader:
 
     def _describe(self, entity: Entity) -> None:
         found = [
-            (rank, language[:2] not in ("", "en"), text.strip(), scope)
+            (rank, is_foreign, text.strip(), scope)
             for rank, predicate, scope in self._scopes
             if entity.iri in self.values[predicate]
-            for text, _, language in map(parse_literal, self._literals(entity.iri, predicate))
+            for _, is_foreign, text in map(preference, self._literals(entity.iri, predicate))
         ]
         entity.names = [Name(text, scope) for _, _, text, scope in sorted(found) if text]
         if not entity.names or entity.names[0].scope != "label":
@@ -203,7 +193,7 @@ class _Reader:
             if not _OPAQUE.fullmatch(own):
                 entity.names.insert(0, Name(own, "label"))
         entity.label = entity.names[0].text if entity.names else ""
-        entity.definition = value_of(min(self._literals(entity.iri, *_DEFINITIONS), default='""'))
+        entity.definition = first_text(DEFINITIONS, partial(self._literals, entity.iri))
         cited = self._literals(entity.iri, *_XREFS)
         linked = (to for to in self._get(entity.iri, *_XREFS, OWL.equivalentClass) if to[0] == "<")
         entity.xrefs = sorted({value_of(xref) for xref in (*cited, *linked)})
@@ -211,12 +201,7 @@ class _Reader:
     def _members(self, node: str, predicate: str) -> list[str]:
         if node not in self.values[predicate]:
             return []
-        members, seen, cells = [], set(), self._get(node, predicate)
-        while cells and (cell := cells.pop()) not in seen:
-            seen.add(cell)
-            members += self._get(cell, RDF.first)
-            cells += self._get(cell, RDF.rest)
-        return members
+        return [m for cell in self._get(node, predicate) for m in model.list_items(cell, self._get)]
 
     def _places(self, nodes: Iterable[str]) -> list[int]:
         return [self.index[node] for node in nodes if node in self.index]
@@ -229,18 +214,19 @@ class _Reader:
         for place in places:
             self.entities[place].disjoint += [other for other in places if other != place]
 
-    def _class_axioms(self, place: int, entity: Entity) -> None:
-        equals = self._get(entity.iri, OWL.equivalentClass)
-        above = [*self._get(entity.iri, *_PARENTS), *equals]
-        above += self._members(entity.iri, OWL.intersectionOf)
-        for node in above:
-            if node in self.index:
-                entity.parents.append(self.index[node])
-                continue
-            above += [m for m in self._members(node, OWL.intersectionOf) if m not in above]
-            entity.links += self._restriction(node)
-            for other in self._places(self._get(node, OWL.complementOf)):
+    def _place_under(self, place: int, above: str) -> None:
+        entity = self.entities[place]
+        if above in self.index:
+            entity.parents.append(self.index[above])
+        elif entity.kind == CLASS:
+            entity.links += self._restriction(above)
+            for other in self._places(self._get(above, OWL.complementOf)):
                 self._separate([place, other])
+
+    def _class_axioms(self, place: int, entity: Entity) -> None:
+        """Repair must see every clash, so an equal class and a union count as parents too."""
+        equals = self._get(entity.iri, OWL.equivalentClass)
+        entity.parents += self._places(equals)
         parts = self._places(self._members(entity.iri, OWL.disjointUnionOf))
         self._separate(parts)
         for member in parts + self._alternatives([entity.iri, *equals]):
@@ -250,7 +236,7 @@ class _Reader:
 
     def _restriction(self, node: str) -> Iterator[Link]:
         for relation in self._places(self._get(node, OWL.onProperty)):
-            counts = map(value_of, self._get(node, *_AT_LEAST, *_AT_LEAST_QUALIFIED))
+            counts = map(value_of, self._get(node, *_AT_LEAST))
             required = node in self.values[OWL.someValuesFrom] or any(n != "0" for n in counts)
             for filler in self._places(self._get(node, *_FILLERS)) or [-1]:
                 yield Link(relation, filler, required)

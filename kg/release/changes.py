@@ -6,20 +6,24 @@ from functools import cache
 from typing import NamedTuple
 
 from kg.formats.identifiers import Prefixes
-from kg.formats.owl.model import MAX_DEPTH, preference
+from kg.formats.owl import model
+from kg.formats.owl.vocabulary import BROADER, CLASS_TYPES, DEFINITIONS, LABELS, NARROWER
 from kg.formats.triples import Triple, value_of
-from kg.vocab import DEFINITION, OBO, OIO, OWL, RDF, RDFS, REPLACED_BY
+from kg.vocab import OBO, OIO, OWL, RDF, RDFS, REPLACED_BY
 
 KINDS = (
     *("added", "obsoleted", "merged", "removed", "restored"),
     *("renamed", "redefined", "moved", "relinked", "annotated"),
 )
 
-_ENTITIES = {OWL.Class, RDFS.Class, OWL.ObjectProperty, OWL.DatatypeProperty, OWL.NamedIndividual}
-_PARENTS = RDFS.subClassOf, RDFS.subPropertyOf
+_ENTITIES = {*CLASS_TYPES, OWL.ObjectProperty, OWL.DatatypeProperty, OWL.NamedIndividual}
+# Stands for all the ways of giving a class a parent or a restriction.
+_UNDER = "under"
+_PARENTS = _UNDER, RDFS.subPropertyOf
 # Tags that only repeat the id, and that OWL-first releases leave out.
 _UNSAID = {OIO.id, OWL.deprecated}
-_TEXTS = {RDFS.label: "renamed", DEFINITION: "redefined"}
+_HIERARCHY = {*BROADER, NARROWER}
+_TEXTS = dict.fromkeys(LABELS, "renamed") | dict.fromkeys(DEFINITIONS, "redefined")
 _LOGIC = f"<{OWL.base}", f"<{RDF.base}", RDFS.domain, RDFS.range
 _WORDS = {
     OWL.someValuesFrom: "some",
@@ -38,31 +42,35 @@ class Change(NamedTuple):
     new: str
 
 
-class Edition:
+class Edition(model.Descriptions):
     """One release's statements, by subject. `share_names` readies it for comparison."""
 
     def __init__(self, triples: Iterable[Triple]) -> None:
-        self.said: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        self.said = defaultdict(list)
         self.prefixes = Prefixes()
         self.curie = self.prefixes.contract
         self.relation_ids: dict[str, str] = {}
-        self._alternatives: list[tuple[str, str]] = []
-        declared, self.obsolete, axiom = set(), set(), ""
-        a, deprecated, alternative = RDF.type, OWL.deprecated, OIO.hasAlternativeId
+        pairs: dict[str, list[tuple[str, str]]] = {
+            predicate: [] for predicate in (*model.CLASS_PROPERTIES, OIO.hasAlternativeId)
+        }
+        declared, axiom, a = set(), "", RDF.type
         for subject, predicate, value in triples:
             # Annotations on axioms are half of a file, and come in runs.
             if subject is axiom:
                 continue
-            self.said[subject].append((predicate, value))
-            if predicate == a:
+            if predicate in pairs:
+                pairs[predicate].append((subject, value))
+                if predicate in _HIERARCHY:
+                    continue
+            elif predicate == a:
                 if value == OWL.Axiom:
                     axiom = subject
                 elif value in _ENTITIES and subject[0] == "<":
                     declared.add(subject)
-            elif predicate == deprecated and value_of(value) in ("true", "1"):
-                self.obsolete.add(subject)
-            elif predicate == alternative:
-                self._alternatives.append((value, subject))
+            self.said[subject].append((predicate, value))
+        for term, above in dict.fromkeys(model.superclasses(pairs)):
+            self.said[term].append((_UNDER, above))
+        self.obsolete, self._alternatives = model.obsolete(pairs), pairs[OIO.hasAlternativeId]
         for term in declared:
             if (a, OWL.ObjectProperty) in self.said[term]:
                 for name in self.values(term, OIO.id) + self.values(term, OIO.shorthand):
@@ -72,12 +80,6 @@ class Edition:
         self.stubs = {term for term in declared if all(p == a for p, _ in self.said[term])}
         self.live = declared - self.stubs - self.obsolete
 
-    def values(self, node: str, predicate: str) -> list[str]:
-        return [value for p, value in self.said.get(node, ()) if p == predicate]
-
-    def label(self, term: str) -> str:
-        return value_of(min(self.values(term, RDFS.label), key=preference, default='""'))
-
     def merges(self) -> dict[str, str]:
         """The term that each merged id went into."""
         merges = {
@@ -86,7 +88,7 @@ class Edition:
             if OBO.IAO_0000227 in self.values(old, OBO.IAO_0000231)
             and self.values(old, REPLACED_BY)
         }
-        for written, term in self._alternatives:
+        for term, written in self._alternatives:
             merges[self.prefixes.expand(value_of(written))] = term
         return merges
 
@@ -110,27 +112,20 @@ class Edition:
         """A CURIE, a text, or a class expression in words, whatever its node's label."""
         if node[0] == "<":
             return self.relation_ids.get(node) or self.curie(node)
-        if node[0] == '"' or depth > MAX_DEPTH:
+        if node[0] == '"' or depth > model.MAX_DEPTH:
             return value_of(node) if node[0] == '"' else "…"
         said = {p: value for p, value in self.said.get(node, ()) if p != RDF.type}
         if RDF.first in said:
-            return " ".join(self.show(member, depth + 1) for member in self._members(node))
+            return " ".join(self.show(member, depth + 1) for member in self.members(node))
         words = [self.show(said.pop(OWL.onProperty), depth + 1)] if OWL.onProperty in said else []
         for predicate, value in sorted(said.items()):
             word = _WORDS.get(predicate) or self.show(predicate)
             if word in ("and", "or"):
-                parts = sorted(self.show(member, depth + 1) for member in self._members(value))
+                parts = sorted(self.show(member, depth + 1) for member in self.members(value))
                 words.append(f"({f' {word} '.join(parts)})")
             else:
                 words += [word, self.show(value, depth + 1)]
         return " ".join(words)
-
-    def _members(self, cell: str) -> Iterator[str]:
-        seen = set()
-        while cell not in seen and (first := self.values(cell, RDF.first)):
-            yield first[0]
-            seen.add(cell)
-            cell = next(iter(self.values(cell, RDF.rest)), RDF.nil)
 
 
 def share_names(old: Edition, new: Edition, prefixes: Prefixes) -> None:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from kg.formats.obo import tags
 from kg.formats.obo.from_owl import Clause, Clauses
 from kg.formats.obo.ids import Ids, naming_xref
-from kg.formats.owl.model import Axiom, OwlGraph, preference
+from kg.formats.owl.model import Axiom, OwlGraph
+from kg.formats.owl.vocabulary import preference
 from kg.formats.report import Report
 from kg.formats.triples import text, value_of
 from kg.vocab import OIO, OWL, RDF, RDFS, REPLACED_BY

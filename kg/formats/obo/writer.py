@@ -11,6 +11,7 @@ from kg.formats.obo.ids import RELATION_PREFIXES, UNNAMED, Ids, data_version, on
 from kg.formats.obo.stanzas import Stanzas
 from kg.formats.owl.functional_writer import FunctionalWriter
 from kg.formats.owl.model import Axiom, OwlGraph, shorten
+from kg.formats.owl.skos import concepts_as_classes
 from kg.formats.rdf.terms import usable_prefixes
 from kg.formats.report import Report
 from kg.formats.triples import Triple, value_of
@@ -41,7 +42,7 @@ _HEADER_DATE = re.compile(r"[0-3]\d:[01]\d:\d{4} [0-2]\d:[0-5]\d")
 
 
 def write(triples: Iterable[Triple], path: File, format: str, report: Report) -> None:
-    graph = OwlGraph(triples)
+    graph = OwlGraph(concepts_as_classes(triples, report))
     ontology = graph.ontology()
     name = ontology_name(ontology) if ontology[:1] == "<" else UNNAMED
     idspaces = {

@@ -9,7 +9,9 @@ from kg.formats.files import File, write_text
 from kg.formats.obo import tags
 from kg.formats.obo.ids import UNNAMED, ontology_iri
 from kg.formats.obographs.reader import EDGES, NODE_TYPES, Json
-from kg.formats.owl.model import Axiom, Note, OwlGraph, preference
+from kg.formats.owl.model import Axiom, Note, OwlGraph
+from kg.formats.owl.skos import concepts_as_classes
+from kg.formats.owl.vocabulary import preference
 from kg.formats.report import Report
 from kg.formats.triples import Triple, value_of
 from kg.vocab import DEFINITION, OIO, OWL, RDF, RDFS
@@ -21,7 +23,7 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def write(triples: Iterable[Triple], path: File, format: str, report: Report) -> None:
-    document = _Document(OwlGraph(triples), report)
+    document = _Document(OwlGraph(concepts_as_classes(triples, report)), report)
     with write_text(path) as out:
         out.write('{"graphs": [{\n' + _encode(document.header)[1:-1])
         for name, lines in document.sections.items():

@@ -1,17 +1,32 @@
-"""Triples seen as OWL axioms: each statement with its annotations, and the parts it is made of."""
+"""What triples mean as an ontology: which classes are obsolete, their parents, and the axioms.
+
+The rules for classes read `Pairs`, which a loader can gather while the triples stream past.
+`OwlGraph` holds every axiom with its annotations, for the writers.
+"""
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import chain
 from typing import NamedTuple
 
 from kg.formats.owl.constructs import BOUNDS
+from kg.formats.owl.vocabulary import BROADER, LABELS, NARROWER, first_text, is_named, is_true
 from kg.formats.rdf.statements import by_subject
-from kg.formats.triples import AXIOM_PARTS, Triple, parse_literal
-from kg.vocab import OWL, RDF, RDFS, XSD
+from kg.formats.triples import AXIOM_PARTS, Triple
+from kg.reachability import predecessors
+from kg.vocab import OIO, OL, OWL, RDF, RDFS, XSD
 
+# For each property, its subjects with their values.
+Pairs = Mapping[str, Sequence[tuple[str, str]]]
+
+# The properties that `obsolete`, `superclasses` and `edges` read.
+CLASS_PROPERTIES = (
+    *(*BROADER, NARROWER, OWL.equivalentClass, OWL.intersectionOf, RDF.first, RDF.rest),
+    *(OWL.onProperty, OWL.someValuesFrom, OWL.deprecated),
+)
 MAX_DEPTH = 60
 
 _DATA_RANGES = {RDFS.Literal, RDF.PlainLiteral, RDF.XMLLiteral, OWL.real, OWL.rational}
@@ -25,6 +40,84 @@ _CONSTRUCTORS = {
         *("onDatatype", "withRestrictions", "datatypeComplementOf"),
     )
 } | {RDF.first, RDF.rest, *BOUNDS}
+
+
+def obsolete(pairs: Pairs) -> set[str]:
+    """What is deprecated or, as in old OBO exports, filed under `ObsoleteClass`."""
+    filed = {term for term, parent in pairs[RDFS.subClassOf] if parent == OIO.ObsoleteClass}
+    return filed | {term for term, flag in pairs[OWL.deprecated] if is_true(flag)}
+
+
+def superclasses(pairs: Pairs) -> Iterator[tuple[str, str]]:
+    """Each named class with each class or restriction that it is said to lie under.
+
+    A conjunction counts as its parts, so a definition gives its genus and its differentiae.
+    """
+    first, rest = dict(pairs[RDF.first]), dict(pairs[RDF.rest])
+    conjunctions = {node: cell for node, cell in pairs[OWL.intersectionOf] if not is_named(node)}
+
+    def further_cells(cell: str) -> list[str]:
+        return [rest.get(cell, RDF.nil), conjunctions.get(first.get(cell, ""), RDF.nil)]
+
+    def conjuncts(cell: str) -> Iterator[str]:
+        parts = (first[cell] for cell in predecessors([cell], further_cells) if cell in first)
+        return (part for part in parts if part not in conjunctions)
+
+    for term, above in chain(
+        *(pairs[predicate] for predicate in BROADER),
+        ((term, above) for above, term in pairs[NARROWER]),
+        (pair for pair in pairs[OWL.equivalentClass] if not is_named(pair[1])),
+    ):
+        if not is_named(term):
+            continue
+        if above in conjunctions:
+            yield from ((term, part) for part in conjuncts(conjunctions[above]) if part != term)
+        else:
+            yield term, above
+    # OWL 1 puts the conjunction on the class itself.
+    for term, cell in pairs[OWL.intersectionOf]:
+        if is_named(term):
+            yield from ((term, part) for part in conjuncts(cell) if part != term)
+
+
+def edges(pairs: Pairs) -> Iterator[Triple]:
+    """The superclasses as `term ol:is_a parent` and, for `R some C`, as `term R C`."""
+    relations, fillers = dict(pairs[OWL.onProperty]), dict(pairs[OWL.someValuesFrom])
+    is_a = OL.is_a
+    for term, above in superclasses(pairs):
+        if above in fillers:
+            relation, filler = relations.get(above, "_"), fillers[above]
+            if is_named(relation) and is_named(filler) and not filler.startswith(f"<{XSD.base}"):
+                yield term, relation, filler
+        elif is_named(above):
+            yield term, is_a, above
+
+
+def list_items(cell: str, values: Callable[[str, str], Sequence[str]]) -> list[str]:
+    """The items of an RDF list, given a node's values of a property; none if it is not sound."""
+    items: dict[str, str] = {}
+    while cell != RDF.nil:
+        if cell in items or not (first := values(cell, RDF.first)):
+            return []
+        if not (rest := values(cell, RDF.rest)):
+            return []
+        items[cell], cell = first[-1], rest[-1]
+    return list(items.values())
+
+
+class Descriptions:
+    """`said` has each subject's properties and values."""
+
+    said: dict[str, list[tuple[str, str]]]
+
+    def values(self, subject: str, predicate: str) -> list[str]:
+        return [value for other, value in self.said.get(subject, ()) if other == predicate]
+
+    def members(self, cell: str) -> list[str]:
+        return list_items(cell, self.values)
+
+    def label(self, term: str) -> str:
+        return first_text(LABELS, partial(self.values, term))
 
 
 class Note(NamedTuple):
@@ -118,15 +211,7 @@ class OwlGraph:
         return {p: value for p, value in self.statements.get(node, ()) if p in _CONSTRUCTORS}
 
     def members(self, node: str) -> list[str]:
-        """The items of an RDF list; none if it is not a sound one."""
-        items: dict[str, str] = {}
-        while node != RDF.nil:
-            cell = dict(self.statements.get(node, ()))
-            if node in items or RDF.first not in cell or RDF.rest not in cell:
-                return []
-            items[node] = cell[RDF.first]
-            node = cell[RDF.rest]
-        return list(items.values())
+        return list_items(node, self.values)
 
     def axioms(self, subject: str) -> Iterator[Axiom]:
         """What is said of a subject: each statement once for each set of annotations on it."""
@@ -195,13 +280,6 @@ def _is_marker(predicate: str, value: str) -> bool:
     return predicate == RDF.type and (
         value in _EXPRESSION_TYPES or value == OWL.ObjectProperty or value.endswith("#AtomList>")
     )
-
-
-def preference(term: str) -> tuple[bool, bool, str]:
-    """Text before IRIs, English or no language before others, then alphabetical."""
-    if term[0] != '"':
-        return True, True, term
-    return False, parse_literal(term).language[:2] not in ("", "en"), term
 
 
 def shorten(text: str) -> str:

@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,11 +16,12 @@ from pyoxigraph import RdfFormat
 from kg.errors import InputError
 from kg.formats.files import File, open_bytes
 from kg.formats.json_input import read_json
+from kg.formats.owl.vocabulary import CLASS_TYPES
 from kg.formats.rdf.terms import own_prefixes, valid_language
 from kg.formats.report import Report
 from kg.formats.triples import Triple, iri, text, value_of
 from kg.formats.xml_input import plain_xml
-from kg.vocab import OWL, RDF, RDFS
+from kg.vocab import OWL, RDF
 
 _SYNTAXES = {
     "rdfxml": RdfFormat.RDF_XML,
@@ -28,8 +30,7 @@ _SYNTAXES = {
     "jsonld": RdfFormat.JSON_LD,
 }
 _COUNTED_AS = {
-    OWL.Class: "terms",
-    RDFS.Class: "terms",
+    **dict.fromkeys(CLASS_TYPES, "terms"),
     OWL.ObjectProperty: "relations",
     OWL.NamedIndividual: "instances",
 }
@@ -43,6 +44,7 @@ def read(path: File, format: str, report: Report) -> Iterator[Triple]:
 def tallied(triples: Iterator[Triple], path: File, report: Report) -> Iterator[Triple]:
     """The triples, with their entities and version noted in the report. None is an error."""
     triple, ontologies, versions = None, [], {}
+    entities: dict[str, set[str]] = defaultdict(set)
     a, describing = RDF.type, {RDF.type, OWL.versionIRI, OWL.versionInfo}
     for triple in triples:
         yield triple
@@ -53,7 +55,8 @@ def tallied(triples: Iterator[Triple], path: File, report: Report) -> Iterator[T
             elif value == OWL.Ontology:
                 ontologies.append(subject)
             elif value in _COUNTED_AS and subject[0] == "<":
-                report.read[_COUNTED_AS[value]] += 1
+                entities[_COUNTED_AS[value]].add(subject)
+    report.read.update({noun: len(names) for noun, names in entities.items()})
     if triple is None:
         raise InputError(f"{path} holds no statements. Check the file and its format.")
     for ontology in ontologies[:1]:

@@ -9,17 +9,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from kg.formats.identifiers import Prefixes
+from kg.formats.owl import model
+from kg.formats.owl.vocabulary import CLASS_TYPES, can_be_term
 from kg.formats.triples import Triple, text, value_of
+from kg.reachability import along, nearest
 from kg.store.backend import select
 from kg.store.local.memory import MemoryStore
-from kg.vocab import ASPECTS, OBO, OIO, OL, OWL, RDF, RDFS, REPLACED_BY, XSD
+from kg.vocab import ASPECTS, OBO, OIO, OL, OWL, RDF, REPLACED_BY
 
-WATCHED_TYPES = (OWL.Class, RDFS.Class, OWL.Ontology)
+WATCHED_TYPES = (*CLASS_TYPES, OWL.Ontology)
 WATCHED = (
-    RDFS.subClassOf,
-    OWL.onProperty,
-    OWL.someValuesFrom,
-    OWL.deprecated,
+    *model.CLASS_PROPERTIES,
     OWL.imports,
     OWL.versionIRI,
     OWL.versionInfo,
@@ -28,7 +28,6 @@ WATCHED = (
     OIO.hasAlternativeId,
     REPLACED_BY,
 )
-_NOT_TERMS = {OWL.Thing, OWL.Nothing, RDFS.Resource}
 _NUMBERED = re.compile(r"<(.*[/#]([A-Za-z][A-Za-z0-9]*)_)\d+>")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _OBO_DATE = re.compile(r"(\d\d):(\d\d):(\d{4})")
@@ -45,7 +44,7 @@ class Outline:
 
     def watch(self, triples: Iterable[Triple]) -> Iterator[Triple]:
         """The triples, unchanged."""
-        pairs, is_a, classes = self.pairs, RDF.type, (OWL.Class, RDFS.Class)
+        pairs, is_a, classes = self.pairs, RDF.type, CLASS_TYPES
         for triple in triples:
             subject, predicate, term = triple
             if predicate == is_a:
@@ -86,7 +85,7 @@ class Outline:
 
     def derive(self, declared: Mapping[str, str]) -> Iterator[Triple]:
         prefixes = Prefixes(declared)
-        obsolete = {s for s, o in self.pairs[OWL.deprecated] if value_of(o) in ("true", "1")}
+        obsolete = model.obsolete(self.pairs)
         merged = {
             old: term
             for term, written in self.pairs[OIO.hasAlternativeId]
@@ -98,16 +97,16 @@ class Outline:
         live = dict.fromkeys(term for term in self._classes if term not in retired)
         namespaces = {s: value_of(o) for s, o in self.pairs[OIO.hasOBONamespace]}
         aspects = {term: name for term, name in namespaces.items() if name in ASPECTS}
-        for term, relation, parent in self._edges():
+        edges: dict[Triple, None] = {}
+        for term, relation, parent in model.edges(self.pairs):
             parent = merged.get(parent, parent)
-            if term in retired or parent in retired or term in _NOT_TERMS:
+            if term in retired or parent in retired:
                 continue
             live[term] = live[parent] = None  # A parent that is not declared stays, as a stub.
-            both = term in aspects and parent in aspects
-            if parent not in _NOT_TERMS and not (both and aspects[term] != aspects[parent]):
-                yield term, relation, parent
-        for term in _NOT_TERMS:
-            live.pop(term, None)
+            if not (term in aspects and parent in aspects and aspects[term] != aspects[parent]):
+                edges[term, relation, parent] = None
+        live = dict.fromkeys(filter(can_be_term, live))
+        yield from (edge for edge in edges if edge[0] in live and edge[2] in live)
         yield from ((term, RDF.type, OL.Term) for term in live)
 
         successors = defaultdict(list)
@@ -116,22 +115,10 @@ class Outline:
         successors.update((old, [term]) for old, term in merged.items())
         for old in sorted(retired):
             yield old, RDF.type, OL.RetiredTerm
-            yield from ((old, OL.resolvesTo, new) for new in _live_ends(old, successors, live))
+            heirs = nearest(old, along(successors), live.__contains__)
+            yield from ((old, OL.resolvesTo, new) for new in sorted(heirs))
         yield from _aliases(live, prefixes)
         yield from self._spellings()
-
-    def _edges(self) -> Iterator[Triple]:
-        relations = dict(self.pairs[OWL.onProperty])
-        fillers = dict(self.pairs[OWL.someValuesFrom])
-        for term, parent in self.pairs[RDFS.subClassOf]:
-            if term[0] != "<":
-                continue
-            if parent in fillers:
-                relation, filler = relations.get(parent, "_"), fillers[parent]
-                if relation[0] == filler[0] == "<" and not filler.startswith(f"<{XSD.base}"):
-                    yield term, relation, filler
-            elif parent[0] == "<":
-                yield term, OL.is_a, parent
 
     def _spellings(self) -> Iterator[Triple]:
         """How the file wrote the literals that Oxigraph rewrites, as `"1.0"` to `"1"`."""
@@ -151,17 +138,6 @@ class Outline:
 def _named(term: str, prefixes: Prefixes) -> str:
     """Older files write a reference to a term as a string."""
     return prefixes.expand(value_of(term).strip()) if term[0] == '"' else term
-
-
-def _live_ends(
-    old: str, successors: Mapping[str, list[str]], live: Mapping[str, None]
-) -> list[str]:
-    seen, waiting = {old}, [old]
-    while waiting:
-        fresh = [new for new in successors.get(waiting.pop(), ()) if new not in seen]
-        seen.update(fresh)
-        waiting += [new for new in fresh if new not in live]
-    return sorted(term for term in seen if term in live)
 
 
 def _aliases(live: Iterable[str], prefixes: Prefixes) -> Iterator[Triple]:

@@ -4,7 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
-from kg.formats.owl.vocabulary import DEFINITIONS, LABELS, SYNONYMS, local_name, preferred
+from kg.formats.owl.vocabulary import (
+    DEFINITIONS,
+    LABELS,
+    SYNONYMS,
+    first_text,
+    local_name,
+    preferred,
+)
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import value_of
 from kg.graph.ontology.stored import StoredOntology
@@ -101,20 +108,21 @@ def card_of(ontology: StoredOntology, term: str, facts: Mapping[str, list[str]])
 
     up = [(p, v) for p, values in facts.items() for v in values if v[0] == "<"]
     namespace = preferred(facts[OIO.hasOBONamespace])
+    synonyms = (
+        Synonym(text, scope)
+        for predicate, scope in SYNONYMS.items()
+        for text in sorted(ontology.worded(facts[predicate]))
+    )
     return TermCard(
         term=ontology.prefixes.contract(term),
-        label=preferred(v for p in LABELS for v in facts[p]),
+        label=first_text(LABELS, facts.__getitem__),
         aspect=ASPECTS.get(namespace, ""),
         obsolete=OL.RetiredTerm in facts[RDF.type],
         replaced_by=shown(OL.resolvesTo) or shown(REPLACED_BY),
         consider=shown(OIO.consider),
-        definition=preferred(v for p in DEFINITIONS for v in facts[p]),
+        definition=first_text(DEFINITIONS, facts.__getitem__),
         comment=preferred(facts[RDFS.comment]),
-        synonyms=[
-            Synonym(text, scope)
-            for predicate, scope in SYNONYMS.items()
-            for text in sorted(ontology.worded(facts[predicate]))
-        ],
+        synonyms=list(dict.fromkeys(synonyms)),
         parents=edges([*up, *ontology.solve("term_links", term=term)]),
         children=edges(ontology.solve("children", parent=term)),
         alt_ids=shown(OIO.hasAlternativeId),
