@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 
-from kg.backbone.document import Document, Statement, is_built_in, names_in, renamed
+from kg.backbone.document import Document, Statement, names_in, renamed
 from kg.backbone.growth import Growth
 from kg.backbone.import_ledger import DECLARATIONS, INSTANCE, ImportLedger, kind_in
 from kg.backbone.lineage import Lineage, parent_in
-from kg.formats.owl.model import preference
+from kg.formats.owl.vocabulary import is_built_in, local_name, preference
 from kg.formats.triples import text, value_of
-from kg.matching.source import CLASS, DATA_PROPERTY, Terminology, local_name
+from kg.matching.source import CLASS, DATA_PROPERTY, Terminology
 from kg.reachability import nearest
 from kg.vocab import DEFINITION, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS, SKOS
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 
-from kg.backbone.document import Document, Statement, is_built_in, names_in, renamed
+from kg.backbone.document import Document, Statement, names_in, renamed
 from kg.backbone.grafting import SINGLE, Graft
 from kg.backbone.import_ledger import ImportLedger, kind_in
 from kg.backbone.lineage import Lineage, parent_in
+from kg.formats.owl.vocabulary import is_built_in, local_name
 from kg.formats.triples import Triple, text
-from kg.matching.source import local_name
 from kg.reachability import along, most_specific, nearest
 from kg.vocab import DEFINITION, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS
 

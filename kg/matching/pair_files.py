@@ -14,10 +14,10 @@ from kg.formats.files import File, extension, open_bytes
 from kg.formats.identifiers import USUAL, normalise_term
 from kg.formats.mappings import oaei, sssom
 from kg.formats.mappings.record import PROPOSED, SAMENESS, UNDECIDED, Curies, Mapping, from_triples
+from kg.formats.owl.vocabulary import local_name
 from kg.formats.report import Report
 from kg.formats.tables.reader import decode, read_table
 from kg.formats.tables.rows import Rows
-from kg.matching.source import local_name
 from kg.progress import counted, log
 from kg.vocab import SKOS
 

@@ -12,6 +12,7 @@ from kg.formats.annotations.evidence import Choice, choices
 from kg.formats.files import File, extension
 from kg.formats.identifiers import is_absolute
 from kg.formats.obo.tags import is_reserved
+from kg.formats.owl.vocabulary import BROADER, NARROWER, is_built_in
 from kg.formats.registry import writer_for
 from kg.formats.report import Report
 from kg.formats.tables.reader import read_terms
@@ -31,8 +32,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Edges = Mapping[str, Sequence[tuple[str, str]]]
-
-_BUILT_IN = tuple(f"<{namespace.base}" for namespace in (RDF, RDFS, OWL))
 
 
 @dataclass(repr=False)
@@ -134,9 +133,7 @@ def _lineage(source: Ontology, start: list[str], path: Sequence[str], tops: set[
     while start:
         edges |= {term: [] for term in start}
         lower = sorted(set(start) - tops)
-        genera = source.view.solve("module_genera", [source.dataset], term=lower).rows
-        links = {*_statements(source, lower, edges=True), *((t, OL.is_a, g) for t, g in genera)}
-        for term, relation, parent in links:
+        for term, relation, parent in dict.fromkeys(_statements(source, lower, edges=True)):
             if relation in path:
                 edges[term].append((relation, parent))
         start = list({parent for term in start for _, parent in edges[term]} - edges.keys())
@@ -185,7 +182,7 @@ def _header(source: Ontology, origin: str, node: str) -> Iterator[Triple]:
 def _body(source: Ontology, origin: str, edges: Edges) -> Iterator[Triple]:
     # Labels that differ from source to source let several modules join one ontology.
     label = f"_:m{source.dataset.key[:8]}"
-    notes = [triple for triple in _statements(source, edges) if not is_reserved(triple[1])]
+    notes = [triple for triple in _statements(source, edges) if _is_annotation(triple[1])]
     marked = {term for term, predicate, _ in notes if predicate == IMPORTED_FROM}
     notes += [(term, IMPORTED_FROM, origin) for term in edges if term not in marked]
     for number, (triple, said) in enumerate(sorted(_annotated_notes(source, edges))):
@@ -205,6 +202,10 @@ def _body(source: Ontology, origin: str, edges: Edges) -> Iterator[Triple]:
     yield from _properties(source, notes, relations)
 
 
+def _is_annotation(predicate: str) -> bool:
+    return not is_reserved(predicate) and predicate not in (*BROADER, NARROWER)
+
+
 def _annotated_notes(
     source: Ontology, terms: Iterable[str]
 ) -> Iterator[tuple[Triple, list[tuple[str, str]]]]:
@@ -214,14 +215,14 @@ def _annotated_notes(
         axioms[axiom].append((predicate, value))
     for said in axioms.values():
         term, predicate, value = (dict(said).get(part, "_") for part in AXIOM_PARTS)
-        if not is_reserved(predicate) and "_" not in (predicate[0], value[0]):
+        if _is_annotation(predicate) and "_" not in (predicate[0], value[0]):
             notes = sorted((p, o) for p, o in said if not is_reserved(p) and o[0] != "_")
             yield (term, predicate, value), notes
 
 
 def _properties(source: Ontology, notes: list[Triple], relations: set[str]) -> Iterator[Triple]:
     """The declarations and labels of the relations, annotations, subsets and synonym types."""
-    used = {p for _, p, _ in notes if not p.startswith(_BUILT_IN)}
+    used = {p for _, p, _ in notes if not is_built_in(p)}
     groupings = {value for _, p, value in notes if p in (OIO.inSubset, OIO.hasSynonymType)}
     used |= {value for value in groupings if value[0] == "<"}
     yield from ((term, RDF.type, OWL.AnnotationProperty) for term in sorted(used))

@@ -60,7 +60,7 @@ def term_table(ontology: Statements) -> dict[str, Any]:
     """Live `terms` with their `iris`, `labels` and `aspects`, and others' `replacements`."""
     contract = ontology.prefixes.contract
     live = sorted((contract(term), term) for term in ontology.live())
-    labels, namespaces = ontology.values(*LABELS), ontology.values(OIO.hasOBONamespace)
+    labels, namespaces = _first_of(ontology, LABELS), ontology.values(OIO.hasOBONamespace)
     aspect = cache(lambda *names: ASPECTS.get(preferred(names), ""))
     replacements: dict[str, list[str]] = {}
     for old, new in sorted(map(tuple, ontology.retired())):
@@ -77,9 +77,17 @@ def term_table(ontology: Statements) -> dict[str, Any]:
     }
 
 
+def _first_of(ontology: Statements, properties: Sequence[str]) -> dict[str, list[str]]:
+    """Each subject's values of the first of the properties that it has."""
+    found: dict[str, list[str]] = {}
+    for predicate in reversed(properties):
+        found |= ontology.values(predicate)
+    return found
+
+
 def text_table(ontology: StoredOntology, terms: Mapping[str, Any]) -> dict[str, Any]:
     """The `synonyms` and `definitions` of the live terms."""
-    definitions, iris = ontology.values(*DEFINITIONS), terms["iris"]
+    definitions, iris = _first_of(ontology, DEFINITIONS), terms["iris"]
     return {
         "synonyms": _synonyms(ontology, iris),
         "definitions": [preferred(definitions.get(term, ())) for term in iris],
