@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 
-from kg.formats.owl.vocabulary import CLASS_TYPES
+from kg.formats.owl.vocabulary import CLASS_TYPES, preference
 from kg.formats.report import Report
 from kg.formats.triples import Triple
 from kg.vocab import DEFINITION, OIO, OWL, RDF, RDFS, SKOS
 
 _IN_OBO = {
-    SKOS.prefLabel: RDFS.label,
     SKOS.altLabel: OIO.hasExactSynonym,
     SKOS.definition: DEFINITION,
     SKOS.broader: RDFS.subClassOf,
-    SKOS.narrower: RDFS.subClassOf,
 }
+_HELD_BACK = {*_IN_OBO, SKOS.prefLabel, SKOS.narrower}
 
 
 def concepts_as_classes(triples: Iterable[Triple], report: Report) -> Iterator[Triple]:
@@ -21,7 +20,7 @@ def concepts_as_classes(triples: Iterable[Triple], report: Report) -> Iterator[T
     concepts, classes, labelled, held = set(), set(), set(), []
     for triple in triples:
         subject, predicate, value = triple
-        if predicate in _IN_OBO:
+        if predicate in _HELD_BACK:
             held.append(triple)
             continue
         if predicate == RDFS.label:
@@ -32,15 +31,20 @@ def concepts_as_classes(triples: Iterable[Triple], report: Report) -> Iterator[T
                 concepts.add(subject)
                 triple = subject, predicate, OWL.Class
         yield triple
-    concepts |= {s for s, p, _ in held if p == SKOS.prefLabel} & (classes - labelled)
+    # OBO allows one name, so those in other languages stay as they are.
+    names: dict[str, str] = {}
+    for subject, predicate, value in held:
+        if predicate == SKOS.prefLabel and subject in classes and subject not in labelled:
+            names[subject] = min(value, names.get(subject, value), key=preference)
+    concepts.update(names)
     for concept in sorted(concepts):
         report.warn("wrote SKOS concepts as classes", concept[1:-1])
     for subject, predicate, value in held:
-        if subject not in concepts or (predicate == SKOS.prefLabel and subject in labelled):
-            yield subject, predicate, value
-        elif predicate != SKOS.narrower:
-            yield subject, _IN_OBO[predicate], value
-        elif value[0] == "<":
+        if predicate == SKOS.prefLabel and value == names.get(subject):
+            yield subject, RDFS.label, value
+        elif predicate == SKOS.narrower and subject in concepts and value[0] == "<":
             yield value, RDFS.subClassOf, subject
+        elif predicate in _IN_OBO and subject in concepts:
+            yield subject, _IN_OBO[predicate], value
         else:
             yield subject, predicate, value

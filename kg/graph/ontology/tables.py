@@ -7,10 +7,10 @@ from typing import Any, Protocol
 
 from kg.formats.identifiers import Prefixes
 from kg.formats.owl.vocabulary import DEFINITIONS, LABELS, SYNONYMS, preferred
-from kg.formats.triples import Triple
+from kg.formats.triples import Triple, value_of
 from kg.graph.ontology.search import Name, searchable
 from kg.graph.ontology.stored import StoredOntology
-from kg.vocab import ASPECTS, OIO, OL, PART_OF, RDF
+from kg.vocab import ASPECTS, OIO, OL, PART_OF, RDF, SKOS
 
 TABLE_PROPERTIES = (*LABELS, OIO.hasOBONamespace, OL.is_a, PART_OF)
 
@@ -104,6 +104,10 @@ def name_table(ontology: StoredOntology, table: Mapping[str, Any]) -> dict[str, 
     names = [Name(0, *pair) for pair in zip(table["terms"], table["labels"], strict=True)]
     for term, synonyms in zip(table["terms"], _synonyms(ontology, table["iris"]), strict=True):
         names += (Name(1, term, synonym) for synonym in synonyms)
+    in_each_language = ontology.values(SKOS.prefLabel)
+    for term, iri, label in zip(table["terms"], table["iris"], table["labels"], strict=True):
+        others = set(map(value_of, in_each_language.get(iri, ()))) - {label}
+        names += (Name(1, term, other) for other in others)
     names += (Name(2, *pair) for pair in table["retired_labels"].items())
     return searchable(name for name in names if name.text)
 

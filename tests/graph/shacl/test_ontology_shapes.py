@@ -34,6 +34,7 @@ SOME = "[ a owl:Restriction ; owl:onProperty {} ; owl:someValuesFrom {} ]".forma
 IMPORTED = ':6 rdfs:label "tool" ; obo:IAO_0000412 obo:x.owl ; ol:importRecord "x"'
 FAULTS = [
     ("is_a_cycle", "ERROR", ":1 rdfs:subClassOf :2"),
+    ("broader_cycle", "WARN", ":1 skos:broader :2 . :2 skos:broader :1"),
     ("text_as_class", "ERROR", ':2 rdfs:subClassOf "tool"'),
     ("incomplete_restriction", "ERROR", ":2 rdfs:subClassOf [ a owl:Restriction ]"),
     ("incomplete_axiom", "ERROR", "[] a owl:Axiom ; owl:annotatedSource :2"),
