@@ -1,8 +1,4 @@
-"""Enrichment, slims and chromosome distribution as tables.
-
-A list of genes or terms may also be one name, a file of them, or a DataFrame with their column. A
-table's `attrs` say which releases and settings made it.
-"""
+"""Enrichment, slims and chromosome distribution as tables."""
 
 import os
 from typing import Any, Unpack
@@ -47,10 +43,41 @@ def enrich(
     plot: File | None = None,
     **selection: Unpack[Selection],
 ) -> pd.DataFrame:
-    """The terms that `genes` have more or less often than the background, by Fisher's exact test.
+    """Find the terms that genes have more or less often than their background.
 
-    Lists those with a false discovery rate up to `alpha`, redundant ones folded into the best.
-    `fold=False` keeps those as rows, and `all_terms` lists every test. `plot` is a dot plot.
+    Each term gets Fisher's exact test, adjusted by Benjamini and Hochberg's method.
+
+    Args:
+        graph: The graph that holds the ontology and the annotations.
+        genes: The genes' ids or symbols, as a list, one name, a file or a DataFrame with their
+            column.
+        background: The genes that could have been on the list. By default they are all annotated
+            genes.
+        slim: Test only this slim's terms. It is given as for `kg.slim`.
+        alpha: The false discovery rate up to which terms are listed.
+        alternative: `two-sided`, `greater` or `less`.
+        all_terms: Whether to list every term that was tested.
+        fold: Whether to fold redundant terms into the best of them.
+        skip_unknown: Whether to leave out a symbol that fits several genes, which is otherwise an
+            error.
+        plot: A PNG, SVG or PDF file for a dot plot.
+        **selection: `ontology` and `annotations` name datasets, where the graph has several.
+            `relations` are the edges to follow (is_a and part_of). `aspect` keeps the terms of BP,
+            MF or CC, and `evidence` and `taxon` filter the annotations.
+
+    Returns:
+        The columns `term label aspect direction study study_size background background_size fold p
+        fdr folded genes`, enriched terms first. Unfolded, it has `folded_into` for `folded`. Its
+        `attrs` name the releases and settings that were used.
+
+    Raises:
+        InputError: None of the genes is annotated, or in the background.
+
+    Examples:
+        >>> kg.enrich(graph, "sample-genes.txt", aspect="BP")[["term", "label", "study"]].head(2)
+                 term              label  study
+        0  GO:0006281         DNA repair     30
+        1  GO:0006310  DNA recombination     13
     """
     check_plot_path(plot)
     check_level(alpha)
@@ -85,11 +112,35 @@ def slim(
     plot: File | None = None,
     **selection: Unpack[Selection],
 ) -> pd.DataFrame:
-    """How many genes are at or below each term of a slim; with `by_gene`, each gene's terms.
+    """Count the genes at or below each of a few broad terms.
 
-    `slim` is a subset's name, a topic, a dataset, an OBO, OWL or list file, or the terms.
-    Without it the slim is the terms `depth` steps (one) below the roots. `gaf` names a file for the
-    annotations mapped to the slim, and `plot` one for a bar chart.
+    Args:
+        graph: The graph that holds the ontology and the annotations.
+        slim: The name of a subset, a topic or a dataset; an OBO, OWL or list file; or the terms.
+        genes: The genes to count, as a list, one name, a file or a DataFrame with their column. By
+            default all are counted.
+        depth: Without a slim, use the terms up to this many steps (one) below the roots.
+        min_genes: Leave out the terms with fewer genes.
+        by_gene: Whether to list each gene's slim terms in place of the counts.
+        gaf: A GAF file to write the annotations to, moved up to the slim's terms.
+        skip_unknown: Whether to leave out a symbol that fits several genes, which is otherwise an
+            error.
+        plot: A PNG, SVG or PDF file for a bar chart.
+        **selection: `ontology` and `annotations` name datasets, where the graph has several.
+            `relations` are the edges to follow (is_a and part_of). `aspect` keeps the terms of BP,
+            MF or CC, and `evidence` and `taxon` filter the annotations.
+
+    Returns:
+        The columns `term label aspect genes symbols share`, or with `by_gene` the columns `gene
+        symbol term label aspect`. Its `attrs` name the releases and settings that were used.
+
+    Examples:
+        >>> counts = kg.slim(graph, "goslim_generic", genes="sample-genes.txt", aspect="MF")
+        >>> counts[["term", "label", "genes"]].head(3)
+                 term               label  genes
+        0  GO:0003674  molecular_function     30
+        1  GO:0003677         DNA binding     17
+        2  GO:0043167         ion binding     14
     """
     check_plot_path(plot)
     if depth is not None and (slim is not None or depth < 1):
@@ -128,11 +179,36 @@ def chromosomes(
     plot: File | None = None,
     **selection: Unpack[Selection],
 ) -> pd.DataFrame:
-    """Chi-square tests of how each term's genes spread over the chromosomes, least even first.
+    """Test how evenly each term's genes spread over the chromosomes, or find their clusters.
 
-    `positions` is a BED, GFF3 or GTF file, or a table with `gene` and `chromosome`. Terms need
-    `min_genes` (50). With `runs`, lists runs of at least `min_genes` (3) neighbours that share a
-    term, with at most `gap` other genes between two, and a p up to `alpha`.
+    Args:
+        graph: The graph that holds the ontology and the annotations.
+        positions: A BED, GFF3 or GTF file, or a table with `gene` and `chromosome`. For runs, a
+            table also needs `start` and `end`.
+        runs: Whether to list runs of neighbours that share a term, in place of chi-square tests.
+        slim: Test only this slim's terms. It is given as for `kg.slim`.
+        min_genes: The fewest genes that a term needs (50), or that make a run (3).
+        gap: The most other genes that may lie between two of a run.
+        alpha: The p-value up to which runs are listed.
+        plot: A PNG, SVG or PDF file for a heat map of the chi-square tests.
+        **selection: `ontology` and `annotations` name datasets, where the graph has several.
+            `relations` are the edges to follow (is_a and part_of). `aspect` keeps the terms of BP,
+            MF or CC, and `evidence` and `taxon` filter the annotations.
+
+    Returns:
+        The columns `term label aspect genes chi2 df p fdr chromosome observed expected` and a count
+        for each chromosome, least even term first. With `runs`, the columns `term label aspect
+        chromosome start end length p fdr genes`. Its `attrs` name the releases and settings that
+        were used.
+
+    Examples:
+        >>> import pandas as pd
+        >>> places = {"gene": ["BRCA1", "TP53", "BRCA2"], "chromosome": [17, 17, 13]}
+        >>> pd.DataFrame(places).to_csv("positions.csv", index=False)
+        >>> tests = kg.chromosomes(graph, "positions.csv", slim="GO:0006281", min_genes=2)
+        >>> tests[["label", "genes", "p", "chr13", "chr17"]]
+                label  genes    p  chr13  chr17
+        0  DNA repair      3  1.0      1      2
     """
     check_plot_path(plot)
     check_level(alpha)

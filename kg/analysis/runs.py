@@ -11,7 +11,8 @@ from kg.analysis.genome import Genome
 from kg.analysis.statistics import false_discovery_rate
 from kg.analysis.term_table import gene_names, term_table
 from kg.graph.annotations.matrix import AnnotationMatrix
-from kg.learning.term_sets import Places, Scores, owners, sizes
+from kg.learning.metrics.scored_terms import rows_of
+from kg.learning.term_sets import Places, Scores, sizes
 
 
 def neighbour_runs(
@@ -28,7 +29,7 @@ def neighbour_runs(
     `p` bounds the chance of so tight a run anywhere, were the term's genes placed at random.
     """
     members = annotations.propagated[genome.genes][:, terms].T.tocsr()
-    ranks, term_of = members.indices, owners(members)
+    ranks, term_of = members.indices, rows_of(members)
     opens = np.ones(len(ranks), bool)
     opens[1:] = (
         (np.diff(term_of) > 0)

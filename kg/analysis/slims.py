@@ -7,7 +7,8 @@ from scipy import sparse
 from kg.analysis.term_table import term_table
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.hierarchy import Hierarchy, binary, row_of
-from kg.learning.term_sets import Places, aspect_members, owners, sizes
+from kg.learning.metrics.scored_terms import rows_of
+from kg.learning.term_sets import Places, aspect_members, sizes
 
 
 def major_terms(hierarchy: Hierarchy, depth: int = 1) -> Places:
@@ -48,7 +49,7 @@ def nearest_slim_terms(hierarchy: Hierarchy, slim: Places) -> sparse.csr_array:
 def slim_mapping(annotations: AnnotationMatrix, genes: Places, slim: Places) -> pd.DataFrame:
     """For each gene, the nearest slim terms of each of its annotations."""
     mapped = binary(annotations.direct[genes] @ nearest_slim_terms(annotations.hierarchy, slim))
-    rows = genes[owners(mapped)]
+    rows = genes[rows_of(mapped)]
     table = term_table(annotations.hierarchy, slim).iloc[mapped.indices]
     table.insert(0, "gene", [annotations.genes[row] for row in rows])
     table.insert(1, "symbol", [annotations.symbols[row] for row in rows])

@@ -1,4 +1,8 @@
-"""Tests that run on thousands of terms at once, which scipy.stats does one at a time."""
+"""Tests that run on thousands of terms at once.
+
+scipy.stats is their oracle in the tests. Here it is not used: importing it takes longer than a
+whole enrichment's calculation, and its exact test takes one table at a time.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray

@@ -12,8 +12,8 @@ from scipy import sparse
 from kg.errors import InputError
 from kg.evaluation.result import LOW_FALSE_POSITIVE_RATE, Evaluation, chosen_methods, labelled
 from kg.learning.metrics.roc import Ranking, area_correlation, hanley_mcneil
-from kg.learning.metrics.scored_terms import keep
 from kg.learning.study import Selection, Study
+from kg.learning.term_sets import keep_terms
 from kg.prediction.baselines import classifier_scores, decision_tree, naive_bayes
 from kg.prediction.cross_validation import Scorer, Trial, itss_scores, random_scores
 from kg.prediction.itss import Itss, K
@@ -43,8 +43,35 @@ def cross_validate(
 ) -> Evaluation:
     """Ask of every gene and term whether they are linked, with that link hidden.
 
-    `hide_relatives` also hides the gene's terms above and below the one asked about. Each method's
-    areas are tested against those of the first.
+    This is the protocol of Tao et al. (2007). Each method's areas under the ROC curve are tested
+    against those of the first.
+
+    Args:
+        graph: The graph that holds the ontology and the annotations.
+        methods: Any of itss, random-similarity, shuffled, tree and bayes, or `all`.
+        k: How many neighbours vote.
+        threshold: The least similarity of a pair of terms that counts.
+        folds: How many parts the genes are split into.
+        min_genes: The fewest genes that a term needs to take part.
+        hide_relatives: Whether to hide also the gene's terms above and below the one that is asked
+            about.
+        sample_genes: How many genes to test, drawn at random. None tests all.
+        sample_terms: How many terms to test, drawn at random. None tests all.
+        seed: The seed of the random choices.
+        **selection: `ontology` and `annotations` name datasets, where the graph has several.
+            `relations` are the edges to follow (is_a and part_of). `aspect` keeps the terms of BP,
+            MF or CC, and `evidence` and `taxon` filter the annotations.
+
+    Returns:
+        An `Evaluation`. Its table has a row for each method, with the point of highest F and the
+        whole and partial areas.
+
+    Examples:
+        >>> result = kg.cross_validate(graph, methods="itss,shuffled", sample_genes=20, aspect="MF")
+        >>> result.table[["method", "f", "auc"]].round(2)
+             method     f   auc
+        0      itss  0.44  0.72
+        1  shuffled  0.27  0.60
     """
     if not (names := chosen_methods(methods, METHODS)):
         raise InputError(f"Name at least one method: {', '.join(METHODS)}.")
@@ -112,7 +139,32 @@ def tune_itss(
     seed: int = 0,
     **selection: Unpack[Selection],
 ) -> pd.DataFrame:
-    """Each `k` and threshold with its best cutoff, by falling F in cross-validation."""
+    """Cross-validate ITSS with each combination of its settings.
+
+    Args:
+        graph: The graph that holds the ontology and the annotations.
+        k: The numbers of voting neighbours to try.
+        threshold: The least similarities of a pair of terms to try.
+        folds: How many parts the genes are split into.
+        min_genes: The fewest genes that a term needs to take part.
+        hide_relatives: Whether to hide also the gene's terms above and below the one that is asked
+            about.
+        sample_genes: How many genes to test, drawn at random. None tests all.
+        seed: The seed of the random choices.
+        **selection: `ontology` and `annotations` name datasets, where the graph has several.
+            `relations` are the edges to follow (is_a and part_of). `aspect` keeps the terms of BP,
+            MF or CC, and `evidence` and `taxon` filter the annotations.
+
+    Returns:
+        The columns `k threshold cutoff f precision recall`, by falling F. `cutoff` is the best one
+        for that `k` and threshold.
+
+    Examples:
+        >>> kg.tune_itss(graph, k=[2, 4], threshold=1.0, sample_genes=20, aspect="MF").round(2)
+           k  threshold  cutoff     f  precision  recall
+        0  4        1.0       1  0.44       0.77    0.30
+        1  2        1.0       0  0.41       0.43    0.38
+    """
     ks, thresholds = np.ravel(k).tolist(), np.ravel(threshold).tolist()
     if not [Itss(*settings) for settings in product(ks, thresholds)]:
         raise InputError("Give at least one k and one threshold to try.")
@@ -148,7 +200,7 @@ def _by_size(trial: Trial, scores: sparse.csr_array) -> pd.DataFrame:
     for least, beyond in zip(_SIZES, (*_SIZES[1:], None), strict=True):
         terms = trial.terms & (sizes >= least) & (sizes < (beyond or np.inf))
         if terms.any():
-            made, truth = (keep(matrix, terms[matrix.indices]) for matrix in (scores, trial.truth))
+            made, truth = keep_terms(scores, terms), keep_terms(trial.truth, terms)
             ranking = Ranking.of(made, truth, int(trial.genes.sum()) * int(terms.sum()))
             name = f"{least}-{beyond - 1}" if beyond else f"{least}+"
             counts = {"genes_per_term": name, "terms": int(terms.sum()), "links": truth.nnz}

@@ -35,7 +35,17 @@ WITHHELD_SHARE = 0.2
 
 @dataclass(repr=False, eq=False)
 class ProteinEvaluation(ShownAsTable):
-    """`table` is the paper's Table 4C. Only GO Engine has `levels` (4B) and `lod` (Figure 2)."""
+    """How well proteins were annotated. It displays as its table.
+
+    Attributes:
+        table: Coverage and accuracy by aspect, as in Table 4C of Xie et al. (2002).
+        comparison: How many curated terms, and how many best calls, have an exact match, a parent,
+            a child or none on the other side.
+        fmax: CAFA's Fmax and Smin, overall and by the identity of the best hit.
+        levels: GO Engine's accuracy by level of homology (Table 4B). Other methods have None.
+        lod: The accuracy of GO Engine's text models by LOD score (Figure 2). Other methods have
+            None.
+    """
 
     table: pd.DataFrame
     comparison: pd.DataFrame
@@ -44,12 +54,30 @@ class ProteinEvaluation(ShownAsTable):
     lod: pd.DataFrame | None = None
 
     def tables(self) -> dict[str, pd.DataFrame]:
+        """Gather the tables that the method has.
+
+        Returns:
+            The tables by name, with `table` as `accuracy`.
+
+        Examples:
+            >>> _ = graph.load("sample-reference.fasta.gz")
+            >>> list(kg.evaluate_proteins(graph, method="go-engine", sample=10).tables())
+            ['accuracy', 'comparison', 'fmax', 'levels', 'lod']
+        """
         parts = {field.name: getattr(self, field.name) for field in fields(self)}
         parts = {"accuracy": parts.pop("table"), **parts}
         return {name: table for name, table in parts.items() if table is not None}
 
     def plot(self, path: File) -> None:
-        """Draw Fmax by identity and, for GO Engine, accuracy against LOD in each aspect."""
+        """Draw Fmax by identity and, for GO Engine, accuracy against LOD in each aspect.
+
+        Args:
+            path: A PNG, SVG or PDF file.
+
+        Examples:
+            >>> _ = graph.load("sample-reference.fasta.gz")
+            >>> kg.evaluate_proteins(graph, method="go-engine", sample=10).plot("engine.svg")
+        """
         by_aspect = list(self.lod.groupby("aspect")) if self.lod is not None else []
         figure = new_figure(6.4 + 4 * len(by_aspect), 4.5)
         first, *others = figure.subplots(1, 1 + len(by_aspect), squeeze=False)[0]
@@ -85,8 +113,40 @@ def evaluate_proteins(
 ) -> ProteinEvaluation:
     """Annotate proteins whose terms are known but hidden, and count how well it went.
 
-    They are the `targets`, whose answers are the annotations named `truth`; or else a random
-    fifth of the reference, or `sample` proteins if that is fewer.
+    They are the `targets`, or else a random fifth of the reference.
+
+    Args:
+        graph: The graph that holds the ontology, the reference and its annotations.
+        reference: The dataset of sequences to learn from, where the graph has several.
+        method: `default` or `go-engine`.
+        targets: Other proteins to test on, given as for `kg.annotate`. Any that the reference has
+            are withheld from it.
+        truth: The annotations that hold the answers for `targets`.
+        xrefs: Files with the targets' InterProScan results or other links.
+        sample: The most proteins to test.
+        seed: The seed of the random choices.
+        search: The search program, as for `kg.annotate`.
+        threads: How many threads the search uses.
+        ontology: The ontology's dataset. By default it is the one that has the annotated terms.
+        annotations: The reference's annotations, where the graph has several sets.
+        relations: The edges along which a term implies others.
+        evidence: The evidence codes to use, or a group of them such as `no-IEA`. By default all are
+            used.
+
+    Returns:
+        A `ProteinEvaluation`.
+
+    Raises:
+        InputError: Too few annotated proteins are left to learn from and to test on.
+
+    Examples:
+        >>> _ = graph.load("sample-reference.fasta.gz")
+        >>> result = kg.evaluate_proteins(graph, method="go-engine", sample=10)
+        >>> result.table[["aspect", "total"]]
+          aspect  total
+        0     BP     10
+        1     CC     10
+        2     MF      9
     """
     method = methods.chosen(method)
     if (targets is None) != (truth is None) or (xrefs and targets is None):

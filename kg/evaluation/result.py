@@ -16,9 +16,13 @@ LOW_FALSE_POSITIVE_RATE = 0.001
 
 @dataclass(repr=False, eq=False)
 class Evaluation(ShownAsTable):
-    """`table` sums up. `curves` has precision and recall by score, headed by the curve's name.
+    """How well annotations were predicted. It displays as its table.
 
-    A cross-validation also has `by_size`: its results by the number of genes that a term has.
+    Attributes:
+        table: The figures, with a row for each method or aspect.
+        curves: Precision and recall by score. The first column names the curve.
+        by_size: A cross-validation's results by the number of genes that a term has, and otherwise
+            None.
     """
 
     table: pd.DataFrame
@@ -26,7 +30,14 @@ class Evaluation(ShownAsTable):
     by_size: pd.DataFrame | None = None
 
     def plot(self, path: File) -> None:
-        """Draw precision against recall, and ROC curves where there are any."""
+        """Draw precision against recall, and ROC curves where there are any.
+
+        Args:
+            path: A PNG, SVG or PDF file.
+
+        Examples:
+            >>> kg.rollback(graph, before="2016-01-01", methods="frequency").plot("rollback.svg")
+        """
         groups = list(self.curves.groupby(self.curves.columns[0], sort=False))
         has_roc = "false_positive_rate" in self.curves
         figure = new_figure(13.5 if has_roc else 6.4, 4.5)

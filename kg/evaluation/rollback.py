@@ -19,8 +19,8 @@ from kg.graph.ontology.hierarchy import Hierarchy, binary
 from kg.graph.proposal import Proposal
 from kg.learning.metrics.cafa import best_points, cafa_curves, information_accretion
 from kg.learning.metrics.foresight import TOP, Foresight
-from kg.learning.metrics.scored_terms import keep
 from kg.learning.study import Study
+from kg.learning.term_sets import keep_terms, sizes
 from kg.prediction.baselines import cooccurrence_scores, frequency_scores
 from kg.prediction.cross_validation import random_neighbours, shuffled
 from kg.prediction.default import LEAST_SCORED, default_calls
@@ -54,10 +54,43 @@ def rollback(
     evidence: Choice = None,
     taxon: Choice = None,
 ) -> Evaluation:
-    """Predict from the annotations `old`, and see what `new` confirms for the genes in both.
+    """Predict from old annotations, and see what later ones confirm for the genes in both.
 
-    With a date `before` in place of `new`, the rows of `old` from that day on are the answers.
-    `ontology` should be of the old date. `predictions` made elsewhere are judged the same way.
+    Args:
+        graph: The graph that holds the ontology and the annotations.
+        old: The annotations to predict from, where the graph has several.
+        new: The later annotations, which hold the answers.
+        before: A date, as YYYY-MM-DD, in place of `new`. The rows of `old` from that day on are
+            then the answers.
+        methods: Any of default, itss, cooccurrence, frequency, random-similarity and shuffled, or
+            `all`. Without `predictions`, the first two are judged by default.
+        predictions: Predictions made elsewhere, to judge in the same way: a file, a DataFrame or a
+            job's result with genes, terms and scores.
+        k: How many neighbours vote in ITSS.
+        threshold: The least similarity of a pair of terms that counts in ITSS.
+        estimator: A scikit-learn classifier for the default method.
+        top: How many of the best specific predictions `top_precision` judges.
+        ignore: Terms that are not judged. By default that is protein binding.
+        seed: The seed of the random choices.
+        ontology: The ontology's dataset, which should be of the old date.
+        relations: The edges along which a term implies others.
+        evidence: The evidence codes to use, or a group of them such as `no-IEA`. By default all are
+            used.
+        taxon: The NCBI taxa whose genes are used. By default all are.
+
+    Returns:
+        An `Evaluation`, whose table has the columns `method fmax aupr top_precision exact parent
+        ancestor`.
+
+    Raises:
+        InputError: The later annotations share no gene with the old ones, or add nothing.
+
+    Examples:
+        >>> result = kg.rollback(graph, before="2016-01-01", methods="itss,frequency", top=200)
+        >>> result.table[["method", "fmax", "top_precision"]].round(2)
+              method  fmax  top_precision
+        0       itss  0.14           0.16
+        1  frequency  0.18           0.12
     """
     if (new is None) == (before is None):
         raise InputError("Name the newer annotations, or else give a date with --before.")
@@ -81,8 +114,7 @@ def rollback(
     future = study.matrix_of(answers)
     genes, later = _shared_genes(past, future)
     judged = _judged_terms(hierarchy, ignore)
-    after = future.direct[later]
-    foresight = Foresight(past.direct[genes], keep(after, judged[after.indices]), hierarchy)
+    foresight = Foresight(past.direct[genes], keep_terms(future.direct[later], judged), hierarchy)
     if not foresight.gained.nnz:
         raise InputError(
             f"{answers.dataset.name} adds nothing for the {len(genes):,} genes in both. Name the "
@@ -92,7 +124,7 @@ def rollback(
     log.info("%s in both gained %s.", counted(len(genes), "gene"), gained)
 
     def judge(scores: sparse.csr_array) -> tuple[dict[str, float], pd.DataFrame]:
-        return foresight.judge(keep(scores, judged[scores.indices])[genes], top)
+        return foresight.judge(keep_terms(scores, judged)[genes], top)
 
     results = {} if predictions is None else {"given": judge(read_scores(predictions, past))}
     for name in names:
@@ -116,9 +148,33 @@ def score_predictions(
     evidence: Choice = None,
     taxon: Choice = None,
 ) -> Evaluation:
-    """CAFA's Fmax and Smin by aspect, against the annotations `truth`.
+    """Score any tool's predictions by CAFA's Fmax and Smin.
 
-    Smin weighs terms by their information accretion in `weights_from`, by default in the truth.
+    Args:
+        graph: The graph that holds the ontology and the annotations.
+        predictions: A file, a DataFrame or a job's result with genes, terms and scores from 0 to 1.
+        truth: The annotations that hold the answers, where the graph has several.
+        weights_from: The annotations whose information accretion weighs the terms in Smin. By
+            default they are the truth.
+        count_roots: Whether the ontology's roots count as terms to predict.
+        ignore: Terms that are not judged.
+        ontology: The ontology's dataset. By default it is the one that has the annotated terms.
+        relations: The edges along which a term implies others.
+        evidence: The evidence codes to use, or a group of them such as `no-IEA`. By default all are
+            used.
+        taxon: The NCBI taxa whose genes are used. By default all are.
+
+    Returns:
+        An `Evaluation`, whose table has the columns `aspect genes fmax threshold precision recall
+        coverage smin roots`.
+
+    Examples:
+        >>> calls = kg.predict(graph, method="itss", all_terms=True)
+        >>> kg.score_predictions(graph, calls).table[["aspect", "genes", "fmax"]].round(2)
+          aspect  genes  fmax
+        0     BP    427  0.33
+        1     CC    432  0.52
+        2     MF    423  0.32
     """
     study = Study(
         graph.view(),
@@ -133,11 +189,9 @@ def score_predictions(
     if weights_from is not None:
         corpus = study.view.annotations(weights_from).matrix(hierarchy)
         weights = information_accretion(corpus.propagated, hierarchy)
-    true, made = (
-        keep(matrix, judged[matrix.indices])
-        for matrix in (answers.direct, read_scores(predictions, answers))
-    )
-    annotated, predicted = (np.diff(matrix.indptr) > 0 for matrix in (true, made))
+    true = keep_terms(answers.direct, judged)
+    made = keep_terms(read_scores(predictions, answers), judged)
+    annotated, predicted = sizes(true) > 0, sizes(made) > 0
     if missed := int((annotated & ~predicted).sum()):
         log.warning(
             "%s of %s in the truth got no prediction, which lowers recall. To judge fewer genes, "
@@ -154,8 +208,8 @@ def score_predictions(
 def _shared_genes(past: AnnotationMatrix, future: AnnotationMatrix) -> tuple[NDArray, NDArray]:
     """The rows, in each matrix, of the genes that have annotations in both."""
     later = pd.Index(future.genes).get_indexer(pd.Index(past.genes))
-    genes = np.flatnonzero((later >= 0) & (np.diff(past.direct.indptr) > 0))
-    genes = genes[np.diff(future.direct.indptr)[later[genes]] > 0]
+    genes = np.flatnonzero((later >= 0) & (sizes(past.direct) > 0))
+    genes = genes[sizes(future.direct)[later[genes]] > 0]
     if not len(genes):
         raise InputError(
             f"The two annotation sets share no gene: one has {past.genes[0]}, the other "

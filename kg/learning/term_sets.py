@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.learning.metrics.scored_terms import keep
 
 Places = NDArray[np.integer]
 Scores = NDArray[np.floating]
@@ -12,11 +13,6 @@ Scores = NDArray[np.floating]
 
 def sizes(sets: sparse.csr_array) -> Places:
     return np.diff(sets.indptr)
-
-
-def owners(sets: sparse.csr_array) -> Places:
-    """The row of each stored entry."""
-    return np.repeat(np.arange(sets.shape[0]), sizes(sets))
 
 
 def used_terms(sets: sparse.csr_array) -> Places:
@@ -34,10 +30,7 @@ def compact(sets: sparse.csr_array) -> tuple[Places, sparse.csr_array]:
 
 def keep_terms(sets: sparse.csr_array, kept: NDArray[np.bool_]) -> sparse.csr_array:
     """The sets without the other terms. The shape stays."""
-    result = sets.copy()
-    result.data *= kept[result.indices]
-    result.eliminate_zeros()
-    return result
+    return keep(sets, kept[sets.indices])
 
 
 def aspect_members(annotations: AnnotationMatrix) -> tuple[NDArray[np.bool_], NDArray[np.intp]]:

@@ -19,7 +19,8 @@ from scipy import sparse
 from kg.errors import InputError
 from kg.graph.ontology.hierarchy import row_of
 from kg.learning.blocks import blocks_within, even_blocks, run_blocks
-from kg.learning.term_sets import Places, Scores, compact, owners, ratio, sizes
+from kg.learning.metrics.scored_terms import rows_of
+from kg.learning.term_sets import Places, Scores, compact, ratio, sizes
 from kg.similarity.terms import TermSimilarity
 
 THRESHOLD = 0.7
@@ -55,7 +56,9 @@ class ReciprocalPairs:
 
     def blocks(self) -> Sequence[slice]:
         holders = np.bincount(self._references.indices, minlength=len(self._reference_terms))
-        reach = np.bincount(owners(self._close), holders[self._close.indices], self._close.shape[0])
+        reach = np.bincount(
+            rows_of(self._close), holders[self._close.indices], self._close.shape[0]
+        )
         costs = np.minimum(reach, self.shape[1]) + sizes(self._close)
         return blocks_within(self._queries, costs, _ACCEPTED_PAIRS)
 
@@ -140,7 +143,7 @@ def _preference(close: sparse.csr_array, rows: Places, columns: Places) -> spars
     among `close`'s entries, inverted so that the lower id wins.
     """
     keys = close.data.view(np.uint32).astype(np.uint64) << 1
-    keys |= rows[owners(close)] == columns[close.indices]
+    keys |= rows[rows_of(close)] == columns[close.indices]
     keys <<= 32
     keys |= ~np.arange(close.nnz, dtype=np.uint32)
     return sparse.csr_array((keys, close.indices, close.indptr), shape=close.shape)

@@ -9,7 +9,8 @@ from scipy import sparse
 
 from kg.errors import InputError
 from kg.graph.ontology.hierarchy import Hierarchy, row_of
-from kg.learning.term_sets import Places, Scores, overlap, owners, ratio, sizes, used_terms
+from kg.learning.metrics.scored_terms import rows_of
+from kg.learning.term_sets import Places, Scores, overlap, ratio, sizes, used_terms
 from kg.similarity.wang import contributions, edge_weights
 
 CONTENT_MEASURES = ("lin", "resnik", "jiang-conrath", "simrel")
@@ -80,7 +81,7 @@ class TermSimilarity:
         common = above.multiply(self.ancestors[second]).tocsr()
         if self.measure in CONTENT_MEASURES:
             shared = np.zeros(len(first), np.float32)
-            np.maximum.at(shared, owners(common), finite(self.content)[common.indices])
+            np.maximum.at(shared, rows_of(common), finite(self.content)[common.indices])
             both = self.content[first] + self.content[second]
         else:
             shared, both = _totals(common), _totals(above) + _totals(other_above)
@@ -124,7 +125,7 @@ class TermSimilarity:
         below_columns = below.indices.astype(np.intp)
         parents = self._parents[needed]
         cyclic = set(
-            needed[owners(parents)[depth[parents.indices] == depth[needed][owners(parents)]]]
+            needed[rows_of(parents)[depth[parents.indices] == depth[needed][rows_of(parents)]]]
         )
         targets = dict(zip(rows.tolist(), table, strict=True))
         filled: dict[int, Scores] = {}

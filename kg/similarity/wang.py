@@ -7,7 +7,8 @@ from scipy import sparse
 
 from kg.errors import InputError
 from kg.graph.ontology.hierarchy import Hierarchy
-from kg.learning.term_sets import Places, owners, sizes
+from kg.learning.metrics.scored_terms import rows_of
+from kg.learning.term_sets import Places, sizes
 
 WEIGHTS = {"is_a": 0.8, "part_of": 0.6}
 OTHER_WEIGHT = 0.7
@@ -35,7 +36,7 @@ def contributions(
     width = ancestors.shape[1]
     result = ancestors.sorted_indices()
     result.data[:] = 0
-    cells = owners(result) * width + result.indices
+    cells = rows_of(result) * width + result.indices
     changed = np.searchsorted(cells, np.arange(len(terms)) * width + terms)
     result.data[changed] = 1
     while len(changed):

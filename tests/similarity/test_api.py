@@ -8,6 +8,7 @@ import pytest
 import kg
 from kg.learning import blocks
 from kg.similarity import api
+from kg.similarity.comparer import Settings
 from tests.similarity import toy
 from tests.similarity.toy import ION, LIPID, LIPID_TRANSPORT, STEROL, SUGAR, gene
 
@@ -201,6 +202,7 @@ def test_a_list_may_be_the_name_of_a_file_or_another_functions_table(graph, tmp_
 
 
 def test_a_function_shows_its_options_and_refuses_others(graph):
+    assert all(f"`{name}`" in api.gene_similarity.__doc__ for name in Settings.__optional_keys__)
     with pytest.raises(TypeError, match="'mesure'"):
         api.gene_similarity(graph, mesure="lin")
     with pytest.raises(TypeError, match=r"term_similarity\(\) .* 'combine'"):

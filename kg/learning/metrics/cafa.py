@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.graph.ontology.hierarchy import Hierarchy, binary
-from kg.learning.metrics.scored_terms import keep, propagate, roots, rows_of, values_at
+from kg.learning.metrics.scored_terms import propagate, roots, rows_of, values_at
+from kg.learning.term_sets import keep_terms
 
 THRESHOLDS = np.arange(0.01, 1, 0.01)
 COLUMNS = ["aspect", "genes", "fmax", "threshold", "precision", "recall", "coverage", "smin"]
@@ -53,8 +54,8 @@ def cafa_curves(
     for aspect in np.unique(hierarchy.aspects[true.indices]):
         inside = hierarchy.aspects == aspect
         judged = np.flatnonzero(true @ inside)
-        pair = [keep(m, (inside & counted)[m.indices]) for m in (true[judged], made[judged])]
-        curves.append(_curve(pair[0], pair[1], weights).assign(aspect=str(aspect)))
+        answers, calls = (keep_terms(matrix[judged], inside & counted) for matrix in (true, made))
+        curves.append(_curve(answers, calls, weights).assign(aspect=str(aspect)))
     return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame(columns=["aspect"])
 
 

@@ -10,7 +10,8 @@ from scipy import sparse
 
 from kg.graph.ontology.hierarchy import Hierarchy, binary
 from kg.learning.metrics.cafa import f_measure, information_accretion
-from kg.learning.metrics.scored_terms import keep, propagate, rows_of, values_at, without
+from kg.learning.metrics.scored_terms import propagate, rows_of, values_at, without
+from kg.learning.term_sets import keep_terms
 
 # The size of the most confident set of Tao et al. (2007).
 TOP = 2704
@@ -76,7 +77,7 @@ class Foresight:
         """The paper's count: the shares of the best specific predictions that the new release
         has exactly, as a parent of one of its terms, or only as a higher ancestor.
         """
-        made = without(keep(scores, self.specific[scores.indices]), self.known)
+        made = without(keep_terms(scores, self.specific), self.known)
         best = _ranked(made.data)[:top]
         rows, terms = rows_of(made)[best], made.indices[best]
         exact, parent, implied = (
