@@ -14,6 +14,7 @@ from kg.curation.ledger.inheritance import (
     WORDS,
     YES,
     Labels,
+    ancestor_counts,
     highest,
     is_open,
     reach,
@@ -39,8 +40,16 @@ class Named(NamedTuple):
 class Card:
     """All that a curator needs to answer one term.
 
-    `answer` is its label so far, and `inherited_from` the term that gave it, if another did.
-    `covers` are the open terms below it that a yes would settle, the most general first.
+    Attributes:
+        term: Its id.
+        label: Its name.
+        aspect: BP, MF or CC, in GO.
+        definition: Its definition.
+        synonyms: Its other names.
+        parents: The `term` and `label` of each is_a parent.
+        answer: Its label so far: yes, no, unsure or empty.
+        inherited_from: The term that gave it that answer, if another did.
+        covers: The open terms below it that a yes would settle, the most general first.
     """
 
     term: str
@@ -55,7 +64,14 @@ class Card:
 
 
 class Outcome(NamedTuple):
-    """What one write did. `changes` has `term label before after` for each label that changed."""
+    """What one call of `Topic.label` did.
+
+    Attributes:
+        recorded: How many answers were recorded.
+        withdrawn: How many earlier ones were withdrawn.
+        changes: `term label before after` for each label that changed.
+        requeued: How many branches lost their yes, and are to be read again.
+    """
 
     recorded: int
     withdrawn: int
@@ -101,8 +117,7 @@ def _named(hierarchy: Hierarchy, terms: Iterable[int]) -> list[Named]:
 def covered(state: State, term: int) -> np.ndarray:
     below = reach(state.hierarchy, term, YES)
     below = below[is_open(state.labels[below]) & (below != term)]
-    ends = state.hierarchy.ancestors.indptr
-    return below[np.argsort(ends[below + 1] - ends[below], kind="stable")]
+    return below[np.argsort(ancestor_counts(state.hierarchy, below), kind="stable")]
 
 
 def card(state: State, term: int, definition: str, synonyms: Sequence[str]) -> Card:
@@ -120,7 +135,8 @@ def labelled(state: State, terms: Iterable[int]) -> Rows:
         curie = hierarchy.terms[term]
         row = curie, hierarchy.labels[term], str(hierarchy.aspects[term]), WORDS[state.labels[term]]
         if decision := state.source(term):
-            step, source = state.steps[decision.step], decision.term * (decision.term != curie)
+            step = state.steps[decision.step]
+            source = "" if decision.term == curie else decision.term
             reasons = str(decision.rule or ""), decision.note
             rows.append((*row, source, step.curator, step.time, *reasons))
         else:

@@ -1,12 +1,13 @@
 """The terms to read next: what waits for review or belongs to the sample, and then the ranking."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from kg.curation.ledger.inheritance import UNREAD, UNSURE, YES
-from kg.curation.ledger.state import State
 from kg.curation.listings import covered
-from kg.curation.ranking.ranker import Pick, Ranking
+from kg.curation.ranking.ranker import Pick
 from kg.curation.ranking.svm import batch_after
+from kg.curation.stored_topic import StoredTopic
 from kg.errors import InputError
 from kg.formats.tables.rows import Rows
 
@@ -17,14 +18,9 @@ SHEET = ("term", "label", "score", "answer", "rule", "note", *QUEUE[3:])
 
 
 def queue(
-    state: State,
-    rank: Callable[[], Ranking],
-    definitions: Sequence[str],
-    limit: int | None,
-    skip: Iterable[str],
-    *,
-    unsure: bool,
+    topic: StoredTopic, estimator: Any, limit: int | None, skip: Iterable[str], *, unsure: bool
 ) -> Rows:
+    state, definitions = topic.state, topic.definitions
     setup, hierarchy = state.ledger.setup, state.hierarchy
     waiting = {} if unsure else state.waiting()
     if limit is not None and limit < 1:
@@ -36,7 +32,7 @@ def queue(
         )
     as_in_paper = limit is None and setup.method == "svm" and not unsure
     count = limit or (batch_after(len(state.decisions)) if as_in_paper else BATCH)
-    ranking, skipped = rank(), set(hierarchy.locate(skip).tolist())
+    ranking, skipped = topic.ranking(estimator), set(hierarchy.locate(skip).tolist())
     offered = state.labels == (UNSURE if unsure else UNREAD)
     offered[[*skipped, *waiting]] = False
     first = [term for term in waiting if term not in skipped][:count]
@@ -47,8 +43,9 @@ def queue(
     for term, score, exploring in picks:
         below = covered(state, term)
         names = [hierarchy.labels[other] for other in below[:COVERS_SHOWN]]
-        names += [f"and {len(below) - len(names):,} more"] * (len(below) > len(names))
-        why = waiting.get(term) or "exploring; " * exploring + ranking.why(term)
+        if more := len(below) - len(names):
+            names.append(f"and {more:,} more")
+        why = waiting.get(term) or ("exploring; " if exploring else "") + ranking.why(term)
         chance = None if ranking.chances is None else round(float(ranking.chances[term]), 4)
         about = hierarchy.terms[term], hierarchy.labels[term], float(f"{score:.4g}"), chance
         rows.append((*about, len(below) + 1, why, definitions[term], "; ".join(names)))

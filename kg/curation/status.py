@@ -26,7 +26,24 @@ RECENT = 100
 
 @dataclass(frozen=True, repr=False)
 class Status(ShownAsTable):
-    """`found[i]` is the number of yes terms that the first `i + 1` standing answers make."""
+    """How far a topic has come.
+
+    Attributes:
+        ontology: The release that it is curated on.
+        method: Its ranker.
+        terms: How many live terms that release has.
+        answers: How many answers stand.
+        yes: How many terms are yes, by an answer or by inheritance.
+        no: How many are no.
+        unsure: How many are unsure.
+        unread: How many have no label.
+        reviews: How many are re-queued.
+        recent_yes: How many of the last 100 answers found new yeses.
+        sample: The size of the random sample.
+        sample_unread: How many of its terms are still to be read.
+        estimate: The `remaining` yeses with their `low` and `high` bounds, if they are known.
+        found: How many yes terms there were after each standing answer.
+    """
 
     ontology: str
     method: str
@@ -70,6 +87,16 @@ class Status(ShownAsTable):
         )
 
     def rows(self) -> Rows:
+        """List the figures, without pandas.
+
+        Returns:
+            `measure value`, ending with the estimate and the advice.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> topic.status().rows().values[1]
+            ('method', 'default')
+        """
         counts = "ontology method terms answers yes no unsure unread reviews recent_yes sample"
         rows = [(name, getattr(self, name)) for name in (*counts.split(), "sample_unread")]
         recall = self.recall and [round(share, 3) for share in self.recall]
@@ -82,7 +109,17 @@ class Status(ShownAsTable):
         return self.rows().frame()
 
     def curve(self) -> Rows:
-        """`read found recall`. Without an estimate, nothing is known of recall."""
+        """List the points of the recall curve.
+
+        Returns:
+            `read found recall`. Without an estimate, nothing is known of recall.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> topic.status().curve().column("read")
+            [1]
+        """
         total = self.estimate and self.yes + self.estimate.remaining
         points = enumerate(self.found, 1)
         return Rows(
@@ -90,7 +127,16 @@ class Status(ShownAsTable):
         )
 
     def plot(self, path: File) -> None:
-        """The recall curve, with the estimated total and its upper bound."""
+        """Draw the recall curve, with the estimated total and its upper bound.
+
+        Args:
+            path: An image file, whose extension names the format.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> topic.status().plot("recall.svg")
+        """
         ends = [0, len(self.found)]
         curves = {"found": (list(range(ends[1] + 1)), [0, *self.found])}
         if self.estimate:

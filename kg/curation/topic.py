@@ -40,8 +40,11 @@ if TYPE_CHECKING:
 class Topic:
     """A topic of a graph, as one curator works on it. Every call reads the latest commit.
 
-    `curator` signs the answers, and defaults to $KG_CURATOR or the login name. `estimator` is a
-    scikit-learn classifier to rank with in place of the method's own.
+    Args:
+        graph: The graph that holds the topic.
+        name: The topic's name.
+        curator: Who signs the answers. The default is $KG_CURATOR, or else the login name.
+        estimator: A scikit-learn classifier to rank with in place of the method's own.
     """
 
     def __init__(
@@ -71,10 +74,29 @@ class Topic:
         curator: str | None = None,
         estimator: Any = None,
     ) -> "Topic":
-        """A new topic; with `template="lipid"`, one that starts from the shipped lipid topic.
+        """Start a topic.
 
-        `features` are SPARQL queries by name, each selecting `?term` and perhaps `?value`.
-        `annotations=False` ranks without genes.
+        Args:
+            graph: The graph that holds the topic.
+            name: A name for its dataset.
+            keywords: Words to look for in names and definitions, or a file of them.
+            rules: Written rules, which answers cite by number, or a file of them.
+            method: The ranker: `default`, or `svm` for the paper's.
+            features: SPARQL queries or their files by name, each selecting `?term` and perhaps
+                `?value`.
+            template: A shipped topic to start from, such as `lipid`.
+            ontology: The ontology's name, if there are several.
+            annotations: The annotations' name, if there are several; False to rank without genes.
+            replace: Whether to replace a topic of that name.
+            curator: Who signs the answers. The default is $KG_CURATOR, or else the login name.
+            estimator: A scikit-learn classifier to rank with in place of the method's own.
+
+        Returns:
+            The new topic.
+
+        Examples:
+            >>> kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            Topic('sterols': 0 yes, 0 no, 0 unsure)
         """
         graph.view().check_new_name(name, replace=replace)
         ledger = Ledger(setups.revised(Setup(), keywords, rules, method, features))
@@ -101,7 +123,27 @@ class Topic:
         replace: bool = False,
         curator: str | None = None,
     ) -> "Topic":
-        """Carry on with a topic that `graph.export` wrote; on another release, it is migrated."""
+        """Carry on with a topic from another store. On another release, it is migrated.
+
+        Args:
+            graph: The graph that holds the topic.
+            file: The topic, as `graph.export` wrote it.
+            name: A name for it, if not its own.
+            ontology: The ontology's name, if there are several.
+            annotations: The annotations' name, if there are several; False to rank without genes.
+            replace: Whether to replace a topic of that name.
+            curator: Who signs the answers. The default is $KG_CURATOR, or else the login name.
+
+        Returns:
+            The topic in this graph.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> _ = graph.export("sterols", "sterols.ttl")
+            >>> kg.Topic.load(graph, "sterols.ttl", name="copy")
+            Topic('copy': 1 yes, 0 no, 0 unsure)
+        """
         sent = TopicFile(file)
         graph.view().check_new_name(name := name or sent.name, replace=replace)
         inputs = releases.inputs_for(graph.view(), sent, ontology, annotations)
@@ -134,7 +176,24 @@ class Topic:
         method: str | None = None,
         features: Mapping[str, File] | None = None,
     ) -> None:
-        """Replace the keywords, the rules, the method or the features. Answers stay."""
+        """Replace the parts of the setup that are given. Answers stay.
+
+        Args:
+            keywords: Words to look for in names and definitions, or a file of them.
+            rules: Written rules, which answers cite by number, or a file of them.
+            method: The ranker: `default`, or `svm` for the paper's.
+            features: SPARQL queries or their files by name, each selecting `?term` and perhaps
+                `?value`.
+
+        Raises:
+            InputError: An answer cites a rule that would go.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> topic.edit(keywords=["sterol", "Steroid"])
+            >>> topic.setup.keywords
+            ('steroid', 'sterol')
+        """
         with self.graph.edit(f"curate edit {self.name}") as change:
             stored = StoredTopic(change, self.name)
             setup = setups.revised(stored.ledger.setup, keywords, rules, method, features)
@@ -157,16 +216,33 @@ class Topic:
         overrule: bool = False,
         dry_run: bool = False,
     ) -> Outcome:
-        """Record answers, all or none: these, and a table's or spreadsheet's `term` and `answer`.
+        """Record answers, all or none.
 
-        An answer that contradicts an earlier one raises `Contradiction`, unless `overrule` lets
-        the new one win. `dry_run` only tells which labels would change.
+        Args:
+            file: A table or a spreadsheet with the columns `term` and `answer`.
+            yes: Terms that belong to the topic, as do all below them.
+            no: Terms that do not belong, nor do any above them.
+            unsure: Terms to set aside.
+            clear: Terms whose own answer is withdrawn.
+            rule: The number of the rule that decided, where a row cites none.
+            note: The reason, where a row gives none.
+            overrule: Whether a new answer withdraws earlier ones that contradict it.
+            dry_run: Whether only to tell which labels would change.
+
+        Returns:
+            What was recorded, and the labels that changed.
+
+        Raises:
+            Contradiction: A no would lie below a yes.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> topic.label(yes="GO:0016125").recorded
+            1
         """
         stored, given = self._stored(), {"yes": yes, "no": no, "unsure": unsure, "": clear}
-        answers, hierarchy = (
-            sheets.gather(stored.state, file, given, rule, note),
-            stored.state.hierarchy,
-        )
+        answers = sheets.gather(stored.state, file, given, rule, note)
+        hierarchy = stored.state.hierarchy
 
         def recorded(now: StoredTopic, time: str) -> Ledger:
             if now.state.hierarchy.key != hierarchy.key:
@@ -179,7 +255,17 @@ class Topic:
         return listings.outcome(*self._write("label", recorded))
 
     def undo(self) -> list[str]:
-        """Take back this curator's last call of `label`, and return its terms."""
+        """Take back this curator's last call of `label`.
+
+        Returns:
+            The terms of that call.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> topic.undo()
+            ['GO:0016125']
+        """
         terms: list[str] = []
 
         def undone(now: StoredTopic, time: str) -> Ledger:
@@ -190,23 +276,67 @@ class Topic:
         return terms
 
     def queue(self, limit: int | None = None, *, skip: Names = (), unsure: bool = False) -> Rows:
-        """`next`, without pandas."""
-        stored, skipped = self._stored(), listed_terms(skip)
-        rank = partial(stored.ranking, self.estimator)
-        return queueing.queue(stored.state, rank, stored.definitions, limit, skipped, unsure=unsure)
+        """List the terms to read, without pandas.
+
+        Args:
+            limit: How many terms. The default is 50, or for `svm` the paper's batch without
+                negative scores.
+            skip: Terms to leave out.
+            unsure: Whether to list the terms that were answered unsure instead.
+
+        Returns:
+            The rows of `next`.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> len(topic.queue(3))
+            3
+        """
+        return queueing.queue(
+            self._stored(), self.estimator, limit, listed_terms(skip), unsure=unsure
+        )
 
     def next(
         self, limit: int | None = None, *, skip: Names = (), unsure: bool = False
     ) -> "pd.DataFrame":
-        """The terms to read, in order: `term label score chance settles why definition covers`.
+        """List the terms to read, in order.
 
-        Without `limit` there are 50, or for `svm` the paper's batch without negative scores.
-        `unsure` lists the terms that were answered so instead.
+        Args:
+            limit: How many terms. The default is 50, or for `svm` the paper's batch without
+                negative scores.
+            skip: Terms to leave out.
+            unsure: Whether to list the terms that were answered unsure instead.
+
+        Returns:
+            `term label score chance settles why definition covers`.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> "sterol" in topic.next(3).label[0]
+            True
         """
         return self.queue(limit, skip=skip, unsure=unsure).frame()
 
     def sheet(self, path: File, limit: int | None = None, *, unsure: bool = False) -> int:
-        """Write the next terms with empty answer, rule and note columns; `label` reads it back."""
+        """Write the next terms with empty answer, rule and note columns, for `label` to read.
+
+        Args:
+            path: A table, in the format that its extension names.
+            limit: How many terms. The default is 50, or for `svm` the paper's batch without
+                negative scores.
+            unsure: Whether to list the terms that were answered unsure instead.
+
+        Returns:
+            How many terms were written.
+
+        Raises:
+            ConflictError: The file is a sheet with answers that have not been recorded.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> topic.sheet("sheet.xlsx", 20)
+            20
+        """
         state = self._stored().state
         protect_answers(path, lambda: sheets.unrecorded(path, state), "`kg curate label --file`")
         rows = queueing.columns_of(self.queue(limit, unsure=unsure), queueing.SHEET)
@@ -214,16 +344,55 @@ class Topic:
         return len(rows)
 
     def card(self, term: str) -> Card:
+        """Gather all that a curator needs to answer one term.
+
+        Args:
+            term: The term's id.
+
+        Returns:
+            Its texts, its parents, its label so far and what a yes would settle.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> topic.card("GO:0016125").label
+            'sterol metabolic process'
+        """
         stored = self._stored()
         [place], texts = stored.state.hierarchy.locate([term]), stored.ontology.texts()
         return listings.card(stored.state, place, texts.definitions[place], texts.synonyms[place])
 
     def marked(self, text: str) -> list[tuple[str, bool]]:
-        """A text in pieces, each with whether it is one of the topic's keywords."""
+        """Find the topic's keywords in a text.
+
+        Args:
+            text: A name or a definition.
+
+        Returns:
+            The text in pieces, each with whether it is a keyword.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> topic.marked("cholesterol efflux")
+            [('chole', False), ('sterol', True), (' efflux', False)]
+        """
         return listings.marked(text, self.setup.keywords)
 
     def search(self, text: str, *, limit: int = 20) -> "pd.DataFrame":
-        """Live terms by id, name or synonym, with their labels so far."""
+        """Find live terms, with their labels so far.
+
+        Args:
+            text: An id, or words of a name or a synonym.
+            limit: The most terms to list.
+
+        Returns:
+            `term label aspect answer inherited_from curator time rule note`.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> topic.search("GO:0008203").loc[0, ["answer", "inherited_from"]].tolist()
+            ['yes', 'GO:0016125']
+        """
         stored = self._stored()
         hierarchy = stored.state.hierarchy
         hits = [text.strip(), *stored.ontology.search(text, limit).column("term")]
@@ -231,13 +400,36 @@ class Topic:
         return listings.labelled(stored.state, list(places)[:limit]).frame()
 
     def status(self) -> Status:
+        """Tell how far the topic has come.
+
+        Returns:
+            Counts, the recall curve and what is probably left.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> topic.status().answers
+            1
+        """
         stored = self._stored()
         return status_of(stored.state, stored.ontology.dataset.release)
 
     def sample(
         self, count: int = SAMPLE_SIZE, *, more: bool = False, seed: int | None = None
     ) -> None:
-        """Queue unread terms, drawn at random. `more` enlarges the last sample."""
+        """Queue unread terms, drawn at random. Once they are read, `status` estimates recall.
+
+        Args:
+            count: How many to draw.
+            more: Whether to enlarge the last sample.
+            seed: Makes the draw repeatable.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> topic.sample(30, seed=1)
+            >>> topic.status().sample_unread
+            30
+        """
 
         def drawn(now: StoredTopic, time: str) -> Ledger:
             step = now.ledger.next_step("sample", self.curator, time)
@@ -246,30 +438,97 @@ class Topic:
         self._write("sample", drawn)
 
     def terms(self, terms: str = "yes") -> "pd.DataFrame":
-        """The `yes` terms, the `top` ones of those, the `answered` terms, or `all` with a label."""
+        """List terms with their labels, and the answer behind each.
+
+        Args:
+            terms: The `yes` terms, the `top` ones of those, the `answered` terms, or `all` with a
+                label.
+
+        Returns:
+            `term label aspect answer inherited_from curator time rule note`.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> topic.terms("top").label.tolist()
+            ['sterol metabolic process']
+        """
         state = self._stored().results()
         return listings.labelled(state, listings.members(state, terms)).frame()
 
     def history(self) -> "pd.DataFrame":
-        """Every answer with who gave it, when and why, and when it was withdrawn."""
+        """List every answer with who gave it, when and why, and when it was withdrawn.
+
+        Returns:
+            `term label answer curator time rule note withdrawn`, the oldest first.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> _ = topic.label(unsure="GO:0016125")
+            >>> topic.history().answer.tolist()
+            ['yes', 'unsure']
+        """
         return listings.history(self._stored().state).frame()
 
     def genes(
         self, *, annotations: str | None = None, evidence: Choice = None, taxon: Choice = None
     ) -> "pd.DataFrame":
-        """`gene symbol terms` for the genes annotated to a yes."""
+        """List the genes that are annotated to a yes.
+
+        Args:
+            annotations: The annotations' name, if not the topic's own.
+            evidence: Evidence codes or groups to keep, or to leave out, as in `no-IEA`.
+            taxon: The taxa to keep.
+
+        Returns:
+            `gene symbol terms`.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> list(topic.genes().columns)
+            ['gene', 'symbol', 'terms']
+        """
         stored = self._stored()
         annotated = stored.view.annotations(annotations or stored.input_name("annotations"))
         matrix = annotated.matrix(stored.state.hierarchy, evidence=evidence, taxon=taxon)
         return listings.genes(matrix, stored.results().labels).frame()
 
     def export(self, path: File, terms: str = "yes") -> int:
-        """Write `terms` as a table, or as an OBO or OWL subset, by the extension."""
-        stored = self._stored()
-        return export(stored.dataset, stored.results(), stored.definitions, path, terms)
+        """Write terms as a table, or as an OBO or OWL subset.
+
+        Args:
+            path: A file, whose extension names the format.
+            terms: The `yes` terms, the `top` ones of those, the `answered` terms, or `all` with a
+                label.
+
+        Returns:
+            How many terms were written.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> topic.export("sterols.obo", "top")
+            1
+        """
+        return export(self._stored(), path, terms)
 
     def compare(self, terms: Names) -> "pd.DataFrame":
-        """The label of each term on an outside list, or in a file of them; disagreements first."""
+        """Check the topic against an outside list.
+
+        Args:
+            terms: Ids, or a file of them.
+
+        Returns:
+            `term label aspect answer` for each, the disagreements first.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> topic.compare(["GO:0008203", "GO:0006915"]).answer.tolist()
+            ['unread', 'yes']
+        """
         state = self._stored().state
         return listings.cross_check(state.hierarchy, state.labels, terms).frame()
 
@@ -280,15 +539,43 @@ class Topic:
         annotations: AnnotationsChoice = None,
         dry_run: bool = False,
     ) -> "pd.DataFrame":
-        """Move to another release, and list what is dropped, re-queued or in conflict.
+        """Move to another release.
 
         Giving the listing to `label` confirms the answers whose terms were only reworded.
+
+        Args:
+            ontology: The release's dataset. The default is the newest.
+            annotations: Other annotations' name, or False for none.
+            dry_run: Whether only to list the changes.
+
+        Returns:
+            A row for each term that is dropped, re-queued or in conflict, or whose inherited yes
+            comes or goes.
+
+        Examples:
+            >>> _ = graph.load("sample-go-2014.obo.gz", name="old")
+            >>> topic = kg.Topic.create(graph, "sterols", ontology="old", annotations=False)
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> list(topic.migrate("go").columns[:4])
+            ['term', 'label', 'former_answer', 'change']
         """
         chosen = releases.successors(self._stored(), ontology, annotations)
         return releases.move(self.graph, self.name, chosen, self.curator, dry_run=dry_run).frame()
 
     def simulator(self, truth: "Table | None" = None) -> "Simulator":
-        """Simulated curation against a table of answers, or against the topic's own labels."""
+        """Prepare to simulate curation against known answers.
+
+        Args:
+            truth: A table of `term` and `answer`. The default is the topic's own labels.
+
+        Returns:
+            The simulator, whose methods run the experiments.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "lipid", template="lipid")
+            >>> topic.simulator().effort(starts=["1/1"], runs=1).method.tolist()
+            ['default']
+        """
         from kg.curation.simulation.experiments import Simulator
 
         stored = self._stored()

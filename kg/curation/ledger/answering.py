@@ -36,7 +36,12 @@ class Conflict(NamedTuple):
 
 
 class Contradiction(ConflictError):
-    """Answers that break the inheritance constraint. Nothing was recorded."""
+    """Answers that would put a no below a yes. Nothing was recorded.
+
+    Attributes:
+        conflicts: The `yes`, `yes_label`, `no` and `no_label` of each such pair.
+        advice: What to do about them.
+    """
 
     def __init__(self, conflicts: Sequence[Conflict], advice: str) -> None:
         super().__init__(conflicts, advice)
@@ -59,7 +64,7 @@ class Contradiction(ConflictError):
         return [*lines, f"Either make the upper term no ({yes}), or the lower term yes ({no})."]
 
 
-def wording(name: str, definition: str) -> str:
+def wording_digest(name: str, definition: str) -> str:
     """A digest of a term's words, which case, spacing and punctuation do not change."""
     words = " ".join(WORD.findall(f"{name} {definition}".casefold()))
     return hashlib.sha256(words.encode()).hexdigest()[:16]
@@ -83,7 +88,7 @@ def record(
     decided = []
     for place, (term, new) in enumerate(changed.items(), 1):
         name = hierarchy.labels[term]
-        read = name, wording(name, definitions[term])
+        read = name, wording_digest(name, definitions[term])
         if new.answer:
             decided.append(
                 Decision(step.number, place, hierarchy.terms[term], new.answer, *read, *new[1:])

@@ -30,6 +30,12 @@ def reach(hierarchy: Hierarchy, term: int, answer: int) -> NDArray[np.int32]:
     return row_of(hierarchy.descendants if answer == YES else hierarchy.ancestors, term)
 
 
+def ancestor_counts(hierarchy: Hierarchy, terms: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The more ancestors a term has, the more specific it is."""
+    ends = hierarchy.ancestors.indptr
+    return ends[terms + 1] - ends[terms]
+
+
 def contradictions(hierarchy: Hierarchy, yes: Places, no: Places) -> list[tuple[int, int]]:
     """Each pair of a yes and a no at or below it."""
     upper, lower = hierarchy.descendants[yes][:, no].nonzero()

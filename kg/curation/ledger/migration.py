@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kg.curation.ledger.answering import orphans, wording
+from kg.curation.ledger.answering import orphans, wording_digest
 from kg.curation.ledger.inheritance import YES, contradictions
 from kg.curation.ledger.record import Decision, Ledger, Step
 from kg.curation.ledger.state import State
@@ -75,9 +75,9 @@ def migrate(
             if decision.term not in new.index:
                 change = "merged"
                 reason = f'it takes the place of {decision.term} "{decision.name}"'
-            elif wording(new.labels[place], definitions[place]) == decision.wording:
+            elif wording_digest(new.labels[place], definitions[place]) == decision.wording:
                 continue
-            elif wording(new.labels[place], "") == wording(decision.name, ""):
+            elif wording_digest(new.labels[place], "") == wording_digest(decision.name, ""):
                 change, reason = "redefined", "its definition changed"
             else:
                 change, reason = "renamed", f'its name was "{decision.name}"'

@@ -12,7 +12,14 @@ METHODS = ("default", "svm")
 
 
 class Setup(NamedTuple):
-    """`rules` are numbered from 1, and `features` are pairs of a name and a SPARQL query."""
+    """What a topic is ranked and decided by.
+
+    Attributes:
+        keywords: Its keywords, in lower case.
+        rules: Its written rules, which are numbered from 1.
+        method: The ranker, `default` or `svm`.
+        features: Pairs of a name and a SPARQL query.
+    """
 
     keywords: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()

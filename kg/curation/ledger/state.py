@@ -6,7 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from kg.curation.ledger.inheritance import CODES, NO, UNREAD, WORDS, YES, Labels, reach, settle
+from kg.curation.ledger.inheritance import (
+    CODES,
+    NO,
+    UNREAD,
+    WORDS,
+    YES,
+    Labels,
+    ancestor_counts,
+    reach,
+    settle,
+)
 from kg.curation.ledger.record import Decision, Ledger, Review, Sample, Step
 from kg.graph.ontology.hierarchy import Hierarchy
 
@@ -49,10 +59,8 @@ class State:
             return self.decisions.get(term)
         others = reach(self.hierarchy, term, NO if label == YES else YES)
         others = others[self.answers[others] == label]
-        depths = (
-            self.hierarchy.ancestors.indptr[others + 1] - self.hierarchy.ancestors.indptr[others]
-        )
-        return self.decisions[others[np.argmax(depths * label)]]
+        nearest = np.argmax if label == YES else np.argmin
+        return self.decisions[others[nearest(ancestor_counts(self.hierarchy, others))]]
 
     @cached_property
     def reviews(self) -> dict[int, Review]:

@@ -113,9 +113,25 @@ class Simulator:
         recall: float = 0.9,
         single_pass: bool = False,
     ) -> pd.DataFrame:
-        """The terms `read` to reach a recall, for each method, start and seed.
+        """Measure how many terms must be read to reach a recall.
 
-        `methods` are default, svm, and keywords for the SVM without its gene scores.
+        Args:
+            methods: `default`, `svm`, or `keywords` for the SVM without its gene scores. The
+                default is the topic's.
+            starts: Each is one of the paper's starts from 1 to 6, counts of yeses and noes such
+                as `5/20`, or a file.
+            runs: How many seeds to try.
+            batch: How many terms are read between two rankings.
+            recall: The share of the yeses to find.
+            single_pass: Whether to rank only once.
+
+        Returns:
+            `method start seed hidden read found precision read_for_half`.
+
+        Examples:
+            >>> simulator = kg.Topic.create(graph, "lipid", template="lipid").simulator()
+            >>> simulator.effort(starts=["1/1"], runs=2).seed.tolist()
+            [0, 1]
         """
         if not 0 < recall <= 1 or min(runs, batch) < 1:
             raise InputError("Recall lies above 0 and up to 1, and runs and batch are at least 1.")
@@ -148,9 +164,27 @@ class Simulator:
         size: int = SAMPLE_SIZE,
         batch: int = 100,
     ) -> pd.DataFrame:
-        """Stop runs at each recall, draw samples, and say if the interval holds the `truth`.
+        """Stop runs early, draw samples, and tell whether the interval holds the truth.
 
         Only terms that the key answers can be drawn or counted.
+
+        Args:
+            method: The ranker, if not the topic's.
+            start: One of the paper's starts from 1 to 6, counts of yeses and noes such as `5/20`,
+                or a file.
+            recalls: The recalls at which to stop.
+            runs: How many seeds to try.
+            samples: How many samples to draw at each stop.
+            size: How many terms a sample has.
+            batch: How many terms are read between two rankings.
+
+        Returns:
+            `stopped_at seed sample truth remaining low high covered`.
+
+        Examples:
+            >>> simulator = kg.Topic.create(graph, "lipid", template="lipid").simulator()
+            >>> simulator.stopping(start="1/1", recalls=[0.5], runs=1, samples=2).shape
+            (2, 8)
         """
         ranker = self._method(method or self._setup.method)
         cases = list(product(recalls, range(runs)))
@@ -181,7 +215,23 @@ class Simulator:
         seed: int = 0,
         cross_check: Names | None = None,
     ) -> study.Study:
-        """The study of Fan et al. with their batches. `start` may be a file for start 1."""
+        """Repeat the study of Fan et al., with their batches.
+
+        Args:
+            method: The ranker.
+            start: What stands for the paper's start 1, such as a file of answers.
+            seed: Makes the random starts repeatable.
+            cross_check: An outside list of terms to compare with the key.
+
+        Returns:
+            The study, with a DataFrame in `tables` for each of the paper's tables and figures.
+
+        Examples:
+            >>> simulator = kg.Topic.create(graph, "lipid", template="lipid").simulator()
+            >>> simulator.paper(start="1/1")
+            Traceback (most recent call last):
+            X
+        """
         ranker, keywords = self._method(method), self._method(KEYWORDS_ONLY)
         starts = {1: self._start(start, seed)} | {n: self._start(n, seed) for n in STARTS}
         tables: dict[str, pd.DataFrame] = {}

@@ -75,7 +75,13 @@ def _terms(view: View, text: str, limit: int) -> list[Hit]:
         card = ontology.card(text)
         return [Hit("term", card.term, card.label, "obsolete" if card.obsolete else card.aspect)]
     return [
-        Hit("term", term, label, "obsolete" if obsolete else aspect, matched * (matched != label))
+        Hit(
+            "term",
+            term,
+            label,
+            "obsolete" if obsolete else aspect,
+            "" if matched == label else matched,
+        )
         for term, label, aspect, matched, obsolete in view.search(text, limit)
     ]
 

@@ -80,7 +80,7 @@ def records(rows: Rows, values: Iterable[Sequence[Any]] | None = None) -> list[d
 def url(request: Request, /, *parts: str, **parameters: Any) -> str:
     path = "/".join(quote(part, safe=":") for part in parts)
     given = urlencode({k: v for k, v in parameters.items() if v}, doseq=True, safe=":")
-    return f"{request.scope.get('root_path', '')}/{path}{'?' * bool(given)}{given}"
+    return f"{request.scope.get('root_path', '')}/{path}" + (f"?{given}" if given else "")
 
 
 def _here(request: Request, /, **changes: Any) -> str:

@@ -34,10 +34,6 @@ def _known(view: View, gene: str, term: str) -> tuple[dict[str, str], list[tuple
     gene, source = locate(view, gene)
     hierarchy = source.matrix.hierarchy
     own = row_of(source.matrix.direct, source.matrix.index.locate([gene])[0]).tolist()
-    above = {
-        a for place in hierarchy.live(term) for a in row_of(hierarchy.ancestors, place).tolist()
-    }
-    own.sort(
-        key=lambda place: -len(above.intersection(row_of(hierarchy.ancestors, place).tolist()))
-    )
+    above = set(hierarchy.ancestors[hierarchy.live(term)].indices)
+    own.sort(key=lambda place: -len(above.intersection(row_of(hierarchy.ancestors, place))))
     return facts_of(gene, source), [(hierarchy.terms[p], hierarchy.labels[p]) for p in own]
