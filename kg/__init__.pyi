@@ -5,6 +5,12 @@ from .analysis.api import enrich as enrich
 from .analysis.api import slim as slim
 from .backbone.augment import augment as augment
 from .backbone.recipes import grow as grow
+from .curation.ledger.answering import Contradiction as Contradiction
+from .curation.ledger.record import TopicSetup as TopicSetup
+from .curation.listings import AnswerCard as AnswerCard
+from .curation.listings import LabelOutcome as LabelOutcome
+from .curation.simulation.experiments import Simulator as Simulator
+from .curation.status import TopicStatus as TopicStatus
 from .curation.topic import Topic as Topic
 from .errors import AmbiguousError as AmbiguousError
 from .errors import ConflictError as ConflictError

@@ -37,7 +37,7 @@ class Named(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Card:
+class AnswerCard:
     """All that a curator needs to answer one term.
 
     Attributes:
@@ -63,7 +63,7 @@ class Card:
     covers: Sequence[Named]
 
 
-class Outcome(NamedTuple):
+class LabelOutcome(NamedTuple):
     """What one call of `Topic.label` did.
 
     Attributes:
@@ -91,7 +91,7 @@ class Outcome(NamedTuple):
         return f"{said}."
 
 
-def outcome(before: State, after: State) -> Outcome:
+def outcome(before: State, after: State) -> LabelOutcome:
     hierarchy = after.hierarchy
     rows = [
         (hierarchy.terms[t], hierarchy.labels[t], WORDS[before.labels[t]], WORDS[after.labels[t]])
@@ -100,7 +100,9 @@ def outcome(before: State, after: State) -> Outcome:
     recorded = len(after.ledger.decisions) - len(before.ledger.decisions)
     withdrawn = len(before.decisions) + recorded - len(after.decisions)
     requeued = len(after.ledger.reviews) - len(before.ledger.reviews)
-    return Outcome(recorded, withdrawn, Rows(("term", "label", "before", "after"), rows), requeued)
+    return LabelOutcome(
+        recorded, withdrawn, Rows(("term", "label", "before", "after"), rows), requeued
+    )
 
 
 def marked(text: str, keywords: Sequence[str]) -> list[tuple[str, bool]]:
@@ -120,12 +122,12 @@ def covered(state: State, term: int) -> np.ndarray:
     return below[np.argsort(ancestor_counts(state.hierarchy, below), kind="stable")]
 
 
-def card(state: State, term: int, definition: str, synonyms: Sequence[str]) -> Card:
+def card(state: State, term: int, definition: str, synonyms: Sequence[str]) -> AnswerCard:
     hierarchy = state.hierarchy
     [(curie, label, aspect, answer, source, *_)] = labelled(state, [term])
     parents = _named(hierarchy, row_of(hierarchy.parents, term))
     covers = _named(hierarchy, covered(state, term))
-    return Card(curie, label, aspect, definition, synonyms, parents, answer, source, covers)
+    return AnswerCard(curie, label, aspect, definition, synonyms, parents, answer, source, covers)
 
 
 def labelled(state: State, terms: Iterable[int]) -> Rows:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
-from kg.curation.ledger.record import METHODS, Setup
+from kg.curation.ledger.record import METHODS, TopicSetup
 from kg.errors import InputError
 from kg.formats.files import File, extension, open_bytes
 from kg.formats.tables.reader import decode
@@ -16,18 +16,18 @@ _NUMBERED = re.compile(r"^\d+[.)]\s+")
 
 
 def revised(
-    setup: Setup,
+    setup: TopicSetup,
     keywords: Names | None = None,
     rules: Names | None = None,
     method: str | None = None,
     features: Mapping[str, File] | None = None,
-) -> Setup:
+) -> TopicSetup:
     """A setup with those parts replaced that are given."""
     if method not in (None, *METHODS):
         raise InputError(f"There is no method {method}. Choose {' or '.join(METHODS)}.")
     words = setup.keywords if keywords is None else read_keywords(keywords)
     queries = sorted((name, text_of(query)) for name, query in (features or {}).items())
-    return Setup(
+    return TopicSetup(
         tuple(sorted({" ".join(word.split()).casefold() for word in words} - {""})),
         setup.rules if rules is None else tuple(read_rules(rules)),
         method or setup.method,

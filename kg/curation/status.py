@@ -25,7 +25,7 @@ RECENT = 100
 
 
 @dataclass(frozen=True, repr=False)
-class Status(ShownAsTable):
+class TopicStatus(ShownAsTable):
     """How far a topic has come.
 
     Attributes:
@@ -147,7 +147,7 @@ class Status(ShownAsTable):
         save_figure(figure, path)
 
 
-def status_of(state: State, ontology: str) -> Status:
+def status_of(state: State, ontology: str) -> TopicStatus:
     labels, hierarchy, sample = state.labels, state.hierarchy, state.sample
     drawn = hierarchy.locate(sample.terms if sample else ())
     yes, no, unsure, unread = (int((labels == x).sum()) for x in (YES, NO, UNSURE, UNREAD))
@@ -164,7 +164,7 @@ def status_of(state: State, ontology: str) -> Status:
         below = reach(hierarchy, term, YES) if decision.answer == "yes" else drawn[:0]
         gains.append(len(below) - np.count_nonzero(covered[below]))
         covered[below] = True
-    return Status(
+    return TopicStatus(
         ontology=ontology,
         method=state.ledger.setup.method,
         terms=len(labels),

@@ -13,12 +13,12 @@ from kg.curation import listings, queueing, releases, setups, sheets, templates
 from kg.curation.export import export
 from kg.curation.handover import TopicFile
 from kg.curation.ledger import answering
-from kg.curation.ledger.record import Ledger, Setup
+from kg.curation.ledger.record import Ledger, TopicSetup
 from kg.curation.ledger.state import State
-from kg.curation.listings import Card, Outcome
+from kg.curation.listings import AnswerCard, LabelOutcome
 from kg.curation.ranking.stopping import SAMPLE_SIZE
 from kg.curation.releases import AnnotationsChoice
-from kg.curation.status import Status, status_of, with_sample
+from kg.curation.status import TopicStatus, status_of, with_sample
 from kg.curation.stored_topic import StoredTopic, put
 from kg.errors import InputError
 from kg.formats.annotations.evidence import Choice
@@ -99,7 +99,7 @@ class Topic:
             Topic('sterols': 0 yes, 0 no, 0 unsure)
         """
         graph.view().check_new_name(name, replace=replace)
-        ledger = Ledger(setups.revised(Setup(), keywords, rules, method, features))
+        ledger = Ledger(setups.revised(TopicSetup(), keywords, rules, method, features))
         inputs = releases.choose_inputs(graph.view(), ontology, annotations)
         with graph.edit(f"curate new {name}") as change:
             if template:
@@ -164,7 +164,7 @@ class Topic:
             return stored.state, State(ledger, stored.state.hierarchy)
 
     @property
-    def setup(self) -> Setup:
+    def setup(self) -> TopicSetup:
         """The topic's `keywords`, `rules`, `method` and `features`."""
         return self._stored().ledger.setup
 
@@ -215,7 +215,7 @@ class Topic:
         note: str = "",
         overrule: bool = False,
         dry_run: bool = False,
-    ) -> Outcome:
+    ) -> LabelOutcome:
         """Record answers, all or none.
 
         Args:
@@ -343,7 +343,7 @@ class Topic:
         write_table(rows, path)
         return len(rows)
 
-    def card(self, term: str) -> Card:
+    def card(self, term: str) -> AnswerCard:
         """Gather all that a curator needs to answer one term.
 
         Args:
@@ -399,7 +399,7 @@ class Topic:
         places = dict.fromkeys(place for term in hits for place in hierarchy.live(term))
         return listings.labelled(stored.state, list(places)[:limit]).frame()
 
-    def status(self) -> Status:
+    def status(self) -> TopicStatus:
         """Tell how far the topic has come.
 
         Returns:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Pairs = Union[File, Iterable[tuple[str, str]], Iterable[Mapping], "pd.DataFrame"]
 OWL_EXTENSIONS = ".owl", ".ttl", ".nt", ".jsonld", ".ofn", ".owx"
 
-_COLUMNS = {
+PAIR_COLUMNS = {
     "subject_id": ("subject", "source", "source id", "SrcEntity", "entity1", "term1", "from"),
     "object_id": ("object", "target", "target id", "TgtEntity", "entity2", "term2", "to"),
     "subject_label": (),
@@ -77,7 +77,7 @@ def _read_file(path: File, report: Report) -> list[Mapping]:
         head = decode(stream.read(1 << 16))
     if re.search(r"#\s*curie_map:", head):
         return sssom.read_mappings(path, report)[0]
-    return list(_tabled(read_table(path, _COLUMNS, required=_ENDS), report))
+    return list(_tabled(read_table(path, PAIR_COLUMNS, required=_ENDS), report))
 
 
 def _read_axioms(path: File, report: Report) -> list[Mapping]:

@@ -16,8 +16,7 @@ from kg.graph.review.reviewed_set import ReviewedSet, check_confidence, known_st
 from kg.graph.review.sheets import protect_answers, rows_meant, status_marked
 from kg.graph.review.verdicts import record
 from kg.matching.alignment import PLAIN_TABLES, SSSOM_EXTENSIONS, write_mappings
-from kg.matching.pair_files import _COLUMNS as PAIR_COLUMNS
-from kg.matching.pair_files import Identifiers, Pairs, is_about_sameness, read_pairs
+from kg.matching.pair_files import PAIR_COLUMNS, Identifiers, Pairs, is_about_sameness, read_pairs
 
 COLUMNS = (
     "subject_id", "subject_label", "object_id", "object_label", "confidence", "status",

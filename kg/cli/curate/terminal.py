@@ -9,7 +9,7 @@ from rich.text import Text
 
 from kg.cli.output import printable
 from kg.curation.ledger.answering import Contradiction
-from kg.curation.listings import Card, Named
+from kg.curation.listings import AnswerCard, Named
 from kg.curation.topic import Topic
 from kg.errors import KgError
 from kg.progress import counted
@@ -105,7 +105,7 @@ class Session:
         terms = {str(number): hit[0] for number, hit in enumerate(hits, 1)}
         return terms.get(self._key("Press a number, or another key to go back"))
 
-    def _draw(self, card: Card, why: str) -> None:
+    def _draw(self, card: AnswerCard, why: str) -> None:
         self._console.rule(Text(printable(f"{card.term} {card.aspect}".strip())), align="left")
         for text, style in (card.label, "bold"), (card.definition, ""):
             pieces = self._topic.marked(printable(text))

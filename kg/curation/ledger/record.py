@@ -11,7 +11,7 @@ from typing import NamedTuple
 METHODS = ("default", "svm")
 
 
-class Setup(NamedTuple):
+class TopicSetup(NamedTuple):
     """What a topic is ranked and decided by.
 
     Attributes:
@@ -69,14 +69,14 @@ class Sample(NamedTuple):
     terms: tuple[str, ...]
 
 
-Record = Setup | Step | Decision | Review | Sample
+Record = TopicSetup | Step | Decision | Review | Sample
 
 
 @dataclass(frozen=True)
 class Ledger:
     """Each sequence is in the order in which its records were made."""
 
-    setup: Setup
+    setup: TopicSetup
     steps: Sequence[Step] = ()
     decisions: Sequence[Decision] = ()
     reviews: Sequence[Review] = ()

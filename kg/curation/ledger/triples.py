@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from urllib.parse import quote
 
-from kg.curation.ledger.record import Decision, Ledger, Record, Review, Sample, Setup, Step
+from kg.curation.ledger.record import Decision, Ledger, Record, Review, Sample, Step, TopicSetup
 from kg.formats.identifiers import Prefixes
 from kg.formats.triples import Triple, literal, text, value_of
 from kg.vocab import DCTERMS, OL, PROV, RDF, RDFS, XSD
@@ -26,7 +26,7 @@ class LedgerTriples:
         return {triple for record in records for triple in self._triples(record)}
 
     def _triples(self, record: Record) -> Iterator[Triple]:
-        if isinstance(record, Setup):
+        if isinstance(record, TopicSetup):
             yield from self._setup(record)
             return
         step, expand = self._node("step", record[0]), self._prefixes.expand
@@ -79,7 +79,7 @@ class LedgerTriples:
                     yield expand(record.term), _SAYS[record.answer], self.topic
         yield from ((node, predicate, value) for predicate, value in facts if value)
 
-    def _setup(self, setup: Setup) -> Iterator[Triple]:
+    def _setup(self, setup: TopicSetup) -> Iterator[Triple]:
         yield self.topic, RDF.type, OL.Topic
         yield self.topic, OL.name, text(self._name)
         yield self.topic, OL.ranker, text(setup.method)
@@ -123,7 +123,7 @@ class LedgerTriples:
 
         rules = sorted(lists[self.topic, OL.curationRule], key=position)
         features = lists[self.topic, OL.featureQuery]
-        setup = Setup(
+        setup = TopicSetup(
             tuple(sorted(map(value_of, lists[self.topic, OL.keyword]))),
             tuple(word(rule, RDFS.comment) for rule in rules),
             word(self.topic, OL.ranker),

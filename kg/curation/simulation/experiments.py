@@ -12,7 +12,7 @@ import pandas as pd
 
 from kg.curation import listings
 from kg.curation.ledger.inheritance import NO, UNREAD, YES, Labels, contradictions, settle
-from kg.curation.ledger.record import METHODS, Setup
+from kg.curation.ledger.record import METHODS, TopicSetup
 from kg.curation.ranking.corpus import Corpus
 from kg.curation.ranking.ranker import Ranker
 from kg.curation.ranking.stopping import SAMPLE_SIZE, draw, estimate
@@ -60,7 +60,7 @@ class Simulator:
     """Simulated curation of one topic. Rankers get its keywords, and never the key."""
 
     def __init__(
-        self, corpus: Corpus, setup: Setup, answers: Labels, ranker: Callable[[str], Ranker]
+        self, corpus: Corpus, setup: TopicSetup, answers: Labels, ranker: Callable[[str], Ranker]
     ) -> None:
         self._corpus, self._setup, self._ranker = corpus, setup, ranker
         self._hierarchy = corpus.hierarchy
@@ -214,7 +214,7 @@ class Simulator:
         start: Start = 1,
         seed: int = 0,
         cross_check: Names | None = None,
-    ) -> study.Study:
+    ) -> study.PaperResults:
         """Repeat the study of Fan et al., with their batches.
 
         Args:
@@ -228,9 +228,8 @@ class Simulator:
 
         Examples:
             >>> simulator = kg.Topic.create(graph, "lipid", template="lipid").simulator()
-            >>> simulator.paper(start="1/1")
-            Traceback (most recent call last):
-            X
+            >>> sorted(simulator.paper(start="1/1").tables)
+            ['curves', 'table2', 'table4', 'table5', 'table6']
         """
         ranker, keywords = self._method(method), self._method(KEYWORDS_ONLY)
         starts = {1: self._start(start, seed)} | {n: self._start(n, seed) for n in STARTS}
@@ -250,4 +249,4 @@ class Simulator:
             )
         runs = dict(zip(jobs, self._runs(list(jobs.values())), strict=True))
         tables = study.tables(self._corpus, self._setup.keywords, self._key, starts, runs) | tables
-        return study.Study(tables)
+        return study.PaperResults(tables)

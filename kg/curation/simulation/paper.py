@@ -103,7 +103,7 @@ def tables(
 
 
 @dataclass(frozen=True)
-class Study:
+class PaperResults:
     """`tables` are table2, table4, table5, table6, curves and, if asked for, cross_check."""
 
     tables: Mapping[str, pd.DataFrame]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from kg.curation.status import Status
+    from kg.curation.status import TopicStatus
 
 LEFT, RIGHT, TOP, BOTTOM = 44, 290, 10, 130
 MOST_POINTS = 250
@@ -17,7 +17,7 @@ class Curve(NamedTuple):
     levels: list[tuple[str, float]]
 
 
-def draw(status: "Status") -> Curve:
+def draw(status: "TopicStatus") -> Curve:
     found, left = [0, *status.found], status.estimate
     totals = {"estimated total": left.remaining, "upper bound": left.high} if left else {}
     totals = {name: status.yes + remaining for name, remaining in totals.items()}
