@@ -52,19 +52,20 @@ def apply(
 ) -> pd.DataFrame:
     """The calls. GO Engine also links the proteins with each other, if it may search."""
     if isinstance(model, DefaultMethod):
-        with _threads(search.threads):
+        with _workers(search.threads, "threading"):
             return model.annotate(proteins, hits, vocabularies, listing)
     sequences = [protein.sequence for protein in proteins]
     mutual = search(sequences, sequences) if may_search and len(proteins) > 1 else hit_table([])
-    with _threads(search.threads):
+    # The aligner holds Python's global lock, so threads would take turns.
+    with _workers(search.threads, "loky"):
         return model.annotate(proteins, hits, mutual, subjects, vocabularies, listing)
 
 
 @contextmanager
-def _threads(count: int | None) -> Iterator[None]:
+def _workers(count: int | None, backend: str) -> Iterator[None]:
     """Go on with the cores that the search had, unless the caller has chosen workers."""
     if get_active_backend()[1] is not None:
         yield
         return
-    with parallel_config(backend="threading", n_jobs=count or -1), threadpool_limits(1):
+    with parallel_config(backend=backend, n_jobs=count or -1), threadpool_limits(1):
         yield

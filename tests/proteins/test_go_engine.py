@@ -37,10 +37,16 @@ def test_global_identity_agrees_with_biopythons_alignments():
     ]
     found = global_identities([first, *others], np.zeros(12, int), np.arange(1, 13))
     for other, identity in zip(others, found, strict=True):
-        best = aligner.align(first, other)[0]
-        columns = list(zip(best[0], best[1], strict=True))
-        similar = sum("-" not in pair and blosum[pair] >= 0 for pair in columns)
-        assert identity == pytest.approx(100 * similar / len(columns), abs=1.5)
+        best = [list(zip(*rows, strict=True)) for rows in aligner.align(first, other)]
+        similar = max(sum("-" not in p and blosum[p] >= 0 for p in columns) for columns in best)
+        assert identity == 100 * similar // min(map(len, best))
+
+
+def test_pairs_keep_their_identity_in_any_order_and_block(monkeypatch):
+    monkeypatch.setattr("kg.proteins.go_engine.identity.PAIRS_A_BLOCK", 1)
+    sequences = ["WWCCHHKKLL", "WWCCH", "WWUUHHKK"]
+    found = global_identities(sequences, np.array([0, 2, 1, 0]), np.array([1, 0, 0, 0]))
+    assert found.tolist() == [50, 80, 50, 100]
 
 
 def test_identity_counts_conservative_changes_and_end_gaps():

@@ -1,81 +1,75 @@
-"""GO Engine's global identity: Needleman-Wunsch with BLOSUM62, by Opal's SIMD aligner."""
+"""GO Engine's global identity: Needleman-Wunsch with BLOSUM62, by Biopython's aligner."""
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import pairwise
+from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kg.learning.blocks import run_blocks
+from kg.learning.blocks import even_blocks, run_blocks
 from kg.proteins.search.batches import searchable
 
 GAP_OPEN, GAP_EXTEND = 11, 1
-# Tracing an alignment back costs ten times as much as scoring it. So scores are multiplied by
-# this, and each column to be counted adds 1: the count is then the remainder of the score.
-SCALE = 8192
-QUERIES_A_BLOCK = 200
-
-Task = tuple[str, list[str]]
+# Tracing an alignment back is slow, and needs memory for each pair of residues. So columns are
+# counted in two digits of this base, below the score's own digits.
+BASE = 8192
+PAIRS_A_BLOCK = 1000
 
 
 def global_identities(
     sequences: Sequence[str], first: NDArray, second: NDArray, floor: float = 0
 ) -> NDArray:
-    """Percent of the alignment's columns, gaps included, that score zero or more.
+    """Whole percent of the alignment's columns, gaps included, that score zero or more.
 
-    Pairs should be grouped by `first`. A pair that cannot reach `floor` percent gets 0, and so
-    does one in which both sequences have over 8,191 residues.
+    A pair that does not reach `floor` percent gets 0, and so does one in which both sequences
+    have over 8,191 residues.
     """
-    lengths = np.array([len(residues) for residues in sequences])
-    shorter, longer = np.sort([lengths[first], lengths[second]], axis=0)
-    pairs = np.flatnonzero((100 * shorter >= floor * longer) & (shorter < SCALE))
-    bounds = [*np.flatnonzero(np.diff(first[pairs], prepend=-1)), len(pairs)]
-    tasks = [
-        (sequences[first[pairs[start]]], [sequences[other] for other in second[pairs[start:stop]]])
-        for start, stop in pairwise(bounds)
+    # The order within a pair makes no difference, so mutual hits are aligned once.
+    pairs = [
+        tuple(sorted((sequences[one], sequences[other])))
+        for one, other in zip(first, second, strict=True)
     ]
-    blocks = [tasks[at : at + QUERIES_A_BLOCK] for at in range(0, len(tasks), QUERIES_A_BLOCK)]
-    identities = np.zeros(len(first))
-    identities[pairs] = [
-        value for block in run_blocks(_block, blocks, "Aligning") for value in block
-    ]
-    return np.where(identities >= floor, identities, 0)
+    distinct = list(dict.fromkeys(pairs))
+    blocks = [distinct[block] for block in even_blocks(len(distinct), PAIRS_A_BLOCK)]
+    found = chain.from_iterable(run_blocks(partial(_identities, floor), blocks, "Aligning"))
+    identities = dict(zip(distinct, found, strict=True))
+    return np.array([identities[pair] for pair in pairs], int)
+
+
+def _identities(floor: float, pairs: Sequence[tuple[str, str]]) -> list[int]:
+    return [_identity(searchable(first), searchable(second), floor) for first, second in pairs]
+
+
+def _identity(first: str, second: str, floor: float) -> int:
+    """Among the best alignments: the most similar columns, over the fewest columns."""
+    shorter, longer = sorted((len(first), len(second)))
+    if 100 * shorter < floor * longer or shorter >= BASE:
+        return 0
+    similar, paired = _columns(first, second, count_similar=True)
+    identity, at_most = 100 * similar // (shorter + longer - paired), 100 * similar // longer
+    # An equally good alignment may pair more residues. It is sought only if that could matter.
+    if at_most > identity and at_most >= floor:
+        _, paired = _columns(first, second, count_similar=False)
+        identity = 100 * similar // (shorter + longer - paired)
+    return identity if identity >= floor else 0
+
+
+def _columns(first: str, second: str, *, count_similar: bool) -> tuple[int, int]:
+    """How many columns of a best alignment score zero or more, and how many have no gap."""
+    return divmod(int(_aligner(count_similar).score(first, second)) % BASE**2, BASE)
 
 
 @cache
-def _aligners() -> list[Any]:
-    """One counts the columns that score zero or more, the other all without a gap."""
-    from pyopal import Aligner
-    from scoring_matrices import ScoringMatrix
+def _aligner(count_similar: bool) -> Any:
+    from Bio.Align import PairwiseAligner, substitution_matrices
 
-    blosum = ScoringMatrix.from_name("BLOSUM62")
-    scores = np.array(blosum)
-    matrices = (
-        ScoringMatrix(scores * SCALE + counted, alphabet=blosum.alphabet)
-        for counted in (scores >= 0, 1)
+    blosum = substitution_matrices.load("BLOSUM62")
+    similar = (np.asarray(blosum) >= 0) & count_similar
+    return PairwiseAligner(
+        mode="global",
+        substitution_matrix=blosum * BASE**2 + similar * BASE + 1,
+        open_gap_score=-GAP_OPEN * BASE**2,
+        extend_gap_score=-GAP_EXTEND * BASE**2,
     )
-    gaps = {"gap_open": GAP_OPEN * SCALE, "gap_extend": GAP_EXTEND * SCALE}
-    return [Aligner(matrix, **gaps) for matrix in matrices]
-
-
-def _block(tasks: Sequence[Task]) -> list[float]:
-    from pyopal import Database
-
-    identities: list[float] = []
-    for query, others in tasks:
-        database = Database(list(map(searchable, others)), alphabet=_aligners()[0].alphabet)
-        similar, paired = (
-            np.array(
-                [
-                    found.score
-                    for found in aligner.align(searchable(query), database, algorithm="nw")
-                ]
-            )
-            % SCALE
-            for aligner in _aligners()
-        )
-        columns = len(query) + np.array([len(other) for other in others]) - paired
-        identities.extend(100 * similar / columns)
-    return identities
