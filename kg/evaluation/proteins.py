@@ -13,12 +13,13 @@ from kg.formats.files import File
 from kg.formats.sequences.files import Sequences
 from kg.graph.ontology.hierarchy import ones
 from kg.graph.proposal import ShownAsTable
+from kg.learning.listing import LOWEST_SCORE, chosen_method
 from kg.learning.metrics.scored_terms import score_matrix
 from kg.learning.plots import draw_curves, new_figure, save_figure
 from kg.learning.study import Study
 from kg.progress import counted, log
 from kg.proteins import methods
-from kg.proteins.calls import LOWEST_SCORE, MIN_SCORE, Listing
+from kg.proteins.default.method import shortlist
 from kg.proteins.go_engine.method import GoEngine, informative, input_annotations
 from kg.proteins.go_engine.text import LOCALISATION
 from kg.proteins.queries import Files, read_queries
@@ -148,7 +149,7 @@ def evaluate_proteins(
         1     CC     10
         2     MF      9
     """
-    method = methods.chosen(method)
+    method = chosen_method(method, methods.METHODS)
     if (targets is None) != (truth is None) or (xrefs and targets is None):
         raise InputError("Give --targets and --truth together. --xrefs are those of the targets.")
     if sample is not None and sample < 1:
@@ -189,12 +190,11 @@ def evaluate_proteins(
     hits = finder([protein.sequence for protein in proteins], whole.sequences)
     hits = hit_table(hits[~hits.subject.isin(held)])
     # The hidden proteins' NOT annotations are hidden too.
-    bans = sources.banned(proteins, negations=False)
-    listing = Listing(hierarchy, *bans, sources.vague, all_terms=True, min_score=LOWEST_SCORE)
+    listing = sources.listing(proteins, LOWEST_SCORE, negations=False)
     calls = methods.apply(model, proteins, whole.proteins, hits, finder, vocabularies, listing)
     listed = scores = score_matrix(calls["query"], calls.term, calls.score, answers.shape)
     if not isinstance(model, GoEngine):
-        short = replace(listing, min_score=MIN_SCORE).shortlist(calls)
+        short = shortlist(calls, replace(listing, min_score=methods.MIN_SCORE, limit=methods.LIMIT))
         listed = score_matrix(short["query"], short.term, short.score, answers.shape)
     result = ProteinEvaluation(
         measures.accuracy(listed, answers, hierarchy),

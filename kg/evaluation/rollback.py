@@ -17,13 +17,14 @@ from kg.formats.files import File
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.hierarchy import Hierarchy, binary
 from kg.graph.proposal import Proposal
+from kg.learning.listing import LOWEST_SCORE
 from kg.learning.metrics.cafa import best_points, cafa_curves, information_accretion
 from kg.learning.metrics.foresight import TOP, Foresight
 from kg.learning.study import Study
 from kg.learning.term_sets import keep_terms, sizes
 from kg.prediction.baselines import cooccurrence_scores, frequency_scores
 from kg.prediction.cross_validation import random_neighbours, shuffled
-from kg.prediction.default import LEAST_SCORED, default_calls
+from kg.prediction.default import default_calls
 from kg.prediction.itss import Itss, itss_calls, vote_shares
 from kg.prediction.training import Training
 from kg.progress import counted, log
@@ -230,8 +231,10 @@ def _scores(
 ) -> sparse.csr_array:
     past = training.matrix
     if method == "default":
-        select = training.selection(LEAST_SCORED, known=past)
-        return default_calls(training.model(estimator), genes, select, 0).matrix(past.direct.shape)
+        listing = training.listing(LOWEST_SCORE, known=past)
+        return default_calls(training.model(estimator), genes, listing, past, 0).matrix(
+            past.direct.shape
+        )
     if method == "frequency":
         return frequency_scores(past.propagated, genes)
     if method == "cooccurrence":
@@ -240,5 +243,7 @@ def _scores(
         count = len(past.genes)
         return vote_shares(random_neighbours(count, count, itss.k, seed), past.direct)
     direct = shuffled(past.direct, seed) if method == "shuffled" else past.direct
-    select = training.selection(1 / itss.k, known=past)
-    return itss_calls(itss, training.similarity, direct, genes, select, 0).matrix(direct.shape)
+    listing = training.listing(1 / itss.k, known=past)
+    return itss_calls(itss, training.similarity, direct, genes, listing, past, 0).matrix(
+        direct.shape
+    )

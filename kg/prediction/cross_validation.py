@@ -14,7 +14,7 @@ from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
 from kg.learning.blocks import nearest, run_blocks
 from kg.learning.metrics.scored_terms import keep, rows_of, score_matrix, values_at, without
 from kg.prediction.itss import vote_shares
-from kg.prediction.knowledge import only_rows
+from kg.prediction.snapshot import only_rows
 from kg.similarity.reciprocal import ReciprocalPairs
 from kg.similarity.terms import TermSimilarity
 

@@ -10,10 +10,10 @@ from scipy import sparse
 
 from kg.learning.metrics.scored_terms import rows_of
 from kg.learning.term_sets import compact
-from kg.prediction.knowledge import Knowledge, only_rows
+from kg.prediction.snapshot import Snapshot, only_rows
 
 # Imagined genes without the term, so that two of two counts for less than twenty of twenty.
-_DOUBT = 2
+_PSEUDOCOUNT = 2
 
 
 class Strongest(NamedTuple):
@@ -47,7 +47,7 @@ class Cues:
         members = members[places]
         sizes = np.diff(members.indptr)
         shares = members @ votes
-        shares.data /= np.repeat(sizes + _DOUBT - 1, np.diff(shares.indptr))
+        shares.data /= np.repeat(sizes + _PSEUDOCOUNT - 1, np.diff(shares.indptr))
         return cls(held, shares, sizes, places, voters)
 
     def of(self, genes: slice) -> "Cues":
@@ -85,17 +85,17 @@ class Cues:
     def tally(self, found: Strongest) -> tuple[NDArray, NDArray]:
         """How many of each best cue's genes have the term, and how many genes it has."""
         sizes = np.append(self.sizes, np.int64(0))[found.cue]
-        return np.rint(found.share * (sizes + _DOUBT - 1)).astype(int), sizes
+        return np.rint(found.share * (sizes + _PSEUDOCOUNT - 1)).astype(int), sizes
 
 
-def count_cues(known: Knowledge, genes: NDArray) -> dict[str, Cues]:
+def count_cues(snapshot: Snapshot, genes: NDArray) -> dict[str, Cues]:
     """Every kind of cue that these genes have."""
-    shared = {"paper": known.papers, "source": known.sources, "name": known.names}
-    count = partial(Cues.count, votes=known.votes, voters=int(known.voters.sum()))
+    shared = {"paper": snapshot.papers, "source": snapshot.sources, "name": snapshot.names}
+    count = partial(Cues.count, votes=snapshot.votes, voters=int(snapshot.voters.sum()))
     return {
-        "term": count(known.direct[genes], known.holders),
+        "term": count(snapshot.direct[genes], snapshot.holders),
         **{
-            kind: count(held[genes], only_rows(held, known.voters).T.tocsr())
+            kind: count(held[genes], only_rows(held, snapshot.voters).T.tocsr())
             for kind, held in shared.items()
         },
     }

@@ -1,4 +1,4 @@
-"""Candidate terms for genes, and the numbers by which the default predictor judges each."""
+"""Candidate terms for genes, and the numbers by which the default predictor scores each."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
@@ -10,14 +10,14 @@ from scipy import sparse
 from kg.learning.blocks import best_places, even_blocks
 from kg.learning.metrics.scored_terms import rows_of
 from kg.prediction.cues import Cues, Strongest, count_cues
-from kg.prediction.knowledge import Knowledge, unit_rows
+from kg.prediction.snapshot import Snapshot, unit_rows
 
 WIDE, CLOSE = 60, 10
 _FEWEST, _PER_TERM, _MOST = 40, 15, 500
 _BLOCK_CELLS = 1 << 21
 
 # Says which of some pairs of a gene and a term to keep.
-Sieve = Callable[[NDArray, NDArray], NDArray]
+PairFilter = Callable[[NDArray, NDArray], NDArray]
 
 
 class Candidates(NamedTuple):
@@ -33,9 +33,9 @@ class Candidates(NamedTuple):
     strongest: Mapping[str, Strongest]
 
 
-def _neighbours(known: Knowledge, genes: NDArray, count: int) -> tuple[NDArray, NDArray]:
+def _neighbours(snapshot: Snapshot, genes: NDArray, count: int) -> tuple[NDArray, NDArray]:
     """Gene by rank: the most similar other genes, and their cosines. Unfilled ranks have 0."""
-    cosines = (known.profiles[genes] @ known.voter_profiles).toarray()
+    cosines = (snapshot.profiles[genes] @ snapshot.voter_profiles).toarray()
     cosines[np.arange(len(genes)), genes] = 0
     places, scores = np.zeros((len(genes), count), np.intp), np.zeros((len(genes), count), "f")
     for gene, row in enumerate(cosines):
@@ -45,46 +45,46 @@ def _neighbours(known: Knowledge, genes: NDArray, count: int) -> tuple[NDArray, 
 
 
 def candidate_blocks(
-    known: Knowledge, genes: NDArray, sieve: Sieve | None = None
+    snapshot: Snapshot, genes: NDArray, sample: PairFilter | None = None
 ) -> Iterator[tuple[NDArray, dict[str, Cues], Candidates]]:
     """The genes a few at a time, with their cues and their candidates."""
-    if not len(genes) or not len(known.terms):
+    if not len(genes) or not len(snapshot.terms):
         return
-    counted = count_cues(known, genes)
-    for block in even_blocks(len(genes), _BLOCK_CELLS // len(known.terms)):
+    counted = count_cues(snapshot, genes)
+    for block in even_blocks(len(genes), _BLOCK_CELLS // len(snapshot.terms)):
         cues = {kind: found.of(block) for kind, found in counted.items()}
-        yield genes[block], cues, _candidates(known, genes[block], cues, sieve)
+        yield genes[block], cues, _candidates(snapshot, genes[block], cues, sample)
 
 
 def _candidates(
-    known: Knowledge, genes: NDArray, cues: Mapping[str, Cues], sieve: Sieve | None
+    snapshot: Snapshot, genes: NDArray, cues: Mapping[str, Cues], sample: PairFilter | None
 ) -> Candidates:
     """The likeliest new terms of a block of genes, whose cues are given."""
-    own, direct = known.known[genes], known.direct[genes]
-    places, cosines = _neighbours(known, genes, WIDE)
-    partners = known.partners[genes]
-    partner_votes = (partners @ known.known).toarray()
+    own, direct = snapshot.propagated[genes], snapshot.direct[genes]
+    places, cosines = _neighbours(snapshot, genes, WIDE)
+    partners = snapshot.partners[genes]
+    partner_votes = (partners @ snapshot.propagated).toarray()
     shares = {kind: found.mean() for kind, found in cues.items()}
-    shares["wide"] = _vote(known, places, cosines**2)
-    shares["close"] = _vote(known, places[:, :CLOSE], cosines[:, :CLOSE] ** 4)
+    shares["wide"] = _vote(snapshot, places, cosines**2)
+    shares["close"] = _vote(snapshot, places[:, :CLOSE], cosines[:, :CLOSE] ** 4)
     shares["partner"] = partner_votes / (np.diff(partners.indptr)[:, None] + np.float32(2))
-    linked = (own @ known.reach).toarray()
+    linked = (own @ snapshot.reach).toarray()
 
-    promise = shares["term"] * 2 + shares["wide"] + np.float32(0.2) * (linked > 0)
+    priority = shares["term"] * 2 + shares["wide"] + np.float32(0.2) * (linked > 0)
     for kind in ("paper", "source", "name", "partner"):
-        promise += shares[kind] * np.float32(0.5)
+        priority += shares[kind] * np.float32(0.5)
     # A rare term's few votes say more than a common term's many.
-    promise *= (known.frequency + np.float32(0.002)) ** np.float32(-0.25)
-    promise[rows_of(own), own.indices] = 0
+    priority *= (snapshot.frequency + np.float32(0.002)) ** np.float32(-0.25)
+    priority[rows_of(own), own.indices] = 0
     wanted = np.minimum(_FEWEST + _PER_TERM * np.diff(direct.indptr), _MOST)
     chosen = [
         np.sort(best_places(row, count)) if size else np.empty(0, np.intp)
-        for row, count, size in zip(promise, wanted, np.diff(own.indptr), strict=True)
+        for row, count, size in zip(priority, wanted, np.diff(own.indptr), strict=True)
     ]
     rows = np.repeat(np.arange(len(genes)), [len(terms) for terms in chosen])
     terms = np.concatenate(chosen)
-    if sieve:
-        kept = sieve(genes[rows], terms)
+    if sample:
+        kept = sample(genes[rows], terms)
         rows, terms = rows[kept], terms[kept]
 
     columns = [_scale(share[rows, terms]) for share in shares.values()]
@@ -94,8 +94,8 @@ def _candidates(
         columns.append(np.log1p(found.tally(best)[1]) * (best.share > 0))
     columns += [np.log1p(partner_votes[rows, terms]), np.log1p(linked[rows, terms])]
     columns += [cosines[rows, 0], cosines[rows, CLOSE - 1]]
-    columns += _position(known, own, direct, rows, terms)
-    traits = known.gene_traits[genes[rows]], known.term_traits[terms]
+    columns += _position(snapshot, own, direct, rows, terms)
+    traits = snapshot.gene_traits[genes[rows]], snapshot.term_traits[terms]
     features = np.vstack([*columns, *(part.T for part in traits)], dtype=np.float32).T
     return Candidates(
         rows, terms, features, np.where(cosines > 0, places, -1)[:, :CLOSE], strongest
@@ -106,15 +106,19 @@ def _scale(shares: NDArray) -> NDArray:
     return np.log(shares + np.float32(0.005))
 
 
-def _vote(known: Knowledge, places: NDArray, weights: NDArray) -> NDArray:
+def _vote(snapshot: Snapshot, places: NDArray, weights: NDArray) -> NDArray:
     weights = weights / (weights.sum(axis=1, keepdims=True) + np.float32(1e-6))
     layout = weights.ravel(), places.ravel(), np.arange(len(places) + 1) * places.shape[1]
-    ballots = sparse.csr_array(layout, shape=(len(places), known.known.shape[0]))
-    return (ballots @ known.known).toarray()
+    ballots = sparse.csr_array(layout, shape=(len(places), snapshot.propagated.shape[0]))
+    return (ballots @ snapshot.propagated).toarray()
 
 
 def _position(
-    known: Knowledge, own: sparse.csr_array, direct: sparse.csr_array, rows: NDArray, terms: NDArray
+    snapshot: Snapshot,
+    own: sparse.csr_array,
+    direct: sparse.csr_array,
+    rows: NDArray,
+    terms: NDArray,
 ) -> list[NDArray]:
     """Where each candidate lies in the ontology, seen from its gene's terms."""
     has = own.toarray() + 2 * direct.toarray()
@@ -126,20 +130,24 @@ def _position(
         return [np.bincount(pair, m[state, related.indices], len(rows)) for m in measures]
 
     def by_state(unknown: NDArray | int, implied: NDArray | int, stated: NDArray | int) -> NDArray:
-        table = np.zeros((4, len(known.terms)), np.float32)
+        table = np.zeros((4, len(snapshot.terms)), np.float32)
         table[0], table[1], table[3] = unknown, implied, stated
         return table
 
     held, missing = by_state(0, 1, 1), by_state(1, 0, 0)
-    bits = by_state(known.accretion, 0, 0), by_state(0, known.accretion, known.accretion)
+    bits = by_state(snapshot.accretion, 0, 0), by_state(0, snapshot.accretion, snapshot.accretion)
     counts = [
-        *along(known.ancestors, missing, *bits, by_state(0, 0, -np.log(known.frequency + 1e-4))),
-        *along(known.parents, held, missing),
-        *along(known.links, held, missing),
+        *along(
+            snapshot.ancestors, missing, *bits, by_state(0, 0, -np.log(snapshot.frequency + 1e-4))
+        ),
+        *along(snapshot.parents, held, missing),
+        *along(snapshot.links, held, missing),
     ]
-    siblings = (own @ known.parents @ known.parents.T).toarray()[rows, terms]
-    spoken = unit_rows(direct @ known.wording, np.ones(known.wording.shape[1])).toarray()
-    label = known.wording[terms]
+    siblings = (own @ snapshot.parents @ snapshot.parents.T).toarray()[rows, terms]
+    spoken = unit_rows(
+        direct @ snapshot.label_words, np.ones(snapshot.label_words.shape[1])
+    ).toarray()
+    label = snapshot.label_words[terms]
     pair = rows_of(label)
     said = spoken[rows[pair], label.indices]
     return [

@@ -14,8 +14,8 @@ from kg.errors import InputError
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.hierarchy import Hierarchy, ones, row_of
 from kg.learning.blocks import Neighbours, nearest
+from kg.learning.listing import SHARE_OF_BEST, Calls, Listing
 from kg.learning.metrics.scored_terms import rows_of, values_at
-from kg.prediction.calls import Calls, Selection
 from kg.prediction.reasons import gene_name
 from kg.similarity.information import descendant_content
 from kg.similarity.reciprocal import THRESHOLD, ReciprocalPairs
@@ -71,17 +71,19 @@ def itss_calls(
     similarity: TermSimilarity,
     direct: sparse.csr_array,
     genes: NDArray,
-    select: Selection,
+    listing: Listing,
+    matrix: AnnotationMatrix,
     detail: int,
 ) -> Calls:
     """`detail` 1 names the neighbours that voted, and more also names the terms they share."""
     pairs = ReciprocalPairs(similarity, direct[genes], direct, settings.threshold)
     found = nearest(pairs, settings.k, query_groups=genes)
-    chosen = select.shortened(select.allowed(genes, vote_shares(found.places, direct)))
-    evidence = _evidence(chosen, found, direct, select.matrix) if detail else []
+    allowed = listing.allowed(genes, vote_shares(found.places, direct))
+    chosen = listing.shortened(allowed, SHARE_OF_BEST)
+    evidence = _evidence(chosen, found, direct, matrix) if detail else []
     rows = rows_of(chosen)
     if detail > 1:
-        shared = {row: _shared(pairs, row, found, select.matrix) for row in np.unique(rows)}
+        shared = {row: _shared(pairs, row, found, matrix) for row in np.unique(rows)}
         evidence = [f"{text}; {shared[row]}" for text, row in zip(evidence, rows, strict=True)]
     return Calls(genes[rows], chosen.indices, chosen.data, evidence)
 

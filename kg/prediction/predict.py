@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 from kg.errors import InputError
 from kg.formats.annotations.evidence import Choice
 from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.learning.listing import LOWEST_SCORE, Calls, chosen_method
 from kg.learning.metrics.scored_terms import check_listing, too_general
 from kg.learning.names import Names, examples, find_genes, listed
 from kg.learning.prediction_output import WritablePredictions
+from kg.learning.prediction_table import finished, term_columns, texts_at
 from kg.learning.study import Study
-from kg.prediction.calls import Calls
-from kg.prediction.default import LEAST_LISTED, LEAST_SCORED, default_calls
+from kg.prediction.default import MIN_SCORE, default_calls
 from kg.prediction.itss import Itss, itss_calls
 from kg.prediction.stacking import UNCALIBRATED
 from kg.prediction.training import Training
-from kg.progress import counted, log
+from kg.progress import log
 from kg.vocab import DEFAULT_RELATIONS
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def predict(
     impossible in the gene's taxon is never listed. `estimator` is a scikit-learn classifier for
     the default method; `k`, `threshold` and `cutoff` belong to ITSS.
     """
-    method = method.lower()
+    method = chosen_method(method, METHODS)
     check_listing(min_score, limit)
     _check(method, estimator, {"k": k, "threshold": threshold, "cutoff": cutoff})
     itss = Itss.given(k, threshold)
@@ -78,32 +79,32 @@ def predict(
     if method == "itss":
         usual = 1 / itss.k if all_terms and cutoff is None else confident
     else:
-        usual = LEAST_SCORED if all_terms else LEAST_LISTED
-    select = training.selection(
+        usual = LOWEST_SCORE if all_terms else MIN_SCORE
+    listing = training.listing(
         usual if min_score is None else min_score, None if all_terms else limit
     ).within(wanted)
-    settings = {"min_score": select.least, "limit": select.limit, "aspect": aspect}
+    settings = {"min_score": listing.min_score, "limit": listing.limit, "aspect": aspect}
     detail = 1 if all_terms else _REASONS
     if method == "itss":
-        calls = itss_calls(itss, training.similarity, study.direct, places, select, detail)
+        calls = itss_calls(
+            itss, training.similarity, study.direct, places, listing, training.matrix, detail
+        )
         settings |= {"k": itss.k, "threshold": itss.threshold}
     else:
         model = training.model(estimator)
         if model.calibrated_on == UNCALIBRATED:
             log.warning("Too few annotations to calibrate on: the scores only rank the terms.")
-        calls = default_calls(model, places, select, detail)
+        calls = default_calls(model, places, listing, training.matrix, detail)
         settings["calibrated_on"] = model.calibrated_on
         if estimator is not None:
             settings["estimator"] = " ".join(repr(estimator).split())
 
     provenance = training.provenance(f"predict {method}", settings)
-    table, run = _table(calls, training.matrix, places), str(provenance)
-    covered = f"{table.gene.nunique():,} of {counted(len(places), 'gene')}"
-    log.info("%s for %s, by %s.", counted(len(table), "prediction"), covered, run)
+    table = finished(_table(calls, training.matrix, places), len(places), provenance, all_terms)
     if table.empty and len(places) and not all_terms:
-        log.info("No term scores %s. Give a lower --min-score, or --all.", select.least)
+        log.info("No term scores %s. Give a lower --min-score, or --all.", listing.min_score)
     return WritablePredictions(
-        table if all_terms else table.assign(run=run),
+        table,
         provenance,
         graph=graph,
         hierarchy=training.hierarchy,
@@ -113,8 +114,6 @@ def predict(
 
 
 def _check(method: str, estimator: Any, of_itss: dict[str, Any]) -> None:
-    if method not in METHODS:
-        raise InputError(f"There is no method {method}. Use {' or '.join(METHODS)}.")
     if method == "itss" and estimator is not None:
         raise InputError("ITSS takes no estimator. Use the default method.")
     if method != "itss" and (given := [name for name, v in of_itss.items() if v is not None]):
@@ -135,20 +134,13 @@ def _table(calls: Calls, matrix: AnnotationMatrix, asked: NDArray) -> pd.DataFra
     turn = np.zeros(len(matrix.genes), np.intp)
     turn[asked] = np.arange(len(asked))
     order = np.lexsort((calls.terms, -calls.scores, turn[calls.genes]))
-    genes, terms, hierarchy = calls.genes[order], calls.terms[order], matrix.hierarchy
-
-    def column(values: Any, places: NDArray) -> Any:
-        used, which = np.unique(places, return_inverse=True)
-        return pd.array([str(values[place]) for place in used], "str").take(which)
-
+    genes = calls.genes[order]
     return pd.DataFrame(
         {
-            "gene": column(matrix.genes, genes),
-            "term": column(hierarchy.terms, terms),
-            "label": column(hierarchy.labels, terms),
-            "aspect": column(hierarchy.aspects, terms),
+            "gene": texts_at(matrix.genes, genes),
+            **term_columns(matrix.hierarchy, calls.terms[order]),
             "score": calls.scores[order],
             "evidence": pd.array(np.array(calls.evidence, object)[order], "str"),
-            "symbol": column(matrix.symbols, genes),
+            "symbol": texts_at(matrix.symbols, genes),
         }
     )

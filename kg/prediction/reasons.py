@@ -47,7 +47,7 @@ class Explainer:
         found: Candidates,
         chosen: NDArray,
     ) -> None:
-        self._model, self._matrix, self._known = model, matrix, model.knowledge
+        self._model, self._matrix, self._snapshot = model, matrix, model.snapshot
         self._genes, self._found, self._chosen = genes, found, chosen
         self._rows, self._terms = found.rows[chosen], found.terms[chosen]
 
@@ -60,14 +60,14 @@ class Explainer:
         reasons = [
             *(self._shared(kind, found) for kind, found in cues.items()),
             self._among(similar, "most similar genes"),
-            self._among(self._known.partners[self._genes], "with/from partners"),
+            self._among(self._snapshot.partners[self._genes], "with/from partners"),
             self._linked(),
         ]
         strengths = np.array([reason.strength for reason in reasons])
         told = np.full((most, len(self._rows)), "", object)
         for rank, choice in enumerate(np.argsort(-strengths, axis=0, kind="stable")[:most]):
             # A further reason must say more than that the term is common.
-            least = self._known.frequency[self._terms] if rank else 0
+            least = self._snapshot.frequency[self._terms] if rank else 0
             for number, reason in enumerate(reasons):
                 pairs = np.flatnonzero((choice == number) & (reason.strength > least))
                 told[rank, pairs] = reason.tell(pairs)
@@ -76,11 +76,11 @@ class Explainer:
     def _shared(self, kind: str, cues: Cues) -> _Reason:
         best = Strongest(*(part[self._chosen] for part in self._found.strongest[kind]))
         counts, sizes = cues.tally(best)
-        others = sizes - self._known.voters[self._genes[self._rows]]
+        others = sizes - self._snapshot.voters[self._genes[self._rows]]
 
         def name(cue: int) -> str:
             if kind == "term":
-                return _term_name(self._matrix, self._known.terms[cue])
+                return _term_name(self._matrix, self._snapshot.terms[cue])
             text = self._model.cue_names[kind][cue]
             return f"'{text}'" if kind == "name" else text
 
@@ -95,12 +95,14 @@ class Explainer:
         return _Reason(best.share, tell)
 
     def _among(self, related: sparse.csr_array, who: str) -> _Reason:
-        counts = (related @ self._known.known).toarray()[self._rows, self._terms].astype(int)
+        counts = (
+            (related @ self._snapshot.propagated).toarray()[self._rows, self._terms].astype(int)
+        )
         sizes = np.diff(related.indptr)[self._rows]
 
         def tell(pairs: NDArray) -> list[str]:
             witnesses = _those_with(
-                related[self._rows[pairs]], self._known.known, self._terms[pairs]
+                related[self._rows[pairs]], self._snapshot.propagated, self._terms[pairs]
             )
             name = partial(gene_name, self._matrix)
             return [
@@ -112,13 +114,13 @@ class Explainer:
         return _Reason(counts / (sizes + 2), tell)
 
     def _linked(self) -> _Reason:
-        own = self._known.known[self._genes]
-        reached = (own @ self._known.reach).toarray()[self._rows, self._terms]
+        own = self._snapshot.propagated[self._genes]
+        reached = (own @ self._snapshot.reach).toarray()[self._rows, self._terms]
 
         def tell(pairs: NDArray) -> list[str]:
-            sources = _those_with(own[self._rows[pairs]], self._known.reach, self._terms[pairs])
-            rarest = [min(terms, key=self._known.frequency.__getitem__) for terms in sources]
-            names = [_term_name(self._matrix, self._known.terms[term]) for term in rarest]
+            sources = _those_with(own[self._rows[pairs]], self._snapshot.reach, self._terms[pairs])
+            rarest = [min(terms, key=self._snapshot.frequency.__getitem__) for terms in sources]
+            names = [_term_name(self._matrix, self._snapshot.terms[term]) for term in rarest]
             return [f"the ontology links its {name} to it or to a term below it" for name in names]
 
         return _Reason((reached > 0) * _LINK_STRENGTH, tell)

@@ -1,8 +1,8 @@
 """Fitting the default predictor: hide annotations, and learn which candidates come back.
 
-Learners see several pasts of the same file. Those without its newest rows teach what curators add,
-and those without random papers or random terms teach what belongs together. The mean log odds are
-calibrated on genes that no learner trained on.
+Base learners train on several masked copies of the same file. Masking its newest rows teaches what
+curators add, and masking random papers or random terms teaches what belongs together. The learners'
+mean log odds are calibrated on held-out genes.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,8 +21,8 @@ from kg.learning.calibration import Calibration
 from kg.learning.metrics.scored_terms import values_at
 from kg.learning.network import Network
 from kg.prediction.features import candidate_blocks
-from kg.prediction.knowledge import HABITS, Knowledge, gather
 from kg.prediction.records import Records
+from kg.prediction.snapshot import USAGE_TRAITS, Snapshot, take_snapshot
 from kg.vocab import PROTEIN_BINDING
 
 BY_DATE = "the newest annotations"
@@ -35,36 +35,36 @@ _NEGATIVES_KEPT = 0.25
 _FEWEST_POSITIVES = 20
 _DECAY, _EPOCHS = 0.4, 6
 
-Judge = Callable[[NDArray], NDArray]
+Learner = Callable[[NDArray], NDArray]
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """`calibrated_on` says which held-out annotations the scores are probabilities of."""
 
-    knowledge: Knowledge
+    snapshot: Snapshot
     cue_names: dict[str, list[str]]
-    judges: tuple[Network | Judge, ...]
+    learners: tuple[Network | Learner, ...]
     calibration: Calibration
     calibrated_on: str
 
     def scores(self, features: NDArray) -> NDArray:
-        return self.calibration(_log_odds(self.judges, features))
+        return self.calibration(_log_odds(self.learners, features))
 
 
-class _Plan(NamedTuple):
+class _Split(NamedTuple):
     """The rows to hide, the genes to train on, and the genes to calibrate on."""
 
     seed: int
     hidden: NDArray
-    pupils: NDArray
-    testers: NDArray
+    training: NDArray
+    held_out: NDArray
 
 
-class _Lesson(NamedTuple):
-    """Learners, if there was enough to learn from, and the cases kept back from them."""
+class _Fitted(NamedTuple):
+    """Learners, if there was enough to learn from, and the held-out cases that calibrate them."""
 
-    judges: list[Judge]
+    learners: list[Learner]
     features: NDArray
     answers: NDArray
 
@@ -82,57 +82,57 @@ def fit(
             f"{type(estimator).__name__} has no predict_proba. Pass a scikit-learn classifier "
             "that has, or wrap it in CalibratedClassifierCV."
         )
-    snapshot = partial(gather, records, genes=genes, hierarchy=hierarchy, links=links)
-    knowledge = snapshot(np.ones(len(records.gene), bool))
+    snapshot_of = partial(take_snapshot, records, genes=genes, hierarchy=hierarchy, links=links)
+    snapshot = snapshot_of(np.ones(len(records.gene), bool))
     wanted = records.term != hierarchy.index.get(PROTEIN_BINDING, -1)
     stated = ones(records.gene[wanted], records.term[wanted], (len(genes), len(hierarchy)))
-    pasts = [records.drawn_papers(_HIDDEN, 1), records.drawn_terms(_HIDDEN, 2)]
+    masks = [records.drawn_papers(_HIDDEN, 1), records.drawn_terms(_HIDDEN, 2)]
     if records.dated:
-        pasts = [records.latest(_HIDDEN), *pasts, records.latest(_HIDDEN_FAR_BACK)]
+        masks = [records.latest(_HIDDEN), *masks, records.latest(_HIDDEN_FAR_BACK)]
     else:
-        pasts = [records.drawn_terms(_HIDDEN, 0), *pasts]
+        masks = [records.drawn_terms(_HIDDEN, 0), *masks]
 
-    voters = np.random.default_rng(0).permutation(np.flatnonzero(knowledge.voters))
-    kept_back = min(_CALIBRATION_GENES, int(_CALIBRATION_SHARE * len(voters)))
-    pupils, testers = voters[kept_back:], voters[:kept_back]
-    # Each past gets its own genes, as far as there are enough.
-    shares = (np.roll(pupils, -n * _TRAINING_GENES)[:_TRAINING_GENES] for n in range(len(pasts)))
-    plans = [
-        _Plan(seed, hidden, share, testers[:0] if seed else testers)
-        for seed, (hidden, share) in enumerate(zip(pasts, shares, strict=True))
+    voters = np.random.default_rng(0).permutation(np.flatnonzero(snapshot.voters))
+    held_count = min(_CALIBRATION_GENES, int(_CALIBRATION_SHARE * len(voters)))
+    training, held_out = voters[held_count:], voters[:held_count]
+    # Each mask gets its own genes, as far as there are enough.
+    shares = (np.roll(training, -n * _TRAINING_GENES)[:_TRAINING_GENES] for n in range(len(masks)))
+    splits = [
+        _Split(seed, hidden, share, held_out[:0] if seed else held_out)
+        for seed, (hidden, share) in enumerate(zip(masks, shares, strict=True))
     ]
-    work = partial(_learn, snapshot, binary(stated @ hierarchy.ancestors), estimator)
-    lessons = list(run_blocks(work, plans, "Fitting the predictor"))
+    work = partial(_fit_split, snapshot_of, binary(stated @ hierarchy.ancestors), estimator)
+    fits = list(run_blocks(work, splits, "Fitting the predictor"))
 
-    judges = tuple(judge for lesson in lessons for judge in lesson.judges)
-    _, features, answers = lessons[0]
+    learners = tuple(learner for fitted in fits for learner in fitted.learners)
+    _, features, answers = fits[0]
     calibration, calibrated_on = Calibration.unchanged(), UNCALIBRATED
-    if judges and answers.sum() >= _FEWEST_POSITIVES:
-        calibration = Calibration.fit(_log_odds(judges, features), answers)
+    if learners and answers.sum() >= _FEWEST_POSITIVES:
+        calibration = Calibration.fit(_log_odds(learners, features), answers)
         calibrated_on = BY_DATE if records.dated else AT_RANDOM
     tagged = {"paper": records.references, "source": records.sources, "name": records.words}
     names = {kind: tags.names for kind, tags in tagged.items()}
-    return Model(knowledge, names, judges, calibration, calibrated_on)
+    return Model(snapshot, names, learners, calibration, calibrated_on)
 
 
-def _log_odds(judges: Sequence[Judge], features: NDArray) -> NDArray:
-    if not judges or not len(features):
+def _log_odds(learners: Sequence[Learner], features: NDArray) -> NDArray:
+    if not learners or not len(features):
         return features[:, 0]  # How often the term goes with the gene's terms.
-    return np.mean([judge(features) for judge in judges], axis=0) + np.log(_NEGATIVES_KEPT)
+    return np.mean([learner(features) for learner in learners], axis=0) + np.log(_NEGATIVES_KEPT)
 
 
-def _learn(
-    snapshot: Callable[[NDArray], Knowledge],
+def _fit_split(
+    snapshot_of: Callable[[NDArray], Snapshot],
     truth: sparse.csr_array,
     estimator: Any,
-    plan: _Plan,
-) -> _Lesson:
-    seed, hidden, pupils, testers = plan
-    past = snapshot(~hidden)
+    split: _Split,
+) -> _Fitted:
+    seed, hidden, training, held_out = split
+    masked = snapshot_of(~hidden)
     random = np.random.default_rng(seed)
 
     def confirmed(genes: NDArray, terms: NDArray) -> NDArray:
-        return values_at(truth, genes, past.terms[terms]) > 0
+        return values_at(truth, genes, masked.terms[terms]) > 0
 
     def cases(genes: NDArray, negatives: float) -> tuple[NDArray, NDArray]:
         def drawn(genes: NDArray, terms: NDArray) -> NDArray:
@@ -140,15 +140,15 @@ def _learn(
 
         parts = [
             (np.ascontiguousarray(found.features), confirmed(block[found.rows], found.terms))
-            for block, _, found in candidate_blocks(past, np.sort(genes), drawn)
+            for block, _, found in candidate_blocks(masked, np.sort(genes), drawn)
         ] or [(np.empty((0, 1)), np.empty(0, bool))]
         return np.vstack([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
 
-    judges = _judges(*cases(pupils, _NEGATIVES_KEPT), estimator, seed)
-    return _Lesson(judges, *cases(testers, 1))
+    learners = _fit_learners(*cases(training, _NEGATIVES_KEPT), estimator, seed)
+    return _Fitted(learners, *cases(held_out, 1))
 
 
-def _judges(features: NDArray, answers: NDArray, estimator: Any, seed: int) -> list[Judge]:
+def _fit_learners(features: NDArray, answers: NDArray, estimator: Any, seed: int) -> list[Learner]:
     if min(answers.sum(), (~answers).sum()) < _FEWEST_POSITIVES:
         return []
     if estimator is not None:
@@ -156,8 +156,8 @@ def _judges(features: NDArray, answers: NDArray, estimator: Any, seed: int) -> l
 
         return [partial(_estimator_log_odds, clone(estimator).fit(features, answers))]
     train = partial(Network.fit, answers=answers, seed=seed, decay=_DECAY, most_epochs=_EPOCHS)
-    # A term's habits can give away which term it is, so a second network does without them.
-    return [train(features), train(features[:, :-HABITS]).ignoring(HABITS)]
+    # How a term is used can give away which term it is, so a second network does without them.
+    return [train(features), train(features[:, :-USAGE_TRAITS]).ignoring(USAGE_TRAITS)]
 
 
 def _estimator_log_odds(estimator: Any, features: NDArray) -> NDArray:

@@ -15,12 +15,12 @@ from kg.graph.cache import fingerprint
 from kg.graph.ontology.hierarchy import ones
 from kg.graph.ontology.taxon_constraints import forbidden_terms
 from kg.graph.proposal import Provenance
+from kg.learning.listing import Listing
 from kg.learning.metrics.scored_terms import without
 from kg.learning.prediction_output import Product
 from kg.learning.storable import flatten, restore
 from kg.learning.study import Study
 from kg.prediction import stacking
-from kg.prediction.calls import Selection
 from kg.prediction.itss import lin
 from kg.prediction.records import Records
 from kg.progress import log
@@ -115,14 +115,15 @@ class Training:
         terms, targets = np.reshape(edges, (-1, 2)).T
         return without(ones(terms, targets, ancestors.shape), ancestors)
 
-    def selection(
-        self, least: float, limit: int | None = None, *, known: AnnotationMatrix | None = None
-    ) -> Selection:
+    def listing(
+        self, min_score: float, limit: int | None = None, *, known: AnnotationMatrix | None = None
+    ) -> Listing:
         """`known` has the annotations not to repeat: by default those of any evidence."""
         known = known or self.annotations.matrix(self.hierarchy, taxon=self.study.taxon)
         taxa, places = self._taxa
-        return Selection(
-            known, least, limit, forbidden_terms(self.view, self.hierarchy, taxa), places
+        forbidden = forbidden_terms(self.view, self.hierarchy, taxa)
+        return Listing(
+            self.hierarchy, forbidden, places, known.negated, min_score, limit, known.direct
         )
 
     @property

@@ -14,13 +14,15 @@ from kg.formats.sequences.files import Sequences
 from kg.formats.sequences.protein import Protein
 from kg.graph.ontology.hierarchy import Hierarchy
 from kg.graph.proposal import Provenance
+from kg.learning.listing import LOWEST_SCORE, chosen_method
 from kg.learning.metrics.scored_terms import check_listing
 from kg.learning.prediction_output import Product
+from kg.learning.prediction_table import finished, term_columns, texts_at
 from kg.learning.study import Study
 from kg.progress import counted, log
 from kg.proteins import methods
-from kg.proteins.calls import LIMIT, LOWEST_SCORE, MIN_SCORE, Listing
 from kg.proteins.go_engine.levels import level_name
+from kg.proteins.methods import LIMIT, MIN_SCORE
 from kg.proteins.queries import Files, listed, read_queries
 from kg.proteins.results import ProteinAnnotations
 from kg.proteins.search.batches import Search, choose_program
@@ -60,7 +62,7 @@ def annotate(
     InterProScan results or other links. Each protein gets at most `limit` terms an aspect, or
     with `all_terms` every scored one. The first call on a reference fits a model and caches it.
     """
-    method = methods.chosen(method)
+    method = chosen_method(method, methods.METHODS)
     if min_score is None:
         min_score = LOWEST_SCORE if all_terms or method == "go-engine" else MIN_SCORE
     check_listing(min_score, limit)
@@ -95,8 +97,7 @@ def annotate(
         )
     if found is None:
         found = finder([p.sequence for p in proteins], [subject.sequence for subject in subjects])
-    bans = sources.banned(proteins)
-    listing = Listing(sources.hierarchy, *bans, sources.vague, all_terms, min_score, limit)
+    listing = sources.listing(proteins, min_score, None if all_terms else limit)
     given = proteins, subjects, found, finder, sources.vocabularies(proteins), listing
     calls = methods.apply(model, *given, may_search=hits is None)
     calls = calls[study.in_aspect[calls.term]]
@@ -110,17 +111,15 @@ def annotate(
         "relations": sorted(sources.hierarchy.edges),
         "evidence": sources.evidence,
         "min_score": min_score,
-        "limit": None if all_terms else limit,
+        "limit": listing.limit,
         "aspect": aspect,
         **model.settings(),
     }
     settings = {name: value for name, value in settings.items() if value not in (None, [])}
     provenance = Provenance(f"annotate {method}", sources.datasets, settings)
-    covered = f"{calls['query'].nunique():,} of {counted(len(proteins), 'protein')}"
-    log.info("%s for %s, by %s.", counted(len(calls), "prediction"), covered, provenance)
     table = _table(calls, proteins, sources.hierarchy)
     return ProteinAnnotations(
-        table if all_terms else table.assign(run=str(provenance)),
+        finished(table, len(proteins), provenance, all_terms),
         provenance,
         graph=graph,
         hierarchy=sources.hierarchy,
@@ -135,16 +134,9 @@ def _table(calls: pd.DataFrame, proteins: Sequence[Protein], hierarchy: Hierarch
     query, term, score = (calls[name].to_numpy() for name in ("query", "term", "score"))
     aspects = np.unique(hierarchy.aspects, return_inverse=True)[1]
     order = np.lexsort((term, -score, aspects[term], query))
-    query, term = query[order], term[order]
-
-    def texts(values: Sequence[str], places: np.ndarray) -> pd.Index:
-        return pd.Index(values).take(places)
-
     table = {
-        "protein": texts([protein.id for protein in proteins], query),
-        "term": texts(hierarchy.terms, term),
-        "label": texts(hierarchy.labels, term),
-        "aspect": texts(hierarchy.aspects.tolist(), term),
+        "protein": texts_at([protein.id for protein in proteins], query[order]),
+        **term_columns(hierarchy, term[order]),
         "score": np.maximum(score[order].round(4), 1e-4),
         **{name: calls[name].array.take(order) for name in ("evidence", "with_from")},
     }

@@ -8,9 +8,8 @@ from joblib import parallel_config
 from joblib.parallel import get_active_backend
 from threadpoolctl import threadpool_limits
 
-from kg.errors import InputError
 from kg.formats.sequences.protein import Protein
-from kg.proteins.calls import Listing
+from kg.learning.listing import Listing
 from kg.proteins.default.method import DefaultMethod
 from kg.proteins.go_engine.method import GoEngine
 from kg.proteins.reference import Reference, Vocabularies
@@ -23,14 +22,9 @@ METHODS: dict[str, type[DefaultMethod] | type[GoEngine]] = {
     "default": DefaultMethod,
     "go-engine": GoEngine,
 }
+MIN_SCORE, LIMIT = 0.25, 5
 # How many of the reference's proteins a fit searches with. Slow programs get fewer.
 EXAMPLES = {"diamond": 5000, "mmseqs": 5000, "blast": 1000, EMBEDDED: 1500}
-
-
-def chosen(name: str) -> str:
-    if name.lower() not in METHODS:
-        raise InputError(f"There is no method {name}. Use {' or '.join(METHODS)}.")
-    return name.lower()
 
 
 def fit(name: str, reference: Reference, search: Search) -> Model:
@@ -50,7 +44,11 @@ def apply(
     *,
     may_search: bool = True,
 ) -> pd.DataFrame:
-    """The calls. GO Engine also links the proteins with each other, if it may search."""
+    """The calls, as a table of `query term score evidence with_from hit`.
+
+    `query` and `term` are places, and `hit` is the label of the supporting row of the hits, or -1.
+    GO Engine also links the proteins with each other, if it may search.
+    """
     if isinstance(model, DefaultMethod):
         with _workers(search.threads, "threading"):
             return model.annotate(proteins, hits, vocabularies, listing)

@@ -20,8 +20,8 @@ from kg.graph.annotations.gene_ids import GeneIndex
 from kg.graph.annotations.go_rules import BINDING
 from kg.graph.annotations.matrix import meanings, resolved
 from kg.graph.dataset import Dataset
-from kg.graph.ontology.hierarchy import binary
 from kg.graph.ontology.taxon_constraints import forbidden_terms
+from kg.learning.listing import Listing
 from kg.learning.metrics.scored_terms import roots, too_general
 from kg.learning.storable import flatten, restore
 from kg.learning.study import Study
@@ -198,20 +198,21 @@ class Sources:
         vague = too_general(self.hierarchy, self.ontology.subsets())
         return vague | np.isin(self.hierarchy.terms, [BINDING, PROTEIN_BINDING])
 
-    def banned(
-        self, proteins: Sequence[Protein], *, negations: bool = True
-    ) -> tuple[sparse.csr_array, list[int]]:
-        """Rows of terms that taxon constraints and NOT rule out, and each protein's row."""
+    def listing(
+        self,
+        proteins: Sequence[Protein],
+        min_score: float,
+        limit: int | None = None,
+        *,
+        negations: bool = True,
+    ) -> Listing:
+        """It bars the terms that taxon constraints and NOT rule out."""
         places = {protein.id: place for place, protein in enumerate(proteins)}
         pairs = self._rows("negated", [self.annotations.dataset]) if negations else []
         negated = resolved(pairs, places, self.hierarchy, Report())
-        refuted = np.diff(negated.indptr) > 0
         taxa = {taxon: row for row, taxon in enumerate(sorted({p.taxon for p in proteins} - {""}))}
-        forbidden = forbidden_terms(self.view, self.hierarchy, list(taxa))
-        by_taxon = sparse.vstack(
-            [forbidden, sparse.csr_array((1, len(self.hierarchy)))], format="csr"
-        )
+        constraints = forbidden_terms(self.view, self.hierarchy, list(taxa))
+        unconstrained = sparse.csr_array((1, len(self.hierarchy)))
+        forbidden = sparse.vstack([constraints, unconstrained], format="csr")
         rows = np.array([taxa.get(protein.taxon, len(taxa)) for protein in proteins])
-        own = binary(by_taxon[rows[refuted]] + negated[refuted] @ self.hierarchy.descendants)
-        rows[refuted] = by_taxon.shape[0] + np.arange(own.shape[0])
-        return sparse.vstack([by_taxon, own], format="csr"), rows.tolist()
+        return Listing(self.hierarchy, forbidden, rows, negated, min_score, limit, vague=self.vague)

@@ -9,10 +9,11 @@ from scipy import sparse
 
 from kg.graph.ontology.hierarchy import Hierarchy, binary
 from kg.learning.metrics.scored_terms import keep, rows_of, score_matrix, values_at
-from kg.proteins.calls import ONLY_PRIOR
 from kg.proteins.default.signals import Signals
 from kg.proteins.reference import Vocabularies
 from kg.proteins.search.hits import MAX_HITS
+
+ONLY_PRIOR = "frequent in related proteins and species"
 
 SIMILAR_TEXT = 0.3
 STRONG_RULE = 0.4
@@ -29,11 +30,11 @@ def explain(
     titles: Sequence[str],
 ) -> pd.DataFrame:
     """The calls of one block. `ids` and `titles` are those of the reference's proteins."""
-    known, hits, rows = signals.knowledge, signals.hits, rows_of(chosen)
+    digest, hits, rows = signals.digest, signals.hits, rows_of(chosen)
     column_of = np.zeros(len(hierarchy), np.intp)
-    column_of[known.terms] = np.arange(len(known.terms))
+    column_of[digest.terms] = np.arange(len(digest.terms))
     columns = column_of[chosen.indices]
-    labels = known.labels["any"].terms
+    labels = digest.labels["any"].terms
 
     def first(owners: NDArray, terms: sparse.csr_array) -> NDArray:
         return _first_with_term(owners, terms, rows, columns, chosen.shape[0])
@@ -59,7 +60,7 @@ def explain(
     reasons.append((by_papers, lambda at: f"papers like those on {titles[at]}"))
 
     lifted = signals.shares["sequence"] > SEQUENCE_LIFT * signals.shares["prior trusted"] + 0.05
-    shape = chosen.shape[0], len(known.terms)
+    shape = chosen.shape[0], len(digest.terms)
     features = score_matrix(signals.rows[lifted], signals.columns[lifted], lifted[lifted], shape)
     reasons.append((np.where(_at(features, rows, columns), 0, -1), lambda at: "sequence features"))
 
@@ -83,11 +84,11 @@ def _implied(
     xrefs: Sequence[str], signals: Signals, hierarchy: Hierarchy, vocabularies: Vocabularies
 ) -> sparse.csr_array:
     """Cross-references by the terms that a mapping or a strong rule gives them."""
-    known = signals.knowledge
+    digest = signals.digest
     singly = [[xref] for xref in xrefs]
-    rules = known.neighbours["xref"].vocabulary.matrix(singly) @ known.rules["xref any"]
+    rules = digest.neighbours["xref"].vocabulary.matrix(singly) @ digest.rules["xref any"]
     mapped = vocabularies.translate(singly, len(hierarchy)) @ hierarchy.ancestors
-    return binary(keep(rules, rules.data >= STRONG_RULE) + mapped[:, known.terms])
+    return binary(keep(rules, rules.data >= STRONG_RULE) + mapped[:, digest.terms])
 
 
 def _at(matrix: sparse.csr_array, rows: NDArray, columns: NDArray) -> NDArray:

@@ -18,23 +18,23 @@ from kg.formats.sequences.protein import Protein
 from kg.graph.ontology.hierarchy import binary, ones
 from kg.learning.blocks import run_blocks
 from kg.learning.calibration import Calibration
-from kg.learning.metrics.scored_terms import keep, propagate, roots, score_matrix
+from kg.learning.listing import LOWEST_SCORE, Listing
+from kg.learning.metrics.scored_terms import keep, propagate, roots, score_matrix, values_at
 from kg.learning.network import Network
 from kg.progress import track, working
-from kg.proteins.calls import LOWEST_SCORE, Finder, Listing
-from kg.proteins.default.explanations import explain
-from kg.proteins.default.knowledge import Knowledge, learn
+from kg.proteins.default.digest import ReferenceDigest, digest_of
+from kg.proteins.default.explanations import ONLY_PRIOR, explain
 from kg.proteins.default.signals import BLOCK, Signals
 from kg.proteins.reference import Kind, Reference, Vocabularies
-from kg.proteins.search.hits import hits_of
+from kg.proteins.search.hits import Finder, hits_of
 
 HELD_OUT_SHARE = 0.2
 # A signal that fewer held-out proteins have cannot be weighed.
 FEWEST_EXAMPLES = 20
 BLOCKS_A_TASK = 16
 
-# The network's say against the fixed blend's is half at this many held-out proteins.
-HALF_SAY = 300
+# The network and the fixed blend weigh the same at this many held-out proteins.
+EQUAL_WEIGHT_AT = 300
 
 _UNWEIGHED_TRANSLATION = 0.5
 _PLENTY = 200_000
@@ -64,7 +64,7 @@ class Combiner:
 class DefaultMethod:
     """Without a `combiner`, the reference was too small to learn from, and the blend is used."""
 
-    knowledge: Knowledge
+    digest: ReferenceDigest
     combiner: Combiner | None
     ids: list[str]
     titles: list[str]
@@ -80,9 +80,9 @@ class DefaultMethod:
             hits = find([p.sequence for p in reference.pick(held)], reference.sequences)
             combiner = _fit_combiner(reference, past, held, hits, trusted)
         with working("Learning from the reference"):
-            knowledge = learn(reference, trusted)
+            digest = digest_of(reference, trusted)
         ids, titles = [p.id for p in reference.proteins], [p.title for p in reference.proteins]
-        return cls(knowledge, combiner, ids, titles, trusted.name.lower())
+        return cls(digest, combiner, ids, titles, trusted.name.lower())
 
     def settings(self) -> dict[str, object]:
         examples = self.combiner.examples if self.combiner else 0
@@ -98,42 +98,56 @@ class DefaultMethod:
         # Whole blocks, so that the number of workers changes no score.
         size = BLOCK * min(ceil(len(proteins) / BLOCK / effective_n_jobs(None) / 2), BLOCKS_A_TASK)
         spans = [(at, at + size) for at in range(0, len(proteins), size)]
-        tasks = [(a, proteins[a:b], hits_of(hits, a, b), listing.part(a, b)) for a, b in spans]
-        parts = run_blocks(partial(self._annotate_task, vocabularies), tasks, "Scoring terms")
+        tasks = [(a, proteins[a:b], hits_of(hits, a, b)) for a, b in spans]
+        parts = run_blocks(
+            partial(self._annotate_task, vocabularies, listing), tasks, "Scoring terms"
+        )
         return pd.concat(list(parts), ignore_index=True)
 
     def _annotate_task(
-        self, vocabularies: Vocabularies, task: tuple[int, Sequence[Protein], pd.DataFrame, Listing]
+        self,
+        vocabularies: Vocabularies,
+        listing: Listing,
+        task: tuple[int, Sequence[Protein], pd.DataFrame],
     ) -> pd.DataFrame:
-        offset, proteins, hits, listing = task
+        offset, proteins, hits = task
         hierarchy, below_root, parts = listing.hierarchy, ~roots(listing.hierarchy), []
         for at in range(0, len(proteins), BLOCK):
-            block, rules = proteins[at : at + BLOCK], listing.part(at, at + BLOCK)
+            block = proteins[at : at + BLOCK]
             signals = Signals(
-                self.knowledge, hierarchy, vocabularies, block, hits_of(hits, at, at + BLOCK)
+                self.digest, hierarchy, vocabularies, block, hits_of(hits, at, at + BLOCK)
             )
             raw = self.combiner(signals) if self.combiner else signals.shares["blend"].astype(float)
             values = np.round(raw, 3)
             kept = values >= max(listing.min_score, LOWEST_SCORE)
-            places = signals.rows[kept], self.knowledge.terms[signals.columns[kept]]
-            scores = rules.allowed(
-                score_matrix(*places, values[kept], (len(block), len(hierarchy)))
-            )
-            scores = propagate(scores, hierarchy)
+            places = signals.rows[kept], self.digest.terms[signals.columns[kept]]
+            scores = score_matrix(*places, values[kept], (len(block), len(hierarchy)))
+            queries = offset + at + np.arange(len(block))
+            scores = propagate(listing.allowed(queries, scores), hierarchy)
             scores = keep(scores, below_root[scores.indices])
             calls = explain(signals, scores, hierarchy, vocabularies, self.ids, self.titles)
-            calls = calls if listing.all_terms else rules.shortlist(calls)
+            calls = calls if listing.limit is None else shortlist(calls, listing)
             parts.append(calls.assign(query=calls["query"] + offset + at))
         return pd.concat(parts, ignore_index=True)
 
 
+def shortlist(calls: pd.DataFrame, listing: Listing) -> pd.DataFrame:
+    """The most specific confident calls, among those that rest on the protein itself."""
+    calls = calls[calls.evidence != ONLY_PRIOR]
+    queries, terms = calls["query"].to_numpy(), calls.term.to_numpy()
+    shape = queries.max(initial=0) + 1, len(listing.hierarchy)
+    chosen = listing.shortened(score_matrix(queries, terms, calls.score, shape))
+    return calls[values_at(chosen, queries, terms) > 0]
+
+
 def _log_odds(network: Network, features: NDArray, blend: NDArray, examples: int) -> NDArray:
     """A network that saw few proteins has met few close homologs, and must not overrule them."""
-    say, blend = examples**2 / (examples**2 + HALF_SAY**2), np.clip(blend, 1e-3, 1 - 1e-3)
-    return say * network(features) + (1 - say) * np.log(blend / (1 - blend))
+    weight = examples**2 / (examples**2 + EQUAL_WEIGHT_AT**2)
+    blend = np.clip(blend, 1e-3, 1 - 1e-3)
+    return weight * network(features) + (1 - weight) * np.log(blend / (1 - blend))
 
 
-def _as_users_bring_them(proteins: Sequence[Protein]) -> Iterator[list[Protein]]:
+def _with_fields_masked(proteins: Sequence[Protein]) -> Iterator[list[Protein]]:
     """Twice each protein: with its description, and without. Some lose more."""
     chances = np.random.default_rng(0).random((2, len(proteins), 3))
     for described, draws in zip((True, False), chances, strict=True):
@@ -154,21 +168,21 @@ def _fit_combiner(
 ) -> Combiner | None:
     hierarchy = reference.hierarchy
     with working("Learning from the reference's past"):
-        knowledge = learn(past, trusted)
+        digest = digest_of(past, trusted)
     truth = binary(reference.direct(reference.rows.kind <= trusted)[held] @ hierarchy.ancestors)
-    aspects = np.unique(hierarchy.aspects[knowledge.terms])
+    aspects = np.unique(hierarchy.aspects[digest.terms])
     truth = keep(truth, ~roots(hierarchy)[truth.indices])
     sizes = truth @ (hierarchy.aspects[:, None] == aspects).astype(np.float32)
-    truth = truth[:, knowledge.terms]
-    versions = list(_as_users_bring_them(reference.pick(held)))
+    truth = truth[:, digest.terms]
+    versions = list(_with_fields_masked(reference.pick(held)))
     blocks = [(version, at) for version in versions for at in range(0, len(held), BLOCK)]
     parts, having = [], 0
     for version, at in track(blocks, "Annotating held-out proteins"):
         block = version[at : at + BLOCK]
         signals = Signals(
-            knowledge, hierarchy, past.vocabularies, block, hits_of(hits, at, at + BLOCK)
+            digest, hierarchy, past.vocabularies, block, hits_of(hits, at, at + BLOCK)
         )
-        size = sizes[at + signals.rows, knowledge.aspects[signals.columns]]
+        size = sizes[at + signals.rows, digest.aspects[signals.columns]]
         right = truth[at : at + BLOCK].toarray()[signals.rows, signals.columns] > 0
         features = signals.features()[1]
         owners = ones(signals.rows, np.arange(len(size)), (len(block), len(size)))

@@ -11,7 +11,7 @@ from scipy import sparse
 from kg.formats.sequences.protein import Protein
 from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
 from kg.learning.metrics.scored_terms import rows_of
-from kg.proteins.default.knowledge import SPECIES_WEIGHT, Knowledge, bags_of, tokens_of
+from kg.proteins.default.digest import SPECIES_WEIGHT, ReferenceDigest, bags_of, tokens_of
 from kg.proteins.reference import Vocabularies
 from kg.proteins.sequence_features import sequence_features
 
@@ -21,11 +21,11 @@ CANDIDATES_OF_LARGEST, CANDIDATES_OF_OTHERS = 200, 50
 
 
 class Vote(NamedTuple):
-    """`doubt` is the weight of a voter without terms, which damps the votes of few, weak voters."""
+    """`pseudocount` is the weight of a voter without terms, which damps few and weak voters."""
 
     voters: str
     labels: str
-    doubt: float
+    pseudocount: float
 
 
 VOTES = {
@@ -61,30 +61,28 @@ class Signals:
 
     def __init__(
         self,
-        knowledge: Knowledge,
+        digest: ReferenceDigest,
         hierarchy: Hierarchy,
         vocabularies: Vocabularies,
         proteins: Sequence[Protein],
         hits: pd.DataFrame,
     ) -> None:
-        self.knowledge, self.proteins = knowledge, proteins
-        self.hits = hits[knowledge.labels["any"].aspects[hits.subject.to_numpy()].any(axis=1)]
+        self.digest, self.proteins = digest, proteins
+        self.hits = hits[digest.labels["any"].aspects[hits.subject.to_numpy()].any(axis=1)]
         self.bags = bags_of(proteins, vocabularies)
-        self.neighbours = {
-            name: knowledge.neighbours[name](bags) for name, bags in self.bags.items()
-        }
-        self._species = knowledge.species_of(proteins)
+        self.neighbours = {name: digest.neighbours[name](bags) for name, bags in self.bags.items()}
+        self._species = digest.species_of(proteins)
         self._of_protein: dict[str, NDArray] = {}
         self._of_aspect: dict[str, NDArray] = {}
         voters = self._homologs() | {name: near.power(3) for name, near in self.neighbours.items()}
         found = {name: self._vote(name, voters[vote.voters], vote) for name, vote in VOTES.items()}
-        found |= {f"rule {name}": self._apply(name) for name in knowledge.rules}
+        found |= {f"rule {name}": self._apply(name) for name in digest.rules}
         translated = vocabularies.translate(self.bags["xref"], len(hierarchy)) @ hierarchy.ancestors
-        found["translated"] = binary(translated[:, knowledge.terms])
+        found["translated"] = binary(translated[:, digest.terms])
         mixture = self._species_mixture(voters["bits"])
         alone, with_tokens = self._regress(mixture)
 
-        table = mixture @ knowledge.priors["new"]
+        table = mixture @ digest.priors["new"]
         table += with_tokens
         table *= 2
         for name in _NOMINATING:
@@ -95,7 +93,7 @@ class Signals:
         self.shares = {name: votes.toarray(out=table).take(cells) for name, votes in found.items()}
         self.shares |= {"sequence": alone.take(cells), "tokens": with_tokens.take(cells)}
         nominated, places = np.unique(self.columns, return_inverse=True)
-        for name, priors in knowledge.priors.items():
+        for name, priors in digest.priors.items():
             self.shares[f"prior {name}"] = (mixture @ priors[:, nominated])[self.rows, places]
         self.context = self._context()
         self.shares["blend"] = self._blend()
@@ -118,65 +116,69 @@ class Signals:
         return 1 - (1 - total / weight) * (1 - _XREF_TRUST * from_xrefs)
 
     def _homologs(self) -> dict[str, sparse.csr_array]:
-        known, count = self.knowledge, len(self.proteins)
+        digest, count = self.digest, len(self.proteins)
         query, subject, bits = (self.hits[name].to_numpy() for name in ("query", "subject", "bits"))
         lengths = np.array([len(protein.sequence) for protein in self.proteins])
-        longer = np.maximum(lengths[query], known.lengths[subject])
+        longer = np.maximum(lengths[query], digest.lengths[subject])
         identical = self.hits.identity.to_numpy() / 100 * self.hits.length.to_numpy()
         best_bits, best_identity = np.zeros(count, np.float32), np.zeros(count)
         np.maximum.at(best_bits, query, bits)
         np.maximum.at(best_identity, query, np.minimum(identical / longer, 1))
         self._of_protein |= {"best bits": np.log1p(best_bits), "best identity": best_identity}
-        own = (known.species[subject] == self._species[query]) & (
-            self._species[query] < len(known.taxa)
+        own = (digest.species[subject] == self._species[query]) & (
+            self._species[query] < len(digest.taxa)
         )
         weights = {
             "bits": bits,
             "closest": (bits / best_bits[query]) ** _SHARPNESS,
             "paralogs": bits * own,
         }
-        shape = count, len(known.lengths)
+        shape = count, len(digest.lengths)
         return {name: sparse.csr_array((w, (query, subject)), shape) for name, w in weights.items()}
 
     def _vote(self, name: str, voters: sparse.csr_array, vote: Vote) -> sparse.csr_array:
         """The weighted share that has each term, among the voters annotated in its aspect."""
-        labels = self.knowledge.labels[vote.labels]
+        labels = self.digest.labels[vote.labels]
         votes, turnout = voters @ labels.terms, voters @ labels.aspects
-        votes.data /= (turnout + vote.doubt)[rows_of(votes), self.knowledge.aspects[votes.indices]]
-        self._of_aspect[f"turnout {name}"] = np.log1p(turnout / (vote.doubt or 50))
+        votes.data /= (turnout + vote.pseudocount)[
+            rows_of(votes), self.digest.aspects[votes.indices]
+        ]
+        self._of_aspect[f"turnout {name}"] = np.log1p(turnout / (vote.pseudocount or 50))
         return votes
 
     def _apply(self, name: str) -> sparse.csr_array:
         """Nearly the strongest rule for each term, as a norm that a sparse product can compute."""
         kind = name.split()[0]
-        held = self.knowledge.neighbours[kind].vocabulary.matrix(self.bags[kind])
+        held = self.digest.neighbours[kind].vocabulary.matrix(self.bags[kind])
         used = np.unique(held.indices)
-        strength = held[:, used] @ self.knowledge.rules[name][used].power(_SHARPNESS)
+        strength = held[:, used] @ self.digest.rules[name][used].power(_SHARPNESS)
         return strength.power(1 / _SHARPNESS)
 
     def _species_mixture(self, homologs: sparse.csr_array) -> NDArray:
         """A protein's own species or, if the reference lacks it, those of its homologs."""
-        known, kinds = self.knowledge, len(self.knowledge.taxa) + 1
-        of_species = ones(np.arange(len(known.species)), known.species, (len(known.species), kinds))
+        digest, kinds = self.digest, len(self.digest.taxa) + 1
+        of_species = ones(
+            np.arange(len(digest.species)), digest.species, (len(digest.species), kinds)
+        )
         mixture = (homologs @ of_species).toarray() + 20 * of_species.mean(axis=0)
         mixture /= mixture.sum(axis=1, keepdims=True)
-        told = self._of_protein["species known"] = self._species < len(known.taxa)
+        told = self._of_protein["species known"] = self._species < len(digest.taxa)
         mixture[told] = np.eye(kinds)[self._species[told]]
         return mixture.astype(np.float32)
 
     def _regress(self, mixture: NDArray) -> NDArray:
-        known = self.knowledge
+        digest = self.digest
         features = sequence_features([protein.sequence for protein in self.proteins])
-        dense = np.hstack([known.encoder(features), SPECIES_WEIGHT * mixture])
-        tokens = known.tokens.matrix(tokens_of(self.bags))
-        estimates = np.zeros((2, len(dense), len(known.terms)), np.float32)
-        for aspect, columns in known.regressed.items():
-            estimates[:, :, columns] = known.ridges[aspect](dense, tokens)
+        dense = np.hstack([digest.encoder(features), SPECIES_WEIGHT * mixture])
+        tokens = digest.tokens.matrix(tokens_of(self.bags))
+        estimates = np.zeros((2, len(dense), len(digest.terms)), np.float32)
+        for aspect, columns in digest.regressed.items():
+            estimates[:, :, columns] = digest.ridges[aspect](dense, tokens)
         return estimates
 
     def _nominate(self, table: NDArray) -> tuple[NDArray, NDArray]:
         """Each protein's best terms in each aspect, by a rough sum of the signals."""
-        sizes = np.bincount(self.knowledge.aspects)
+        sizes = np.bincount(self.digest.aspects)
         parts = np.split(table, np.cumsum(sizes)[:-1], axis=1)
         chosen = []
         for part, start in zip(parts, np.cumsum(sizes) - sizes, strict=True):
@@ -189,18 +191,18 @@ class Signals:
         return rows, columns[rows, places]
 
     def _context(self) -> dict[str, NDArray]:
-        known, aspects = self.knowledge, self.knowledge.aspects[self.columns]
+        digest, aspects = self.digest, self.digest.aspects[self.columns]
         for name, bags in self.bags.items():
             self._of_protein[f"has {name}"] = np.array([bool(bag) for bag in bags])
         trusted, anyhow = (
-            known.priors[name][-1, self.columns] + 1e-4 for name in ("trusted", "any")
+            digest.priors[name][-1, self.columns] + 1e-4 for name in ("trusted", "any")
         )
-        cells = self.rows * (known.aspects[-1] + 1) + aspects
+        cells = self.rows * (digest.aspects[-1] + 1) + aspects
         return {
             **{name: values[self.rows] for name, values in self._of_protein.items()},
             **{name: values.take(cells) for name, values in self._of_aspect.items()},
             **{f"aspect {aspect}": aspects == aspect for aspect in range(3)},
             "frequency": np.log(trusted),
             "tested share": np.log(trusted / anyhow),
-            "depth": np.log(known.depths[self.columns]),
+            "depth": np.log(digest.depths[self.columns]),
         }

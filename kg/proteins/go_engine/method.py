@@ -10,9 +10,16 @@ from scipy import sparse
 
 from kg.formats.sequences.protein import Protein
 from kg.graph.ontology.hierarchy import Hierarchy, binary
-from kg.learning.metrics.scored_terms import best_of_each, keep, roots, rows_of, values_at
+from kg.learning.listing import Listing
+from kg.learning.metrics.scored_terms import (
+    best_of_each,
+    keep,
+    roots,
+    rows_of,
+    score_matrix,
+    values_at,
+)
 from kg.progress import track, working
-from kg.proteins.calls import Finder, Listing
 from kg.proteins.go_engine.error_scores import acceptable_terms, error_rates, in_aspect, judged
 from kg.proteins.go_engine.identity import global_identities
 from kg.proteins.go_engine.levels import (
@@ -27,7 +34,7 @@ from kg.proteins.go_engine.levels import (
 from kg.proteins.go_engine.linkage import MAX_TERMS, Assigned, Links, progressive_linkage
 from kg.proteins.go_engine.text import TextPredictor
 from kg.proteins.reference import Reference, Vocabularies
-from kg.proteins.search.hits import ranks
+from kg.proteins.search.hits import Finder, ranks
 from kg.vocab import PROTEIN_BINDING
 
 VALIDATION_SHARE, MAX_VALIDATION = 0.2, 1000
@@ -114,7 +121,8 @@ class GoEngine:
         sequences = [protein.sequence for protein in proteins]
         links = _links(hits, mutual, sequences, [subject.sequence for subject in subjects])
         translated = vocabularies.translate([protein.xrefs for protein in proteins], len(hierarchy))
-        own = listing.allowed(informative(translated, hierarchy)).astype(float)
+        queries = np.arange(len(proteins))
+        own = listing.allowed(queries, informative(translated, hierarchy)).astype(float)
         own.data = -np.log(self.translation_errors[own.indices])
         said = self.text.strengths(proteins, vocabularies.papers, hierarchy)
         silence = sparse.csr_array((offset, len(hierarchy)))
@@ -170,11 +178,12 @@ def _listed(calls: pd.DataFrame, listing: Listing) -> pd.DataFrame:
     """The paper's output: the terms of lowest error in each aspect. A score is 1 - error."""
     calls = calls.assign(score=-np.expm1(-calls.strength)).drop(columns="strength")
     query, term = calls["query"].to_numpy(), calls.term.to_numpy()
-    allowed = values_at(listing.banned, np.asarray(listing.bans)[query], term) == 0
-    calls = calls[allowed & (calls.score >= listing.min_score)]
+    queries = np.arange(len(listing.taxa))
+    scores = score_matrix(query, term, calls.score, (len(queries), len(listing.hierarchy)))
+    calls = calls[values_at(listing.allowed(queries, scores), query, term) > 0]
     aspects = np.unique(listing.hierarchy.aspects[calls.term], return_inverse=True)[1]
     groups = calls["query"].to_numpy() * (aspects.max(initial=0) + 1) + aspects
-    limit = len(calls) if listing.all_terms else min(listing.limit, MAX_TERMS)
+    limit = len(calls) if listing.limit is None else min(listing.limit, MAX_TERMS)
     return calls[best_of_each(groups, calls.score.to_numpy(), limit)]
 
 

@@ -1,7 +1,7 @@
 """Sequence hits as a table, and BLAST's tabular format."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -17,6 +17,9 @@ from kg.progress import log
 
 MAX_EVALUE = 0.01
 MAX_HITS = 100
+
+# From query sequences and subject sequences to their hits.
+Finder = Callable[[Sequence[str], Sequence[str]], pd.DataFrame]
 
 # `query` and `subject` are places in two lists of proteins; `identity` is in percent.
 COLUMNS = {

@@ -55,7 +55,7 @@ class Labels:
 
 
 @dataclass(frozen=True, eq=False)
-class Knowledge:
+class ReferenceDigest:
     """Columns are `terms`: places in the hierarchy, grouped by aspect, without the roots.
 
     `priors` are species by terms, with a last row for all species. `rules` are tokens by terms:
@@ -90,7 +90,7 @@ class Knowledge:
         return places | {organism: places[taxon] for organism, taxon in self.organisms}
 
 
-def learn(reference: Reference, trusted: Kind) -> Knowledge:
+def digest_of(reference: Reference, trusted: Kind) -> ReferenceDigest:
     """`trusted` is the least direct evidence that counts as an answer."""
     proteins = reference.proteins
     terms, aspects, labels = _labels(reference, trusted)
@@ -127,7 +127,7 @@ def learn(reference: Reference, trusted: Kind) -> Knowledge:
     )
     depths = np.diff(reference.hierarchy.ancestors.indptr)[terms]
     lengths = np.array([len(protein.sequence) for protein in proteins])
-    return Knowledge(
+    return ReferenceDigest(
         terms, aspects, depths, lengths, taxa, organisms, species, labels, priors, neighbours,
         rules, encoder, tokens, regressed, ridges,
     )  # fmt: skip

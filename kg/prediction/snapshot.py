@@ -20,11 +20,11 @@ _RECENT = 0.25
 _FAMILIES = len(EVIDENCE_FAMILIES) + 1
 
 # The last traits of a term say how it was annotated: directly, lately, and by what evidence.
-HABITS = 2 + _FAMILIES
+USAGE_TRAITS = 2 + _FAMILIES
 
 
 @dataclass(frozen=True, eq=False)
-class Knowledge:
+class Snapshot:
     """Matrices by gene and by predictable term; `terms` gives those terms' places.
 
     A cue is something that genes share: a term, a paper, a with/from source or a word of their
@@ -34,7 +34,7 @@ class Knowledge:
     terms: NDArray
     voters: NDArray
     direct: sparse.csr_array
-    known: sparse.csr_array
+    propagated: sparse.csr_array
     papers: sparse.csr_array
     sources: sparse.csr_array
     names: sparse.csr_array
@@ -42,15 +42,15 @@ class Knowledge:
     ancestors: sparse.csr_array
     parents: sparse.csr_array
     links: sparse.csr_array
-    wording: sparse.csr_array
+    label_words: sparse.csr_array
     accretion: NDArray
     gene_traits: NDArray
     term_traits: NDArray
 
     @cached_property
     def votes(self) -> sparse.csr_array:
-        """`known`, with empty rows for the genes that do not vote."""
-        return only_rows(self.known, self.voters)
+        """`propagated`, with empty rows for the genes that do not vote."""
+        return only_rows(self.propagated, self.voters)
 
     @cached_property
     def holders(self) -> sparse.csr_array:
@@ -71,7 +71,7 @@ class Knowledge:
         counts = np.diff(self.holders.indptr)
         rare = counts <= max(_RARE_SHARE * self.voters.sum(), _RARE_GENES)
         weights = np.log((self.voters.sum() + 1) / (counts + 1)) * np.sqrt(self.accretion + 0.25)
-        return unit_rows(keep(self.known, rare[self.known.indices]), weights)
+        return unit_rows(keep(self.propagated, rare[self.propagated.indices]), weights)
 
     @cached_property
     def voter_profiles(self) -> sparse.csr_array:
@@ -91,13 +91,13 @@ def unit_rows(matrix: sparse.csr_array, weights: NDArray) -> sparse.csr_array:
     )
 
 
-def gather(
+def take_snapshot(
     records: Records,
     visible: NDArray[np.bool_],
     genes: Sequence[str],
     hierarchy: Hierarchy,
     links: sparse.csr_array,
-) -> Knowledge:
+) -> Snapshot:
     """What the visible rows say. `links` holds the edges that the hierarchy does not follow."""
     shape = len(genes), len(hierarchy)
 
@@ -105,9 +105,9 @@ def gather(
         return ones(records.gene[visible & rows], records.term[visible & rows], shape)
 
     direct = pairs(visible)
-    known = binary(direct @ hierarchy.ancestors)
+    propagated = binary(direct @ hierarchy.ancestors)
     voters = _voters(np.diff(direct.indptr), records.namesakes)
-    held = np.bincount(known.indices, minlength=shape[1])
+    held = np.bincount(propagated.indices, minlength=shape[1])
     terms = np.flatnonzero((held + held @ links) @ hierarchy.ancestors)
     rows = np.flatnonzero(visible)
     owners = ones(records.gene[rows], rows, (len(genes), len(visible)))
@@ -121,10 +121,10 @@ def gather(
     curated = binary(pairs(records.family != ELECTRONIC) @ hierarchy.ancestors)
     older = binary(pairs(records.day <= since) @ hierarchy.ancestors)
     by_aspect = [direct @ (hierarchy.aspects == aspect) for aspect in ("BP", "MF", "CC")]
-    gene_counts = [np.diff(m.indptr) for m in (*kinds, known, papers, partners)] + by_aspect
+    gene_counts = [np.diff(m.indptr) for m in (*kinds, propagated, papers, partners)] + by_aspect
 
-    count = voters @ known
-    accretion = information_accretion(only_rows(known, voters), hierarchy)
+    count = voters @ propagated
+    accretion = information_accretion(only_rows(propagated, voters), hierarchy)
     term_traits = [
         np.log((count + 0.5) / (voters.sum() + 1)),
         np.log1p(count),
@@ -132,23 +132,23 @@ def gather(
         np.log(np.diff(hierarchy.ancestors.indptr)),
         np.log(np.diff(hierarchy.descendants.indptr)),
         *(hierarchy.aspects == aspect for aspect in ("BP", "MF", "CC")),
-        *(voters @ m / (count + 1) for m in (curated, direct, without(known, older))),
+        *(voters @ m / (count + 1) for m in (curated, direct, without(propagated, older))),
         *(voters @ binary(m @ hierarchy.ancestors) / (count + 1) for m in kinds[:_FAMILIES]),
     ]
     labels = tags(words(hierarchy.labels[term]) for term in terms.tolist()).matrix
-    return Knowledge(
+    return Snapshot(
         terms=terms,
         voters=voters,
         direct=direct[:, terms],
-        known=known[:, terms],
-        papers=_telling(papers, voters),
-        sources=_telling(sources, voters),
-        names=_telling(records.words.matrix, voters),
+        propagated=propagated[:, terms],
+        papers=_informative(papers, voters),
+        sources=_informative(sources, voters),
+        names=_informative(records.words.matrix, voters),
         partners=partners,
         ancestors=hierarchy.ancestors[terms][:, terms],
         parents=hierarchy.parents[terms][:, terms],
         links=links[terms][:, terms],
-        wording=unit_rows(labels, np.log((len(terms) + 1) / np.maximum(labels.sum(axis=0), 1))),
+        label_words=unit_rows(labels, np.log((len(terms) + 1) / np.maximum(labels.sum(axis=0), 1))),
         accretion=accretion[terms].astype(np.float32),
         gene_traits=np.column_stack([*np.log1p(gene_counts), voters]).astype(np.float32),
         term_traits=np.column_stack(term_traits)[terms].astype(np.float32),
@@ -162,7 +162,7 @@ def _voters(sizes: NDArray, namesakes: NDArray) -> NDArray[np.bool_]:
     return voters & (sizes > 0)
 
 
-def _telling(cues: sparse.csr_array, voters: NDArray) -> sparse.csr_array:
+def _informative(cues: sparse.csr_array, voters: NDArray) -> sparse.csr_array:
     """Without the cues that no other gene has, or that very many have."""
     shared = (voters @ cues)[cues.indices]
     return keep(cues, (shared > voters[rows_of(cues)]) & (shared <= _WIDEST_CUE))

@@ -1,0 +1,36 @@
+"""The table that `predict` and `annotate` return."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kg.graph.ontology.hierarchy import Hierarchy
+from kg.graph.proposal import Provenance
+from kg.progress import counted, log
+
+
+def texts_at(values: Sequence[str] | NDArray, places: NDArray) -> Any:
+    """A column of text, for which each value is converted once."""
+    used, which = np.unique(places, return_inverse=True)
+    return pd.array([str(values[place]) for place in used], "str").take(which)
+
+
+def term_columns(hierarchy: Hierarchy, terms: NDArray) -> dict[str, Any]:
+    return {
+        "term": texts_at(hierarchy.terms, terms),
+        "label": texts_at(hierarchy.labels, terms),
+        "aspect": texts_at(hierarchy.aspects, terms),
+    }
+
+
+def finished(
+    table: pd.DataFrame, asked: int, provenance: Provenance, all_terms: bool
+) -> pd.DataFrame:
+    """Tell how many of the genes or proteins got a term. A short list also names its run."""
+    ids = table.iloc[:, 0]
+    covered = f"{ids.nunique():,} of {counted(asked, str(ids.name))}"
+    log.info("%s for %s, by %s.", counted(len(table), "prediction"), covered, provenance)
+    return table if all_terms else table.assign(run=str(provenance))
