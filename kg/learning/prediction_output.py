@@ -54,7 +54,7 @@ def output_format(path: File, name: str | None = None) -> str:
     return name
 
 
-class _Rehearsed(Exception):
+class _Discarded(Exception):
     """Ends an edit without committing it."""
 
 
@@ -70,9 +70,14 @@ class Product(NamedTuple):
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class WritablePredictions(Predictions):
-    """What `predict` and `annotate` return. `products` are the genes or proteins asked about.
+    """What `predict` returns: predictions that can also be written to a file without saving them.
 
-    `subsets` are the ontology's, in which GO marks the terms that a GAF must not use.
+    Attributes:
+        graph: The graph that they were made from, or None in a pickled copy.
+        hierarchy: The ontology's terms and the relations that were followed.
+        products: The genes or proteins that were asked about, each with its `id`, `symbol` and
+            `taxon`.
+        subsets: The ontology's subsets, in which GO marks the terms that a GAF must not use.
     """
 
     graph: "KnowledgeGraph | None"
@@ -80,14 +85,28 @@ class WritablePredictions(Predictions):
     products: Sequence[Product]
     subsets: Mapping[str, Sequence[str]]
 
-    cafa_keywords: ClassVar[str] = "machine learning"
+    _cafa_keywords: ClassVar[str] = "machine learning"
 
     def __getstate__(self) -> dict[str, Any]:
         """Results can go to another process, and an open store cannot."""
         return vars(self) | {"graph": None}
 
     def write(self, path: File, format: str | None = None) -> None:
-        """Write a table, GAF 2.2, a CAFA submission or OWL, as the extension or `format` says."""
+        """Write the predictions as a table, GAF 2.2, a CAFA submission or OWL.
+
+        Args:
+            path: The file to write.
+            format: `"table"`, `"gaf"`, `"cafa"` or `"owl"`. By default, the extension decides.
+
+        Raises:
+            InputError: The format or the extension is not one for predictions.
+
+        Examples:
+            >>> from pathlib import Path
+            >>> kg.predict(graph, "TP53", method="itss", cutoff=1, limit=1).write("tp53.cafa")
+            >>> print(*Path("tp53.cafa").read_text().split()[:2])
+            AUTHOR Ontoloom
+        """
         match output_format(path, format):
             case "table":
                 write_table(self.table, path)
@@ -157,7 +176,7 @@ class WritablePredictions(Predictions):
             table.target.tolist(), table.term.tolist(), table.score.clip(0.01).tolist(), strict=True
         )
         with write_text(path) as stream:
-            stream.write(f"AUTHOR Ontoloom\nMODEL 1\nKEYWORDS {self.cafa_keywords}.\n")
+            stream.write(f"AUTHOR Ontoloom\nMODEL 1\nKEYWORDS {self._cafa_keywords}.\n")
             stream.writelines(f"{target}\t{term}\t{score:.2f}\n" for target, term, score in rows)
             stream.write("END\n")
 
@@ -170,10 +189,10 @@ class WritablePredictions(Predictions):
                 "A copy has no graph to check OWL in. Use graph.save and graph.export."
             )
         name = f"predictions-{os.urandom(4).hex()}"
-        with suppress(_Rehearsed), self.graph.edit(f"check {name}") as change:
+        with suppress(_Discarded), self.graph.edit(f"check {name}") as change:
             change.save(self, name)
             export(change, name, path)
-            raise _Rehearsed
+            raise _Discarded
 
 
 def _with_from(sources: str) -> str:

@@ -25,10 +25,14 @@ RELATIONS = {
 
 @dataclass(repr=False, eq=False)
 class Predictions(ShownAsTable):
-    """`table` has the columns `gene` (or `protein`), `term label aspect score evidence`.
+    """Predicted annotations, which `KnowledgeGraph.save` keeps as OWL axioms.
 
-    Two more are saved if present: `eco`, in place of the result's own, and `with_from`, the
-    CURIEs behind a row separated by `|`.
+    Attributes:
+        table: The columns `gene` (or `protein`), `term label aspect score evidence`. Two more are
+            saved if present: `eco`, in place of the result's own, and `with_from`, the CURIEs
+            behind a row separated by `|`.
+        provenance: The method, the datasets that it read, and its settings.
+        eco: The term of the Evidence and Conclusion Ontology that the predictions are saved with.
     """
 
     table: "pd.DataFrame"
@@ -37,10 +41,25 @@ class Predictions(ShownAsTable):
 
     @property
     def kind(self) -> str:
+        """The kind of dataset that saving them makes."""
         return "predictions"
 
     def axioms(self, run: str) -> Iterator[Triple]:
-        """`gene rdfs:subClassOf (relation some term)`, and never the direct gene-to-term triple."""
+        """Give the predictions as OWL, which is what `KnowledgeGraph.save` stores.
+
+        Each is `gene rdfs:subClassOf (relation some term)`, never the direct gene-to-term triple.
+
+        Args:
+            run: The IRI of the activity that made them, in angle brackets.
+
+        Yields:
+            Triples, whose terms are written as in N-Triples.
+
+        Examples:
+            >>> calls = kg.predict(graph, "TP53", method="itss", cutoff=1, limit=1)
+            >>> triples = calls.axioms("<https://example.org/run>")
+            >>> [term for _, link, term in triples if link.endswith("someValuesFrom>")][0]
+        """
         prefixes = Prefixes(prefixes_of(self.provenance.inputs))
         declared: set[Triple] = set()
         for number, row in enumerate(self.table.to_dict("records")):
@@ -69,8 +88,8 @@ class Predictions(ShownAsTable):
                 if row.get(column) and isinstance(row[column], str):
                     notes.append((predicate, text(row[column])))
             yield from annotated((gene, RDFS.subClassOf, restriction), axiom, notes)
-            yield from self.support(axiom, row)
+            yield from self._support(axiom, row)
 
-    def support(self, axiom: str, row: Mapping[Any, Any]) -> Iterator[Triple]:
+    def _support(self, axiom: str, row: Mapping[Any, Any]) -> Iterator[Triple]:
         """More triples about one prediction, for a learner that has them."""
         return iter(())

@@ -50,12 +50,41 @@ def predict(
     threshold: float | None = None,
     cutoff: int | None = None,
 ) -> WritablePredictions:
-    """Terms that the genes, by default all, probably have and are not annotated with.
+    """Predict terms that genes probably have and are not annotated with.
 
-    `genes` is a list, one name or a file. Each gene gets its `limit` best specific terms in each
-    aspect, or with `all_terms` every scored term. What is known, implied, negated by a NOT or
-    impossible in the gene's taxon is never listed. `estimator` is a scikit-learn classifier for
-    the default method; `k`, `threshold` and `cutoff` belong to ITSS.
+    What is known, implied, negated by a NOT or impossible in the gene's taxon is never listed.
+    The default method fits a model on the first call and caches it.
+
+    Args:
+        graph: The graph that holds the ontology and the annotations.
+        genes: A list of ids or symbols, one of them, or a file of them. By default, all genes.
+        method: `"default"`, or `"itss"` for the method of Tao et al. (2007).
+        all_terms: List every scored term with one reason, in place of the short list.
+        min_score: The lowest score to list. By default it is 0.1, and 0.01 with `all_terms`.
+            For ITSS it is what `cutoff` implies.
+        limit: The most terms for each gene and aspect in the short list.
+        skip_unknown: Leave out names that fit no gene, or several, where they would be an error.
+        aspect: Predict only in `"BP"`, `"MF"` or `"CC"`. ITSS then compares only that aspect.
+        ontology: The ontology's name, if several are loaded.
+        annotations: The name of the annotations to learn from, if several are loaded.
+        relations: The relations along which a term implies those above it.
+        evidence: Learn only from these evidence codes or groups, as `"experimental"` or `"no-IEA"`.
+        taxon: Use only the genes of these NCBI taxa.
+        estimator: A scikit-learn classifier to use in place of the default method's networks.
+        k: For ITSS, how many similar genes vote. By default, 4.
+        threshold: For ITSS, the similarity below which two terms do not match.
+        cutoff: For ITSS, a term needs more votes than this. By default, three quarters of `k`.
+
+    Returns:
+        The predictions, which are not saved. Their `table` has each gene's best terms first, in
+        the columns `gene term label aspect score evidence symbol`, and `run` in a short list.
+
+    Raises:
+        InputError: An option is out of range, or belongs to the other method.
+
+    Examples:
+        >>> calls = kg.predict(graph, "TP53", method="itss", cutoff=1, limit=1)
+        >>> calls.table[["symbol", "term", "aspect", "score"]]
     """
     method = chosen_method(method, METHODS)
     check_listing(min_score, limit)

@@ -156,7 +156,7 @@ def _fit_learners(features: NDArray, answers: NDArray, estimator: Any, seed: int
 
         return [partial(_estimator_log_odds, clone(estimator).fit(features, answers))]
     train = partial(Network.fit, answers=answers, seed=seed, decay=_DECAY, most_epochs=_EPOCHS)
-    # How a term is used can give away which term it is, so a second network does without them.
+    # A term's usage traits can give away which term it is, so a second network does without them.
     return [train(features), train(features[:, :-USAGE_TRAITS]).ignoring(USAGE_TRAITS)]
 
 

@@ -54,13 +54,42 @@ def annotate(
     relations: Choice = DEFAULT_RELATIONS,
     evidence: Choice = None,
 ) -> ProteinAnnotations:
-    """Scored and explained terms for the proteins of a FASTA or UniProt file.
+    """Predict scored and explained terms for protein sequences.
 
-    In place of a file, `fasta` may be a dict of names to sequences, or Biopython records.
-    `reference` names a dataset of sequences, whose `annotations` are learnt from. `hits` is a
-    ready search of the proteins against it, in BLAST's tabular format, and `xrefs` are their
-    InterProScan results or other links. Each protein gets at most `limit` terms an aspect, or
-    with `all_terms` every scored one. The first call on a reference fits a model and caches it.
+    The first call on a reference fits a model and caches it.
+
+    Args:
+        graph: The graph that holds the ontology, the reference sequences and their annotations.
+        fasta: A FASTA or UniProt file, a dict of names to sequences, or Biopython records.
+        reference: The name of the sequences to learn from, if several sets are loaded.
+        method: `"default"`, or `"go-engine"` for the method of Xie et al. (2002).
+        hits: A ready search of the proteins against the reference, in BLAST's tabular format.
+        xrefs: Files of the proteins' InterProScan results or other cross-references.
+        taxon: The NCBI taxon of the proteins whose definition line names none.
+        search: `"diamond"`, `"mmseqs"`, `"blast"` or `"pyhmmer"`. By default, the fastest that
+            is installed.
+        threads: How many cores to use. By default, all.
+        all_terms: List every scored term, in place of the short list.
+        min_score: The lowest score to list. By default it is 0.25, and 0.01 with `all_terms` or
+            for GO Engine.
+        limit: The most terms for each protein and aspect in the short list.
+        aspect: List only `"BP"`, `"MF"` or `"CC"`.
+        ontology: The ontology's name, if several are loaded.
+        annotations: The name of the annotations to learn from, if several are loaded.
+        relations: The relations along which a term implies those above it.
+        evidence: Learn only from these evidence codes or groups, as `"experimental"` or `"no-IEA"`.
+
+    Returns:
+        The predictions, which are not saved, and the alignments behind them.
+
+    Raises:
+        InputError: A file is of another format, or an option is out of range.
+        ServiceError: The search program that was asked for is not installed.
+
+    Examples:
+        >>> _ = graph.load("sample-reference.fasta.gz", name="reference")
+        >>> calls = kg.annotate(graph, "sample-queries.fasta", search="pyhmmer", aspect="MF")
+        >>> calls.table[["protein", "label"]].head(2)
     """
     method = chosen_method(method, methods.METHODS)
     if min_score is None:

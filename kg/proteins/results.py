@@ -15,17 +15,24 @@ from kg.vocab import OL, RDF
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class ProteinAnnotations(WritablePredictions):
-    """`hits` has the alignments that the table's evidence names. Saving keeps them too."""
+    """What `annotate` returns: predictions for proteins, and the alignments behind them.
+
+    Attributes:
+        table: The columns `protein term label aspect score evidence with_from`. GO Engine adds
+            `level`, and a short list adds `run`.
+        hits: The alignments that the evidence names, as `protein homolog identity bits evalue`.
+            Saving keeps them too.
+    """
 
     hits: pd.DataFrame
 
-    cafa_keywords = "sequence alignment, machine learning"
+    _cafa_keywords = "sequence alignment, machine learning"
 
     @cached_property
     def _hits(self) -> dict[tuple[str, str], Any]:
         return {(hit.protein, hit.homolog): hit for hit in self.hits.itertuples()}
 
-    def support(self, axiom: str, row: Mapping[Any, Any]) -> Iterator[Triple]:
+    def _support(self, axiom: str, row: Mapping[Any, Any]) -> Iterator[Triple]:
         if hit := self._hits.get((row["protein"], row["with_from"].partition("|")[0])):
             node = f"{axiom}hit"
             yield axiom, OL.hit, node
