@@ -59,6 +59,7 @@ class Predictions(ShownAsTable):
             >>> calls = kg.predict(graph, "TP53", method="itss", cutoff=1, limit=1)
             >>> triples = calls.axioms("<https://example.org/run>")
             >>> [term for _, link, term in triples if link.endswith("someValuesFrom>")][0]
+            '<http://purl.obolibrary.org/obo/GO_0003713>'
         """
         prefixes = Prefixes(prefixes_of(self.provenance.inputs))
         declared: set[Triple] = set()

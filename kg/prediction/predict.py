@@ -85,6 +85,9 @@ def predict(
     Examples:
         >>> calls = kg.predict(graph, "TP53", method="itss", cutoff=1, limit=1)
         >>> calls.table[["symbol", "term", "aspect", "score"]]
+          symbol        term aspect  score
+        0   TP53  GO:0003713     MF    0.5
+        1   TP53  GO:0007098     BP    0.5
     """
     method = chosen_method(method, METHODS)
     check_listing(min_score, limit)

@@ -89,7 +89,8 @@ def annotate(
     Examples:
         >>> _ = graph.load("sample-reference.fasta.gz", name="reference")
         >>> calls = kg.annotate(graph, "sample-queries.fasta", search="pyhmmer", aspect="MF")
-        >>> calls.table[["protein", "label"]].head(2)
+        >>> sorted(calls.table.label[calls.table.protein == "UniProtKB:P42125"])
+        ['dodecenoyl-CoA delta-isomerase activity', 'enoyl-CoA hydratase activity']
     """
     method = chosen_method(method, methods.METHODS)
     if min_score is None:
