@@ -23,9 +23,10 @@ COLUMNS = {"term": ("GO id",), "answer": (), "note": ()}
         '\ufeffTerm,Answer,Note\r\nGO:1,yes,"café, then"\r\n,,\r\nGO:2,no,\r\n'.encode(),
         "My labels;;\n\nnote;GO ID;answer\ncafé, then; GO:1 ;yes\n;GO:2;no\n".encode("cp1252"),
         "term\tanswer\tnote\rGO:1\tyes\tcafé, then\rGO:2\tno\t\r".encode("utf-16"),
+        "term\tanswer\tnote\rGO:1\tyes\tcafé, then\rGO:2\tno\t\r".encode("mac-roman"),
         "sep=|\n|term|answer|note\n|GO:1|yes|café, then\n|GO:2|no\n".encode(),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_table_however_it_was_saved(tmp_path, content):
     (tmp_path / "t.csv").write_bytes(content)
