@@ -38,9 +38,9 @@ def matrix_of(annotations: AnnotationSet, ontology: Ontology) -> AnnotationMatri
     return annotations.view.remembered(key, build)
 
 
-def annotated(annotations: AnnotationSet) -> Annotated:
+def annotated(view: View, annotations: AnnotationSet) -> Annotated:
     """The annotations with the largest current ontology whose terms they use."""
-    for candidate in annotations.view.current_ontologies():
+    for candidate in view.current_ontologies():
         if matrix := matrix_of(annotations, candidate):
             return Annotated(annotations, candidate, matrix)
     raise NotFoundError(

@@ -60,7 +60,7 @@ def locate(view: View, name: str, annotations: str | None = None) -> tuple[str, 
         raise NotFoundError(f"No loaded annotations have a gene {name}.")
     if len(genes := sorted(set(found.values()))) > 1:
         raise AmbiguousError(f"{name} names {len(genes)} genes. Use one of {', '.join(genes)}.")
-    return genes[0], annotated(view.annotations(next(iter(found))))
+    return genes[0], annotated(view, view.annotations(next(iter(found))))
 
 
 def facts_of(gene: str, source: Annotated) -> dict[str, str]:
@@ -147,7 +147,7 @@ def predicted_terms(site: Site, request: Request) -> Response:
     from kg.prediction.training import Training
 
     gene, source = _located(site, request)
-    training = Training(Study(source.ontology.view, **_names(source)))
+    training = Training(Study(site.graph.view(), **_names(source)))
     fitted = training.is_fitted
     method = request.query_params.get("method") or ("default" if fitted else "itss")
     if method == "default" and not fitted:

@@ -36,7 +36,7 @@ def routes(site: Site) -> list[Route]:
 def prepare(view: View) -> None:
     find(view, "warm", 1)
     for annotations in annotation_sets(view)[:1]:
-        annotated(annotations).matrix.hierarchy.descendants  # noqa: B018
+        annotated(view, annotations).matrix.hierarchy.descendants  # noqa: B018
 
 
 def home(site: Site, request: Request) -> Response:

@@ -26,7 +26,7 @@ def _report(site: Site, name: str) -> ValidationReport:
     def build() -> ValidationReport:
         beside = None
         if dataset.kind == "annotations" and ontologies:
-            beside = annotated(view.annotations(name)).ontology.dataset.name
+            beside = annotated(view, view.annotations(name)).ontology.dataset.name
         report = validate(view, name, ontology=beside)
         report.rows  # noqa: B018 (made here, not while a page waits)
         return report
