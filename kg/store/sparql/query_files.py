@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Steps of Ontoloom's own work. They run by name like the others, and are not listed.
 INTERNAL = (
     "annotation_subjects", "anonymous_owners", "entity_types", "equivalences_below",
-    "exported_results", "gene_rows", "great_grandchildren", "module_axiom_notes",
+    "exported_results", "gene_rows", "module_axiom_notes",
     "module_statements", "row_genes", "shared_triples", "spellings", "stated", "statements_about",
     "symbols", "term_links", "union_members", "unstated_axioms",
 )  # fmt: skip
@@ -40,7 +40,15 @@ def query_library() -> Rows:
 
 
 def named_queries() -> "pd.DataFrame":
-    """The `name`, `inputs` and `purpose` of each query that `KnowledgeGraph.query` runs by name."""
+    """List the queries that `KnowledgeGraph.query` runs by name.
+
+    Returns:
+        The columns `name inputs purpose`.
+
+    Examples:
+        >>> kg.named_queries().set_index("name").purpose["ancestors"]
+        'The terms above a term, over is_a and part_of.'
+    """
     return query_library().frame()
 
 
