@@ -41,6 +41,7 @@ from .graph.proposal import Provenance as Provenance
 from .graph.shacl.validation import ValidationReport as ValidationReport
 from .graph.store_check import StoreReport as StoreReport
 from .graph.store_check import check_store as check_store
+from .learning.prediction_output import WritablePredictions as WritablePredictions
 from .learning.prediction_review import PredictionSet as PredictionSet
 from .learning.predictions import Predictions as Predictions
 from .matching.aligning import align as align
@@ -48,6 +49,7 @@ from .matching.review import MappingSet as MappingSet
 from .matching.scoring import score_mappings as score_mappings
 from .prediction.predict import predict as predict
 from .proteins.annotate import annotate as annotate
+from .proteins.results import ProteinAnnotations as ProteinAnnotations
 from .release.building import build_release as build_release
 from .release.checking import validate as validate
 from .release.comparison import diff as diff
