@@ -1,5 +1,11 @@
-"""The manual's `sh` and `python` blocks run, in order, beside the sample; and its links hold."""
+"""The manual's `sh` and `python` blocks run, in order, beside the sample; and its links hold.
 
+An `output` block shows what the block before it gives: the standard output of `sh`, or the value of
+the last line of `python`. In it, `...` stands for any text, and all white space is alike.
+"""
+
+import ast
+import doctest
 import os
 import re
 import subprocess
@@ -15,7 +21,30 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page):
-    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.M | re.S)
+    return re.findall(r"^```(sh|python|output)\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def run_shell(code):
+    shell = subprocess.run(["bash", "-euxc", code], capture_output=True, text=True, input="")
+    assert shell.returncode == 0, shell.stderr[-2000:]
+    return shell.stdout
+
+
+def run_python(code, names):
+    *statements, last = map(ast.unparse, (body := ast.parse(code).body))
+    exec("\n".join(statements), names)
+    return repr((eval if isinstance(body[-1], ast.Expr) else exec)(last, names))
+
+
+def shows(shown, given):
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    return doctest.OutputChecker().check_output(shown, given, flags)
+
+
+def test_only_dots_and_spacing_may_differ():
+    assert shows("a  b\n1 ...\n", "a\tb\n1\t2\n3\t4\n")
+    assert not shows("a  b\n1  2\n", "a\tb\n1\t2\n3\t4\n")
+    assert not shows("a  b\n2 ...\n", "a\tb\n1\t2\n")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
@@ -24,15 +53,12 @@ def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.delenv("KG_STORE")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     kg.copy_sample()
-    names = {}
-    for language, code in blocks(page):
-        if language == "python":
-            exec(code, names)
+    names, given = {}, ""
+    for language, text in blocks(page):
+        if language == "output":
+            assert shows(text, given), given[:2000]
         else:
-            shell = subprocess.run(
-                ["bash", "-euxc", code], capture_output=True, text=True, input=""
-            )
-            assert shell.returncode == 0, shell.stderr[-2000:]
+            given = run_python(text, names) if language == "python" else run_shell(text)
 
 
 def anchors(page):

@@ -11,7 +11,21 @@ _FILES = ("sample-*", "microrna.*")
 
 
 def copy_sample(folder: File = ".") -> list[Path]:
-    """Copy the sample's files into a folder. A different file of the same name is not touched."""
+    """Copy the sample's files into a folder. A different file of the same name is not touched.
+
+    Args:
+        folder: Where the files go. It is made if it does not exist.
+
+    Returns:
+        The paths of the copies.
+
+    Raises:
+        ConflictError: The folder has another file under one of the names. Nothing is copied.
+
+    Examples:
+        >>> "sample-go.obo.gz" in [file.name for file in kg.copy_sample("sample")]
+        True
+    """
     sources = sorted(file for name in _FILES for file in resource("ontologies").glob(name))
     contents = {Path(folder) / source.name: source.read_bytes() for source in sources}
     for target, data in contents.items():

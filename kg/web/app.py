@@ -57,9 +57,30 @@ def create_app(
 ) -> Starlette:
     """The application that `kg.serve` runs, for an ASGI server of your own.
 
-    Without a `token`, nobody can write. `allow_origins` are the sites whose pages may query, and
-    `allow_hosts` the names by which the server is reached, other than localhost and addresses.
-    Times are in seconds and sizes in megabytes; `memory` is for each of the `workers`.
+    Args:
+        graph: A graph in a folder or on a server.
+        token: The secret that writes need, of at least 16 characters. Without it, nobody can write.
+        allow_origins: The sites whose pages may query, as `https://example.org`, or `*`.
+        allow_hosts: The names by which the server is reached, other than localhost and addresses.
+        timeout: Seconds for a query, or for the WHERE of an update.
+        write_timeout: Seconds for a write, or for the download of a graph.
+        max_result: Megabytes that the result of a query may have.
+        max_upload: Megabytes that an update or an uploaded graph may have.
+        memory: Megabytes that each worker may use.
+        workers: How many queries run at once.
+
+    Returns:
+        A Starlette application, with the pages at /, SPARQL at /sparql and graphs at /store.
+
+    Raises:
+        InputError: The graph is in memory, or a token, an origin or a limit is not valid.
+
+    Examples:
+        >>> from starlette.testclient import TestClient
+        >>> with TestClient(kg.create_app(graph, workers=1), "http://localhost") as client:
+        ...     answer = client.get("/sparql", params={"query": "ASK { GO:0006915 a ol:Term }"})
+        >>> answer.json()["boolean"]
+        True
     """
     if graph.location is None:
         raise InputError(

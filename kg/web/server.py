@@ -39,8 +39,33 @@ def serve(
 ) -> None:
     """Serve the pages at / and the endpoint at /sparql until interrupted.
 
-    It prints a link that holds the token for writes, which is random unless one is given, and
-    `open` opens it in a browser. Port 0 takes any free port. The rest is as for `kg.create_app`.
+    It prints a link that holds the token for writes.
+
+    Args:
+        graph: A graph in a folder or on a server.
+        port: The port to listen on. 0 takes any free port.
+        host: The address to listen on. By default only this machine can connect.
+        open: Open the link in a browser.
+        token: The secret that writes need, of at least 16 characters. By default a random one.
+        read_only: Refuse every write.
+        allow_origins: The sites whose pages may query, as `https://example.org`, or `*`.
+        allow_hosts: The names by which the server is reached, other than localhost and addresses.
+        timeout: Seconds for a query, or for the WHERE of an update.
+        write_timeout: Seconds for a write, or for the download of a graph.
+        max_result: Megabytes that the result of a query may have.
+        max_upload: Megabytes that an update or an uploaded graph may have.
+        memory: Megabytes that each worker may use.
+        workers: How many queries run at once.
+
+    Raises:
+        InputError: The graph is in memory, or a token, an origin or a limit is not valid.
+        ServiceError: The port is taken, or the address is not this machine's.
+
+    Examples:
+        >>> kg.serve(graph, read_only=True)  # doctest: +SKIP
+        Pages:   http://127.0.0.1:8000/
+        SPARQL:  http://127.0.0.1:8000/sparql
+        Graphs:  http://127.0.0.1:8000/store
     """
     if not read_only and _is_unwritable(graph):
         log.warning("%s cannot be written to, so it is served read-only.", graph.location)

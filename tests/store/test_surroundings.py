@@ -101,7 +101,7 @@ def test_a_file_system_without_links(tmp_path, monkeypatch):
     assert len(store.snapshot().oxigraph) == 3
     store.undo()
     assert len(store.snapshot().oxigraph) == 21_003
-    assert all(f.lstat().st_nlink == 1 and not f.is_symlink() for f in tmp_path.rglob("*.sst"))
+    assert {(f.lstat().st_nlink, f.is_symlink()) for f in tmp_path.rglob("*.sst")} == {(1, False)}
 
 
 @pytest.mark.parametrize("is_first", [True, False])

@@ -35,8 +35,8 @@ def test_service_description(server):
     assert (service, rdflib.RDF.type, SD.Service) in described
     assert (service, SD.supportedLanguage, SD.SPARQL11Update) in described
     assert rdflib.URIRef(GO) in described.objects(None, SD.name)
-    for named in described.objects(None, SD.namedGraph):
-        assert len(list(described.objects(named, SD.name))) == 1
+    graphs = described.objects(None, SD.namedGraph)
+    assert {len(list(described.objects(named, SD.name))) for named in graphs} == {1}
 
 
 @pytest.mark.parametrize(

@@ -226,6 +226,7 @@ def test_workers_do_not_outlive_a_killed_server(server, serving):
         threads.submit(own.query, RUNAWAY)
         time.sleep(0.5)
         workers = psutil.Process(own.process.pid).children()
+        assert workers
         own.process.kill()
         _eventually(lambda: all(_state(worker) == psutil.STATUS_ZOMBIE for worker in workers))
 
