@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -191,9 +193,14 @@ def test_a_cached_model_gives_the_same_calls_and_holds_no_pickle(
     monkeypatch.setattr(methods, "fit", lambda *arguments: pytest.fail("fitted again"))
     again = annotate(own_graph, world.queries, method=method).table
     assert again.equals(annotate(world.graph, world.queries, method=method).table)
+    names = set()
     for file in own_graph.store.cache.rglob("*.npz"):
-        with np.load(file, allow_pickle=False) as arrays:
-            assert all(arrays[name].dtype != object for name in arrays)
+        with np.load(file, allow_pickle=False) as entry:
+            for name, value in entry.items():
+                names.add(name)
+                if not isinstance(value, np.ndarray):
+                    json.loads(value)
+    assert any(name.startswith("model/") for name in names)
 
 
 def test_batches_and_workers_change_nothing(world, monkeypatch):
