@@ -99,7 +99,7 @@ def serve(
         config = uvicorn.Config(
             app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=3
         )
-        logging.getLogger("uvicorn.error").addFilter(_is_news)
+        logging.getLogger("uvicorn.error").addFilter(_is_unexpected)
         _run(uvicorn.Server(config), listener)
 
 
@@ -139,6 +139,6 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def _is_news(record: logging.LogRecord) -> bool:
+def _is_unexpected(record: logging.LogRecord) -> bool:
     """A result that is cut off is left incomplete on purpose."""
     return "without completing response" not in str(record.msg)

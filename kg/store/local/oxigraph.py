@@ -35,6 +35,14 @@ def quads_of(triples: Iterable[Triple], graph: str, *, new_blanks: bool = True) 
         raise _not_rdf(error) from error
 
 
+def triples_of(quads: Iterable[ox.Quad]) -> Iterator[Triple]:
+    return _split(ox.serialize(quads, format=N_TRIPLES))
+
+
+def _split(lines: bytes | None) -> Iterator[Triple]:
+    return split_lines(io.StringIO((lines or b"").decode(), newline="\n"))
+
+
 def checked(chunk: bytes) -> bytes:
     """N-Triples that Oxigraph would accept. Other stores take in what they cannot give back."""
     try:
@@ -116,8 +124,7 @@ class Database:
             if isinstance(result, ox.QueryBoolean):
                 return bool(result)
             if isinstance(result, ox.QueryTriples):
-                lines = (result.serialize(format=N_TRIPLES) or b"").decode()
-                return list(split_lines(io.StringIO(lines, newline="\n")))
+                return list(_split(result.serialize(format=N_TRIPLES)))
             tsv = result.serialize(format=ox.QueryResultsFormat.TSV) or b""
             return parse_solutions(tsv.decode())
         except SyntaxError as error:

@@ -26,7 +26,7 @@ PAUSES = (0.2, 1.0, 3.0)
 _BUSY = (429, 502, 503, 504)
 
 
-class _Passing(StoreError):
+class _TransientError(StoreError):
     """A fault that may be gone at the next try."""
 
 
@@ -116,7 +116,7 @@ class Endpoint:
             wrapper.setCredentials(self._user, self._password)
         elif self._authorization:
             wrapper.addCustomHttpHeader("Authorization", self._authorization)
-        return _patiently(lambda: self._ask(wrapper))
+        return _with_retries(lambda: self._ask(wrapper))
 
     @property
     def _authorization(self) -> str:
@@ -145,7 +145,7 @@ class Endpoint:
 
     def update(self, text: str) -> None:
         """An update that does no harm when it runs twice."""
-        _patiently(lambda: self._post(self._write_urls[0], data={"update": text}))
+        _with_retries(lambda: self._post(self._write_urls[0], data={"update": text}))
 
     def upload(self, graph: str, chunk: bytes, *, repeatable: bool) -> None:
         """Add N-Triples to a graph. A second try would double its blank nodes."""
@@ -157,7 +157,7 @@ class Endpoint:
                 self._write_urls[1], params=place, content=chunk, headers={"Content-Type": kind}
             )
 
-        _patiently(send) if repeatable else send()
+        _with_retries(send) if repeatable else send()
 
     @cached_property
     def _client(self) -> "httpx.Client":
@@ -183,7 +183,7 @@ class Endpoint:
     def _unreachable(self, error: Exception, late: bool) -> StoreError:
         if late:
             return StoreError(f"{self.url} did not answer in {self.timeout} s. Raise KG_TIMEOUT.")
-        return _Passing(f"Cannot reach {self.url}: {getattr(error, 'reason', error)}.")
+        return _TransientError(f"Cannot reach {self.url}: {getattr(error, 'reason', error)}.")
 
     def _refusal(self, url: str, status: int, reason: str) -> StoreError:
         if status in (401, 403) or "permission" in reason.lower():
@@ -193,8 +193,10 @@ class Endpoint:
                 f"{url} is not a SPARQL service (HTTP {status}). Give the query endpoint, and for "
                 "an unusual layout --update-url and --graph-store-url."
             )
-        passing = status in _BUSY or "deadlock" in reason.lower()
-        return (_Passing if passing else StoreError)(f"{url} answered HTTP {status}: {reason}")
+        is_transient = status in _BUSY or "deadlock" in reason.lower()
+        return (_TransientError if is_transient else StoreError)(
+            f"{url} answered HTTP {status}: {reason}"
+        )
 
 
 def _excerpt(error: Exception) -> str:
@@ -203,10 +205,10 @@ def _excerpt(error: Exception) -> str:
     return " ".join(words.partition("SPARQL query:")[0].replace("\\n", " ").split())[:300]
 
 
-def _patiently(attempt: Callable[[], T]) -> T:
+def _with_retries(attempt: Callable[[], T]) -> T:
     for pause in PAUSES:
         try:
             return attempt()
-        except _Passing:
+        except _TransientError:
             time.sleep(pause)
     return attempt()

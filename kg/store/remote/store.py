@@ -49,9 +49,24 @@ class Commit(TypedDict):
     graphs: dict[str, str]
 
 
-def _noted(server: WholeAnswers, predicate: str) -> list[str]:
+class Manifest(TypedDict):
+    format: int
+    number: int
+    history: list[Commit]
+
+
+def _state_values(server: WholeAnswers, predicate: str) -> list[str]:
     rows = select(server, f"SELECT ?value {{ {STATE} {predicate} ?value }}", [STATE])
     return [value for [value] in rows]
+
+
+def _manifests(server: WholeAnswers) -> list[Manifest]:
+    """The newest is the store's state. Older ones are there until a sweep."""
+    return [json.loads(value_of(value)) for value in _state_values(server, OL.manifest)]
+
+
+def _last_number(server: WholeAnswers) -> int:
+    return max((manifest["number"] for manifest in _manifests(server)), default=0)
 
 
 class RemoteSnapshot(Renamed):
@@ -68,7 +83,7 @@ class RemoteSnapshot(Renamed):
     ) -> Solutions | list[Triple] | bool:
         result = super().query(text, default, named)
         # Once a commit has left the history its graphs go, and answers would come out short.
-        if self.commit and self.commit not in map(value_of, _noted(self._server, OL.keeps)):
+        if self.commit and self.commit not in map(value_of, _state_values(self._server, OL.keeps)):
             raise StoreError("Other writers moved the store on during this job. Run it again.")
         return result
 
@@ -111,15 +126,15 @@ class RemoteDraft(RemoteSnapshot):
         self.graphs[graph] = address
         return address
 
-    def _send(self, address: str, ntriples: Iterable[bytes]) -> None:
-        for chunk, has_blanks in chunks(ntriples):
+    def _send(self, address: str, lines: Iterable[bytes]) -> None:
+        for chunk, has_blanks in chunks(map(checked, lines)):
             self._server.endpoint.upload(address, chunk, repeatable=not has_blanks)
 
     def create(
         self, graph: str, triples: Iterable[Triple], then: Callable[[], None] = nothing
     ) -> Written:
         upload = Upload(triples)
-        self._send(self._new_address(graph), map(checked, upload))
+        self._send(self._new_address(graph), upload)
         then()
         return Written(upload.size, upload.digest.hexdigest())
 
@@ -134,7 +149,7 @@ class RemoteDraft(RemoteSnapshot):
         for start in range(0, len(remove), _REMOVALS_AN_UPDATE):
             lines = checked(b"".join(ntriples(remove[start : start + _REMOVALS_AN_UPDATE])))
             update(f"DELETE DATA {{ GRAPH {address} {{ {lines.decode()} }} }}")
-        self._send(address, map(checked, ntriples(add)))
+        self._send(address, ntriples(add))
 
     def drop(self, *graphs: str) -> None:
         for graph in graphs:
@@ -176,18 +191,16 @@ class RemoteStore:
         return inspected(self.snapshot(), inspect)
 
     def _history(self) -> list[Commit]:
-        manifests = [json.loads(value_of(value)) for value in _noted(self._server, OL.manifest)]
-        if not manifests:
+        if not (manifests := _manifests(self._server)):
             return [Commit(id="", description="", graphs={})]
         manifest = max(manifests, key=lambda manifest: manifest["number"])
         check_format(manifest["format"], self._server.endpoint.url)
-        return list(manifest["history"])
+        return manifest["history"]
 
     def _switch(self, turn: str, history: list[Commit]) -> None:
         """One inserted triple commits. The manifests before it are cleared away afterwards."""
-        older = _noted(self._server, OL.manifest)
-        number = 1 + max((json.loads(value_of(value))["number"] for value in older), default=0)
-        manifest = text(json.dumps({"format": FORMAT, "number": number, "history": history}))
+        number = _last_number(self._server) + 1
+        manifest = text(json.dumps(Manifest(format=FORMAT, number=number, history=history)))
         kept = "".join(f"; {OL.keeps} {text(commit['id'])} " for commit in history)
         insertion = f"GRAPH {STATE} {{ {STATE} {OL.manifest} {manifest} {kept}}}"
         try:
@@ -211,7 +224,7 @@ class RemoteStore:
 
     def _sweep(self, turn: str) -> None:
         """Drop the graphs of ours that undo no longer reaches, and what a killed writer left."""
-        made, history = _noted(self._server, OL.made), self._history()
+        made, history = _state_values(self._server, OL.made), self._history()
         # Without the turn, what looks left over may be another writer's draft.
         if not self._server.query(f"ASK {{ {turn} }}", [NOTHING], [STATE]):
             return
@@ -222,10 +235,8 @@ class RemoteStore:
             update(f"DELETE {{ {entry} }} WHERE {{ {entry} FILTER ({condition}) }}")
 
         forget(OL.keeps, f"STR(?value) NOT IN ({', '.join(text(c['id']) for c in history)})")
-        if numbers := [
-            json.loads(value_of(value))["number"] for value in _noted(self._server, OL.manifest)
-        ]:
-            forget(OL.manifest, f"""!CONTAINS(?value, '"number": {max(numbers)},')""")
+        if last := _last_number(self._server):
+            forget(OL.manifest, f"""!CONTAINS(?value, '"number": {last},')""")
         wanted = {address for commit in history for address in commit["graphs"].values()}
         for address in made:
             if address not in wanted and address[1:].startswith(OL.base):

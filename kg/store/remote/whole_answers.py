@@ -9,7 +9,7 @@ from kg.errors import InputError, StoreError
 from kg.formats.triples import Triple, value_of
 from kg.progress import working
 from kg.store.backend import Solutions
-from kg.store.local.oxigraph import Database, parse_solutions
+from kg.store.local.oxigraph import Database, parse_solutions, triples_of
 from kg.store.remote.endpoint import Endpoint
 from kg.store.remote.solution_blocks import blank_again, values_blocks
 from kg.store.sparql import text as sparql_text
@@ -120,8 +120,7 @@ class WholeAnswers:
         if headers.get("X-SPARQL-MaxRows"):
             raise InputError(f"{self.endpoint.url} cut the description off. Use CONSTRUCT.")
         try:
-            quads = ox.parse(body, ox.RdfFormat.TURTLE)
-            return [(str(quad.subject), str(quad.predicate), str(quad.object)) for quad in quads]
+            return list(triples_of(ox.parse(body, ox.RdfFormat.TURTLE)))
         except SyntaxError as error:
             raise StoreError(f"{self.endpoint.url} did not answer with Turtle: {error}") from error
 

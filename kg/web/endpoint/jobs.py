@@ -1,6 +1,5 @@
 """What a worker can be asked to do. Each job writes its whole answer to a `Reply`."""
 
-import io
 import json
 import shutil
 import time
@@ -12,11 +11,11 @@ import pyoxigraph as ox
 
 from kg.errors import InputError, NotFoundError
 from kg.formats.drafts import draft_folder
-from kg.formats.triples import Triple, ntriples, split_lines
+from kg.formats.triples import Triple, ntriples
 from kg.graph import querying
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.store.backend import Solutions
-from kg.store.local.oxigraph import N_TRIPLES, Database, node
+from kg.store.local.oxigraph import N_TRIPLES, Database, node, triples_of
 from kg.store.sparql import text as sparql_text
 from kg.vocab import OL
 from kg.web.endpoint.evaluation import Graphs, Result, evaluator
@@ -35,8 +34,8 @@ def query(
     accept: str,
     formats: list[str],
 ) -> None:
-    commit, wishes = evaluator(graph.view()), repr((base, graphs, accept, formats))
-    if known := commit.answers.recall(body, wishes):
+    commit, preferences = evaluator(graph.view()), repr((base, graphs, accept, formats))
+    if known := commit.answers.recall(body, preferences):
         reply.begin(200, {"content-type": known[0]})
         reply.write(known[1])
         return
@@ -50,7 +49,7 @@ def query(
         raise InputError(f"The query cannot be run: {error}") from error
     commit.charge(time.thread_time() - start)
     if reply.unsent is not None:
-        commit.answers.keep(body, wishes, content_type, reply.unsent)
+        commit.answers.keep(body, preferences, content_type, reply.unsent)
 
 
 def update(graph: KnowledgeGraph, reply: Reply, body: bytes, **options: Any) -> None:
@@ -74,7 +73,7 @@ def get_graph(
 
     view = graph.view()
     if name != DEFAULT and name not in view.named_graphs:
-        raise NotFoundError(f"There is no graph {name}. `kg list` shows the graphs.")
+        raise _no_graph(name)
     offer, content_type = choose(True, accept, tuple(formats))
     assert isinstance(offer.format, ox.RdfFormat)
     reply.begin(200, {"content-type": content_type}, limited=False)
@@ -102,10 +101,14 @@ def write_graph(
         existed = name == DEFAULT or name in edits.change.named_graphs
         if method == "DELETE":
             edits.clear(name)
-        if method == "DELETE" and not existed:
-            raise NotFoundError(f"There is no graph {name}. `kg list` shows the graphs.")
+            if not existed:
+                raise _no_graph(name)
         (edits.replace if method == "PUT" else edits.add)(name, triples)
     reply.begin(204 if existed or not triples else 201, {})
+
+
+def _no_graph(name: str) -> NotFoundError:
+    return NotFoundError(f"There is no graph {name}. `kg list` shows the graphs.")
 
 
 def _uploaded(body: bytes, content_type: str, base: str) -> Iterator[Triple]:
@@ -131,13 +134,14 @@ def _uploaded(body: bytes, content_type: str, base: str) -> Iterator[Triple]:
                 without_named_graphs=True,
                 rename_blank_nodes=True,
             )
-            lines = (ox.serialize(quads, format=N_TRIPLES) or b"").decode()
+            yield from triples_of(quads)
         except SyntaxError as error:
             raise InputError(f"The upload is not valid {syntax.name}: {error.msg[:300]}") from error
-        yield from split_lines(io.StringIO(lines, newline="\n"))
 
 
-def _edited(graph: KnowledgeGraph, text: str, dataset: str, values: dict[str, str]) -> Result:
+def _editor_result(
+    graph: KnowledgeGraph, text: str, dataset: str, values: dict[str, str]
+) -> Result:
     """The result of what the query editor holds."""
     view = graph.view()
     sparql_text.check_nesting(text)
@@ -165,7 +169,7 @@ def _solutions(result: Result, limit: int | None = None) -> Solutions:
 
 
 def preview(graph: KnowledgeGraph, reply: Reply, body: bytes, *, limit: int, **form: Any) -> None:
-    result = _edited(graph, body.decode(), **form)
+    result = _editor_result(graph, body.decode(), **form)
     reply.begin(200, {})
     reply.write(
         json.dumps([*_solutions(result, limit), isinstance(result, ox.QueryTriples)]).encode()
@@ -176,7 +180,7 @@ def download(graph: KnowledgeGraph, reply: Reply, body: bytes, *, kind: str, **f
     """A table as `kg query -o` writes it, with CURIEs and without formulas; or Turtle."""
     from kg.formats.tables.writer import write_table
 
-    result = _edited(graph, body.decode(), **form)
+    result = _editor_result(graph, body.decode(), **form)
     disposition = f'attachment; filename="results.{kind}"'
     reply.begin(
         200, {"content-type": "application/octet-stream", "content-disposition": disposition}

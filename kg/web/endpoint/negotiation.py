@@ -16,6 +16,10 @@ class Offer(NamedTuple):
     types: str
     names: str
 
+    @property
+    def main_type(self) -> str:
+        return self.types.split()[0]
+
 
 # The first of each is for clients that take anything.
 TABLES = (
@@ -44,18 +48,18 @@ def choose(graph: bool, accept: str, names: tuple[str, ...] = ()) -> tuple[Offer
     for name in names:
         for offer in offers:
             if name.lower() in f"{offer.names} {offer.types}".split():
-                return offer, _content_type(offer.types.split()[0])
+                return offer, _content_type(offer.main_type)
     ranges = _ranges(accept or "*/*")
     ranked = [
-        (_wish(type, ranges), offer, type) for offer in offers for type in offer.types.split()
+        (_preference(type, ranges), offer, type) for offer in offers for type in offer.types.split()
     ]
     (quality, *_), offer, type = max(ranked, key=lambda choice: choice[0])
     if quality:
         return offer, _content_type(type)
     # Some clients send one Accept for every form of query, and go by the Content-Type.
-    if any(type in ranges for other in others for type in other.types.split()[:1]):
-        return offers[0], _content_type(offers[0].types.split()[0])
-    usable = ", ".join(offer.types.split()[0] for offer in offers)
+    if any(other.main_type in ranges for other in others):
+        return offers[0], _content_type(offers[0].main_type)
+    usable = ", ".join(offer.main_type for offer in offers)
     raise RefusalError(406, f"This result can be sent as {usable}. Accept one of them.")
 
 
@@ -66,7 +70,7 @@ def syntax_of(content_type: str, filename: str = "") -> RdfFormat:
     if type in ("", "text/plain", "application/octet-stream"):
         found = [offer for offer in GRAPHS if suffix in offer.names.split()] or found
     if not found:
-        usable = ", ".join(offer.types.split()[0] for offer in GRAPHS)
+        usable = ", ".join(offer.main_type for offer in GRAPHS)
         raise RefusalError(415, f"Send RDF with one of these as its Content-Type: {usable}.")
     assert isinstance(found[0].format, RdfFormat)
     return found[0].format
@@ -91,7 +95,7 @@ def _quality(parameters: Sequence[str]) -> float:
         return 0.0
 
 
-def _wish(type: str, ranges: dict[str, float]) -> tuple[float, int, int]:
+def _preference(type: str, ranges: dict[str, float]) -> tuple[float, int, int]:
     """The quality of the closest range; then how close it is, and how early it was named."""
     for distance, name in enumerate((type, f"{type.partition('/')[0]}/*", "*/*")):
         if name in ranges:

@@ -61,7 +61,7 @@ class Protocol:
         if len(text := given["query"][0].encode()) > MAX_QUERY * MEGABYTE:
             raise RefusalError(413, f"The query is larger than {MAX_QUERY} MB.")
         graphs = _graphs(given, "default-graph-uri", "named-graph-uri")
-        job = {"do": "query", "base": _base(request), **_wishes(request, given)}
+        job = {"do": "query", "base": _base(request), **_preferences(request, given)}
         return Relay(self._pool, job | {"graphs": graphs if any(graphs) else None}, text)
 
     async def _posted(self, request: Request) -> Parameters:
@@ -79,10 +79,10 @@ class Protocol:
         return _parameters(body) if type == _FORM else {_DIRECT[type]: [_decoded(body)]}
 
     async def _description(self, request: Request, given: Parameters) -> Response:
-        wishes = _wishes(request, given)
-        if request.headers.get("sec-fetch-dest") == "document" and not wishes["formats"]:
+        preferences = _preferences(request, given)
+        if request.headers.get("sec-fetch-dest") == "document" and not preferences["formats"]:
             return RedirectResponse(request.url_for("query_editor"), 303)
-        offer, content_type = choose(True, wishes["accept"], tuple(wishes["formats"]))
+        offer, content_type = choose(True, preferences["accept"], tuple(preferences["formats"]))
         view = await run_in_threadpool(self._graph.view)
         document = describe_service(view, _base(request), offer.format, self._access.allows_writes)
         return Response(document, headers={"content-type": content_type})
@@ -99,7 +99,7 @@ class Protocol:
         name = DEFAULT if (name := _iri(names[0])) == RDFLIB_DEFAULT else name
         if method in ("GET", "HEAD"):
             job = {"do": "get_graph", "name": name, "head": method == "HEAD"}
-            return Relay(self._pool, job | _wishes(request, given), long=True)
+            return Relay(self._pool, job | _preferences(request, given), long=True)
         self._access.require_token(request)
         body = await read_body(request, self._limits.max_upload, "--max-upload")
         content_type = request.headers.get("content-type", "")
@@ -143,6 +143,6 @@ def _graphs(given: Parameters, *names: str) -> list[list[str]]:
     return [[graph for graph in side if graph != RDFLIB_DEFAULT] for side in sides]
 
 
-def _wishes(request: Request, given: Parameters) -> dict:
+def _preferences(request: Request, given: Parameters) -> dict:
     formats = [value for name in _FORMAT_PARAMETERS for value in given[name] if value]
     return {"accept": ",".join(request.headers.getlist("accept")), "formats": formats}

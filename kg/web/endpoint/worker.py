@@ -21,7 +21,7 @@ from kg.web.limits import MEGABYTE, SLOW_AFTER, Limits, status_of
 SLOW_NICENESS = 5
 
 
-class Shift(threading.Thread):
+class JobThread(threading.Thread):
     """Does jobs until one is slow. A thread's priority, once lowered, cannot be raised again."""
 
     def __init__(self, graph: KnowledgeGraph, limits: Limits, pipe: IO[bytes]) -> None:
@@ -82,13 +82,13 @@ def main() -> None:
     if is_linux:
         _limit_memory(limits.memory)
     while True:
-        (shift := Shift(graph, limits, pipe)).start()
-        while shift.is_alive():
-            shift.join(SLOW_AFTER / 4)
+        (thread := JobThread(graph, limits, pipe)).start()
+        while thread.is_alive():
+            thread.join(SLOW_AFTER / 4)
             if os.getppid() != parent:  # A runaway query must not outlive a server that was killed.
                 os._exit(1)
             if is_linux:  # Elsewhere only whole processes have a priority.
-                shift.demote_if_slow()
+                thread.demote_if_slow()
 
 
 if __name__ == "__main__":
