@@ -26,6 +26,7 @@ from .evaluation.itss import tune_itss as tune_itss
 from .evaluation.proteins import evaluate_proteins as evaluate_proteins
 from .evaluation.rollback import rollback as rollback
 from .evaluation.rollback import score_predictions as score_predictions
+from .examples.demo import DemoStep as DemoStep
 from .examples.demo import demo as demo
 from .examples.sample import copy_sample as copy_sample
 from .formats.registry import convert as convert
