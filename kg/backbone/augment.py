@@ -50,15 +50,38 @@ def augment(
     relations: Choice = None,
     reset: bool = False,
 ) -> Augmentation:
-    """Propose the matched terms' descendants, with their properties, relations and instances.
+    """Propose that a backbone take over the terms below its matches in a source.
 
-    Both ontologies are datasets or files. Matches are the ids in both, the mappings accepted in
-    `graph` or in `mappings`, and the proposed ones with a confidence of `above` or more. `depth`
-    counts levels below a match, or below each of `branches`, which may have depths of their own.
-    These and `exclude` are ids, labels, or the `Path` of a list of ids.
-    `relations`, such as part_of, lead down as is_a does. `related=False` drops a relation rather
-    than bring the term that it points to. Limits and matches of an earlier import from this source
-    hold until they are given anew, or `reset`.
+    The terms come with their properties, relations and instances. Matches are the ids that both
+    ontologies have, and the mappings accepted in `graph` or in `mappings`. The limits and matches
+    of an earlier import from this source hold until they are given anew.
+
+    Args:
+        graph: The graph that holds the datasets and the reviewed mappings.
+        backbone: The ontology to grow, as a dataset's name or a file.
+        source: The ontology or schema to import from, given in the same way.
+        mappings: Further matches: an alignment, a mapping set, or pairs in a file or a list.
+        above: Also use the proposed mappings that have at least this confidence.
+        depth: The levels to take below each match or branch. By default all are taken.
+        branches: The only terms to grow from: ids, labels or the `Path` of a list of ids.
+            A dictionary gives each a depth of its own.
+        exclude: Terms to leave out with all below them: ids, labels or the `Path` of a list.
+        related: False drops a relation to a term outside the branches, rather than bring it.
+        relations: Relations that lead down as is_a does, such as part_of.
+        reset: Whether to forget the limits and matches of the earlier import.
+
+    Returns:
+        The grown ontology and a table of its changes. Its `apply` saves it.
+
+    Raises:
+        InputError: If no term is matched, or a branch lies below no match.
+        NotFoundError: If the source lacks a term or relation that was named.
+
+    Examples:
+        >>> growth = kg.augment(graph, "microrna.ttl", "go", branches="cell death", depth=1)
+        >>> growth.table[["change", "term", "label", "parent"]].head(1)
+          change        term                  label      parent
+        0    add  GO:0012501  programmed cell death  GO:0008219
     """
     check_confidence(above or 0)
     ours, theirs = read_side(graph, backbone), read_side(graph, source)

@@ -52,12 +52,38 @@ def align(
     relations: Choice = None,
     learning_rate: float | None = None,
 ) -> Alignment:
-    """Propose equivalences between two ontologies or schemas, each a dataset's name or a file.
+    """Propose equivalences between the classes and properties of two ontologies or schemas.
 
-    `seeds` are known pairs, which are kept and learnt from, as are the mappings accepted in
-    `graph`; those rejected there are not proposed again. `wordnet` is a folder, True for an
-    installed copy or False; unless told, only "omit" looks for one. `relations` and
-    `learning_rate` belong to "omit", and `background` to "default".
+    Mappings that were accepted in `graph` are kept, and those rejected there are not proposed
+    again. Nothing is written until the result is saved.
+
+    Args:
+        graph: The graph that holds the datasets and the earlier decisions.
+        source: A dataset's name, or an ontology, SQL, SQLite or table file.
+        target: The other side, given in the same way.
+        background: Further ontologies whose names may bridge the two. Default method only.
+        seeds: Known pairs, as a file or as tuples of ids or labels. They are kept and learnt from.
+        xrefs: Whether cross-references count as evidence.
+        method: "default", or "omit" for the method of Huang et al. 2014.
+        threshold: The least confidence to propose. It is 0.75 by default, and "omit" learns it.
+        wordnet: WordNet's folder, True for an installed copy, or False for none. Unless it is
+            told, only "omit" looks for one.
+        relations: The relations whose targets "omit" compares, by default `hasBinding`.
+        learning_rate: The step by which "omit" learns its weights, by default 0.1.
+
+    Returns:
+        The mappings, each with a confidence and its reasons.
+
+    Raises:
+        InputError: If a side declares no term, or an option does not fit the method.
+        NotFoundError: If a side is neither a dataset nor a file.
+
+    Examples:
+        >>> found = kg.align(graph, "microrna.ttl", "go")
+        >>> found.table[["subject_label", "object_id", "object_label"]]
+          subject_label   object_id   object_label
+        0    chromosome  GO:0005694     chromosome
+        1  MiRNABinding  GO:0035198  miRNA binding
     """
     background = [background] if isinstance(background, str | os.PathLike) else list(background)
     relations = choices(relations)

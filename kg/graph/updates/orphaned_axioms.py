@@ -13,6 +13,7 @@ import pyoxigraph as ox
 
 from kg.formats.owl.model import OwlGraph
 from kg.formats.triples import AXIOM_PARTS, Triple
+from kg.reachability import beyond, reachable
 from kg.store.backend import Transaction, select
 from kg.store.local.oxigraph import Database, node, quads_of
 from kg.store.sparql.query_files import query_text
@@ -153,14 +154,17 @@ class _Edit:
 
     def _doubtful(self) -> set[Triple]:
         """What was removed, and the statements that were made with an expression that changed."""
-        doubtful, seen = set(self._removed), set[str]()
-        changed = [s for s, p, _ in self._removed if p in self._before.parts(s)]
-        while changed:
-            if (expression := changed.pop()) not in seen:
-                seen.add(expression)
-                users = self._match_before("", "", expression)
-                doubtful.update(users, self._match_before(expression, "", ""))
-                changed += [s for s, p, _ in users if p in self._before.parts(s)]
+
+        def containing(statements: Iterable[Triple]) -> list[str]:
+            return [s for s, p, _ in statements if p in self._before.parts(s)]
+
+        @cache
+        def uses(expression: str) -> list[Triple]:
+            return self._match_before("", "", expression)
+
+        doubtful = set(self._removed)
+        for expression in reachable(containing(self._removed), lambda e: containing(uses(e))):
+            doubtful.update(uses(expression), self._match_before(expression, "", ""))
         return doubtful
 
     def _axioms_on(self, source: str) -> list[str]:
@@ -175,27 +179,19 @@ class _Edit:
         """The keys of all present statements that could be equal to one of these."""
         subjects = {subject for subject, _, _ in triples}
         # A copy of an anonymous subject is found from below, through a named part that both have.
-        pending = [name for s in subjects if self._after.parts(s) for name in self._names_in(s)]
-        seen = set(pending)
-        while pending:
-            users = {s for s, _, _ in self._match("", "", pending.pop()) if s[0] == "_"} - seen
-            seen |= users
-            pending += users
-        subjects |= {term for term in seen if term[0] == "_"}
+        names = [name for s in subjects if self._after.parts(s) for name in self._names_in(s)]
+        subjects |= {term for term in reachable(names, self._blank_users) if term[0] == "_"}
         found = chain.from_iterable(self._match(subject, "", "") for subject in subjects)
         predicates = {predicate for _, predicate, _ in triples}
         return {self._after.statement(triple) for triple in found if triple[1] in predicates}
 
+    def _blank_users(self, term: str) -> list[str]:
+        return [subject for subject, _, _ in self._match("", "", term) if subject[0] == "_"]
+
     def _names_in(self, expression: str) -> list[str]:
         """One named part of an expression, if it has any."""
-        pending, seen = [expression], {expression}
-        while pending:
-            for value in set(self._after.parts(pending.pop()).values()) - seen:
-                if value[0] == "<" and value != RDF.nil:
-                    return [value]
-                seen.add(value)
-                pending.append(value)
-        return []
+        parts = beyond(expression, lambda node: self._after.parts(node).values())
+        return [part for part in parts if part[0] == "<" and part != RDF.nil][:1]
 
     def _with_dependants(self, axioms: set[str]) -> list[Triple]:
         """The axioms' triples, their annotations, and the blank nodes that only they used."""
