@@ -36,7 +36,14 @@ Edges = Mapping[str, Sequence[tuple[str, str]]]
 
 @dataclass(repr=False)
 class ImportModule(ShownAsTable):
-    """`header` describes the module as an ontology, and `body` holds its terms."""
+    """Some terms of an ontology with their ancestors. `extract` makes it.
+
+    Attributes:
+        table: A DataFrame of `term label role`. The role is requested, descendant or ancestor.
+        header: The triples that describe the module as an ontology.
+        body: The triples of its terms.
+        provenance: The source ontology and the settings.
+    """
 
     header: list[Triple]
     body: list[Triple]
@@ -50,10 +57,34 @@ class ImportModule(ShownAsTable):
         return self.rows.frame()
 
     def axioms(self, run: str = "") -> list[Triple]:
+        """Give the module as OWL, as `graph.save` stores it.
+
+        Args:
+            run: Not used, as an ontology's statements do not name the run that made them.
+
+        Returns:
+            Triples, each term spelt as in N-Triples.
+
+        Examples:
+            >>> module = kg.extract(graph, "GO:0012501", upper="GO:0008219")
+            >>> [s for s, p, o in module.axioms() if o == '"cell death"']
+            ['<http://purl.obolibrary.org/obo/GO_0008219>']
+        """
         return self.header + self.body
 
     def write(self, path: File) -> None:
-        """The module in an ontology's format, or its table in a table's. `.json` is the module."""
+        """Write the module, or its table, to a file.
+
+        Args:
+            path: An ontology's extension, `.json` among them, gives the module. A table's
+                extension gives the table.
+
+        Examples:
+            >>> module = kg.extract(graph, "GO:0012501", upper="GO:0008219")
+            >>> module.write("go_import.owl")
+            >>> kg.KnowledgeGraph().load("go_import.owl")[0].kind
+            'ontology'
+        """
         if extension(path) in set(TABLE_EXTENSIONS) - {".json"}:
             write_table(self.rows, path)
             return
@@ -73,11 +104,30 @@ def extract(
     intermediates: bool = True,
     iri: str | None = None,
 ) -> ImportModule:
-    """The terms and their ancestors, from a dataset, file or release, marked with their source.
+    """Take terms and their ancestors from an ontology, each marked with its source (MIREOT).
 
-    `terms` are ids, or the `Path` of a file that lists them.
-    The lineage follows `relations`, and stops at the `upper` terms. `descendants` adds all below
-    the terms. Without `intermediates`, only the terms and the topmost ancestors stay.
+    Args:
+        graph: The graph that holds the ontology, unless that is a file.
+        terms: Ids, or the `Path` of a file that lists them.
+        ontology: A dataset's name, a file or a release's folder, if not the graph's ontology.
+        upper: The terms at which the lineage stops. By default it goes up to the roots.
+        relations: The relations that the lineage follows.
+        descendants: Whether to take all that lies below the terms too.
+        intermediates: False keeps only the terms and their topmost ancestors.
+        iri: The module's own IRI.
+
+    Returns:
+        The module, which can be written to a file or saved in a graph.
+
+    Raises:
+        NotFoundError: If the ontology lacks one of the terms.
+
+    Examples:
+        >>> module = kg.extract(graph, "GO:0012501", upper="GO:0008219")
+        >>> module.table
+                 term                  label       role
+        0  GO:0008219             cell death   ancestor
+        1  GO:0012501  programmed cell death  requested
     """
     if not (wanted := read_terms(terms) if isinstance(terms, PathLike) else choices(terms)):
         raise InputError("Name the terms to extract, or give a file of them with --terms.")
