@@ -25,7 +25,9 @@ from .errors import StoreBusyError as StoreBusyError
 from .errors import StoreError as StoreError
 from .evaluation.itss import cross_validate as cross_validate
 from .evaluation.itss import tune_itss as tune_itss
+from .evaluation.proteins import ProteinEvaluation as ProteinEvaluation
 from .evaluation.proteins import evaluate_proteins as evaluate_proteins
+from .evaluation.result import Evaluation as Evaluation
 from .evaluation.rollback import rollback as rollback
 from .evaluation.rollback import score_predictions as score_predictions
 from .examples.demo import DemoStep as DemoStep
