@@ -35,7 +35,12 @@ _KINDS = {
     OWL.InverseFunctionalProperty: OBJECT_PROPERTY,
     OWL.DatatypeProperty: DATA_PROPERTY,
 }
-_SCOPES = dict.fromkeys(LABELS, "label") | {p: f"{scope} synonym" for p, scope in SYNONYMS.items()}
+_SCOPES = dict.fromkeys(LABELS, "label") | {
+    predicate: f"{scope} synonym"
+    for scope in ("exact", "related", "broad", "narrow")
+    for predicate in SYNONYMS
+    if SYNONYMS[predicate] == scope
+}
 _XREFS = OIO.hasDbXref, SKOS.exactMatch
 _FILLERS = OWL.someValuesFrom, OWL.allValuesFrom, OWL.onClass
 _AT_LEAST = (

@@ -9,7 +9,7 @@ from kg.formats.identifiers import Prefixes
 from kg.formats.owl import model
 from kg.formats.owl.vocabulary import BROADER, CLASS_TYPES, DEFINITIONS, LABELS, NARROWER
 from kg.formats.triples import Triple, value_of
-from kg.vocab import OBO, OIO, OWL, RDF, RDFS, REPLACED_BY
+from kg.vocab import OBO, OIO, OL, OWL, RDF, RDFS, REPLACED_BY
 
 KINDS = (
     *("added", "obsoleted", "merged", "removed", "restored"),
@@ -68,7 +68,10 @@ class Edition(model.Descriptions):
                 elif value in _ENTITIES and subject[0] == "<":
                     declared.add(subject)
             self.said[subject].append((predicate, value))
-        for term, above in dict.fromkeys(model.superclasses(pairs)):
+        parents = [(term, up) for term, relation, up in model.edges(pairs) if relation == OL.is_a]
+        # A definition is compared whole, and not once more part by part.
+        stated = model.superclasses(pairs | {OWL.equivalentClass: []})
+        for term, above in parents + [pair for pair in stated if pair[1][0] != "<"]:
             self.said[term].append((_UNDER, above))
         self.obsolete, self._alternatives = model.obsolete(pairs), pairs[OIO.hasAlternativeId]
         for term in declared:

@@ -65,7 +65,7 @@ def test_each_spelling_of_a_parent_gives_the_same_edges(spelling, tmp_path):
 
     changes = kg.diff(graph, written(tmp_path, "plain.ttl", PLAIN), file, all_changes=True)
     assert changes.counts.keys() <= {"relinked"}
-    assert not any(change.old for change in changes.changes)
+    assert all("T:1" not in change.old for change in changes.changes)
 
 
 @pytest.mark.parametrize("name", ["crops-skos.ttl", "defined.obo", "conjunct.ofn"])
@@ -84,6 +84,15 @@ def test_a_definition_gives_a_genus_and_a_differentia():
     graph = loaded(FILES / "defined.obo")
     assert parents(graph, "TST:0000006") == [("is_a", "TST:0000005"), ("part_of", "TST:0000004")]
     assert list(graph.descendants("TST:0000003").label) == ["brain", "brain neuron", "head cell"]
+
+
+def test_a_definition_adds_no_shortcut_to_a_classified_hierarchy(tmp_path):
+    stated = f":3 rdfs:subClassOf :4 . :4 a owl:Class ; rdfs:subClassOf :1, {PART} ."
+    file = written(tmp_path, "t.ttl", stated + SPELLINGS["definition"])
+    graph = loaded(file)
+    assert parents(graph, "T:3") == [("is_a", "T:4")]
+    assert list(graph.ancestors("T:3").term) == ["T:1", "T:2", "T:4"]
+    assert kg.diff(graph, written(tmp_path, "old.ttl", stated), file).summary == "1 relinked"
 
 
 def test_a_new_genus_moves_a_term(tmp_path):

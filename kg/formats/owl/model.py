@@ -9,14 +9,15 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import chain
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from kg.formats.owl.constructs import BOUNDS
 from kg.formats.owl.vocabulary import BROADER, LABELS, NARROWER, first_text, is_named, is_true
 from kg.formats.rdf.statements import by_subject
 from kg.formats.triples import AXIOM_PARTS, Triple
-from kg.reachability import predecessors
+from kg.reachability import along, predecessors, reachable
 from kg.vocab import OIO, OL, OWL, RDF, RDFS, XSD
 
 # For each property, its subjects with their values.
@@ -48,49 +49,85 @@ def obsolete(pairs: Pairs) -> set[str]:
     return filed | {term for term, flag in pairs[OWL.deprecated] if is_true(flag)}
 
 
-def superclasses(pairs: Pairs) -> Iterator[tuple[str, str]]:
+def superclasses(pairs: Pairs) -> list[tuple[str, str]]:
     """Each named class with each class or restriction that it is said to lie under.
 
     A conjunction counts as its parts, so a definition gives its genus and its differentiae.
     """
-    first, rest = dict(pairs[RDF.first]), dict(pairs[RDF.rest])
-    conjunctions = {node: cell for node, cell in pairs[OWL.intersectionOf] if not is_named(node)}
-
-    def further_cells(cell: str) -> list[str]:
-        return [rest.get(cell, RDF.nil), conjunctions.get(first.get(cell, ""), RDF.nil)]
-
-    def conjuncts(cell: str) -> Iterator[str]:
-        parts = (first[cell] for cell in predecessors([cell], further_cells) if cell in first)
-        return (part for part in parts if part not in conjunctions)
-
-    for term, above in chain(
-        *(pairs[predicate] for predicate in BROADER),
-        ((term, above) for above, term in pairs[NARROWER]),
-        (pair for pair in pairs[OWL.equivalentClass] if not is_named(pair[1])),
-    ):
-        if not is_named(term):
-            continue
-        if above in conjunctions:
-            yield from ((term, part) for part in conjuncts(conjunctions[above]) if part != term)
-        else:
-            yield term, above
-    # OWL 1 puts the conjunction on the class itself.
-    for term, cell in pairs[OWL.intersectionOf]:
-        if is_named(term):
-            yield from ((term, part) for part in conjuncts(cell) if part != term)
+    stated, conjuncts = _stated_and_conjuncts(pairs)
+    return stated + conjuncts
 
 
-def edges(pairs: Pairs) -> Iterator[Triple]:
-    """The superclasses as `term ol:is_a parent` and, for `R some C`, as `term R C`."""
+def edges(pairs: Pairs) -> list[Triple]:
+    """The superclasses as `term ol:is_a parent` and, for `R some C`, as `term R C`.
+
+    A part of a conjunction is left out where other edges lead to it already. A release that a
+    reasoner has classified so keeps its paths and depths: a far genus is no shortcut in it.
+    """
     relations, fillers = dict(pairs[OWL.onProperty]), dict(pairs[OWL.someValuesFrom])
-    is_a = OL.is_a
-    for term, above in superclasses(pairs):
-        if above in fillers:
-            relation, filler = relations.get(above, "_"), fillers[above]
-            if is_named(relation) and is_named(filler) and not filler.startswith(f"<{XSD.base}"):
-                yield term, relation, filler
-        elif is_named(above):
-            yield term, is_a, above
+    is_a, datatypes = OL.is_a, f"<{XSD.base}"
+
+    def as_edges(found: list[tuple[str, str]]) -> Iterator[Triple]:
+        for term, above in found:
+            if above in fillers:
+                relation, filler = relations.get(above, "_"), fillers[above]
+                if relation[0] == "<" and is_named(filler) and not filler.startswith(datatypes):
+                    yield term, relation, filler
+            elif is_named(above):
+                yield term, is_a, above
+
+    stated, conjuncts = (dict.fromkeys(as_edges(found)) for found in _stated_and_conjuncts(pairs))
+    return [*stated, *_not_implied([edge for edge in conjuncts if edge not in stated], stated)]
+
+
+def _stated_and_conjuncts(pairs: Pairs) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+    """The superclasses that are given one by one, and those that are parts of a conjunction."""
+    first, rest = dict(pairs[RDF.first]), dict(pairs[RDF.rest])
+    lists = {node: cell for node, cell in pairs[OWL.intersectionOf] if not is_named(node)}
+    above = [
+        *(pair for predicate in BROADER for pair in pairs[predicate]),
+        *((term, broader) for broader, term in pairs[NARROWER]),
+        *(pair for pair in pairs[OWL.equivalentClass] if not is_named(pair[1])),
+    ]
+    conjunctions = [(term, lists[node]) for term, node in above if node in lists]
+    # OWL 1 puts the conjunction on the class itself.
+    conjunctions += pairs[OWL.intersectionOf]
+
+    def further_cells(cell: str) -> Iterable[str]:
+        return filter(first.__contains__, (rest.get(cell, ""), lists.get(first[cell], "")))
+
+    conjuncts = [
+        (term, part)
+        for term, start in conjunctions
+        if is_named(term) and start in first
+        for cell in predecessors([start], further_cells)
+        if (part := first[cell]) not in lists and part != term
+    ]
+    return [pair for pair in above if pair[1] not in lists and is_named(pair[0])], conjuncts
+
+
+def _not_implied(doubtful: list[Triple], stated: Iterable[Triple]) -> list[Triple]:
+    """Those that no stated path gives: one of is_a, or for R one of is_a and R with an R in it."""
+    if not doubtful:
+        return []
+    below: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for term, relation, parent in stated:
+        below[relation][parent].append(term)
+    children = along(below[OL.is_a])
+
+    def led_to(relation: str, target: str) -> set[str]:
+        kinds = reachable([target], children)
+        if relation == OL.is_a:
+            return kinds
+        related = along(below[relation])
+        starts = (term for kind in kinds for term in related(kind))
+        return reachable(starts, lambda term: (*children(term), *related(term)))
+
+    kept, ends = list[Triple](), itemgetter(1, 2)
+    for (relation, target), group in groupby(sorted(doubtful, key=ends), ends):
+        implied = led_to(relation, target)
+        kept += (edge for edge in group if edge[0] not in implied)
+    return kept
 
 
 def list_items(cell: str, values: Callable[[str, str], Sequence[str]]) -> list[str]:

@@ -94,19 +94,19 @@ class Outline:
             and (old in obsolete or old not in self._classes)
         }
         retired = (obsolete & self._classes.keys()) | merged.keys()
-        live = dict.fromkeys(term for term in self._classes if term not in retired)
+        live = {term: None for term in self._classes if term not in retired and can_be_term(term)}
         namespaces = {s: value_of(o) for s, o in self.pairs[OIO.hasOBONamespace]}
         aspects = {term: name for term, name in namespaces.items() if name in ASPECTS}
-        edges: dict[Triple, None] = {}
         for term, relation, parent in model.edges(self.pairs):
             parent = merged.get(parent, parent)
             if term in retired or parent in retired:
                 continue
-            live[term] = live[parent] = None  # A parent that is not declared stays, as a stub.
-            if not (term in aspects and parent in aspects and aspects[term] != aspects[parent]):
-                edges[term, relation, parent] = None
-        live = dict.fromkeys(filter(can_be_term, live))
-        yield from (edge for edge in edges if edge[0] in live and edge[2] in live)
+            # A class that is not declared stays, as a stub.
+            if term not in live or parent not in live:
+                live |= dict.fromkeys(filter(can_be_term, (term, parent)))
+            both = term in aspects and parent in aspects
+            if term in live and parent in live and not (both and aspects[term] != aspects[parent]):
+                yield term, relation, parent
         yield from ((term, RDF.type, OL.Term) for term in live)
 
         successors = defaultdict(list)
