@@ -140,6 +140,7 @@ def test_concepts_are_compared_and_aligned(tmp_path):
     graph, other = loaded(CROPS), tmp_path / "other.ttl"
     scores = kg.term_similarity(graph, ["a:c2"], against=["a:c3"], measure="wang")
     assert scores.select_dtypes("number").iloc[0, -1] == pytest.approx(1.6 / 3.6, abs=1e-3)
+    assert not graph.view().ontology().hierarchy().replacements
 
     other.write_text(CROPS.read_text().replace('"wheat" ; skos:broader a:c1', '"spelt"'))
     assert kg.diff(graph, CROPS, other).summary == "1 renamed, 1 moved"

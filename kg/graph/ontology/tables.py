@@ -64,7 +64,9 @@ def term_table(ontology: Statements) -> dict[str, Any]:
     aspect = cache(lambda *names: ASPECTS.get(preferred(names), ""))
     replacements: dict[str, list[str]] = {}
     for old, new in sorted(map(tuple, ontology.retired())):
-        replacements.setdefault(contract(old), []).extend([contract(new)] if new else [])
+        heirs = [contract(new)] if new else []
+        if heirs != [contract(old)]:  # Another IRI for a live term's CURIE retires nothing.
+            replacements.setdefault(contract(old), []).extend(heirs)
     return {
         "terms": [curie for curie, _ in live],
         "iris": [term for _, term in live],
