@@ -25,9 +25,7 @@ from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, without_collection
 from kg.graph.proposal import Provenance
 from kg.graph.review.reviewed_set import check_confidence
-from kg.matching.alignment import Alignment
-from kg.matching.pair_files import Pairs
-from kg.matching.review import MappingSet
+from kg.matching.scoring import Mappings
 from kg.progress import log, working
 from kg.vocab import OL, OWL, RDF
 
@@ -41,7 +39,7 @@ def augment(
     backbone: File,
     source: File,
     *,
-    mappings: Pairs | Alignment | MappingSet | None = None,
+    mappings: Mappings | None = None,
     above: float | None = None,
     depth: int | None = None,
     branches: Terms | Mapping[str, int | None] | None = None,
@@ -93,7 +91,7 @@ def augment_side(
     graph: "KnowledgeGraph",
     ours: Side,
     theirs: Side,
-    mappings: Pairs | Alignment | MappingSet | None,
+    mappings: Mappings | None,
     above: float | None,
     requested: RequestedLimits,
     *,

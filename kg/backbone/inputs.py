@@ -18,10 +18,10 @@ from kg.formats.triples import iri
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.outline import Outline
 from kg.graph.review.mapping_ledger import decisions
-from kg.matching.alignment import Alignment
 from kg.matching.inputs import Located, MatchInput, in_force, open_source
-from kg.matching.pair_files import Pairs, is_about_sameness, read_pairs
+from kg.matching.pair_files import is_about_sameness
 from kg.matching.review import MappingSet
+from kg.matching.scoring import Mappings, read_mappings
 from kg.matching.source import Terminology, local_name, read_terminology
 from kg.progress import working
 from kg.vocab import OBO, SKOS
@@ -93,7 +93,7 @@ def find_matches(
     backbone: Side,
     source: Side,
     ledger: ImportLedger,
-    mappings: Pairs | Alignment | MappingSet | None,
+    mappings: Mappings | None,
     above: float | None,
     remember: bool,
 ) -> dict[str, str]:
@@ -127,10 +127,13 @@ def find_matches(
         is_confident = above is not None and (match.confidence or 0) >= above
         return match.status == ACCEPTED or is_confident or (is_listed and mappings is not None)
 
+    if isinstance(mappings, str) and mappings in view.datasets:
+        mappings = MappingSet(graph, mappings)
+    given = () if mappings is None else read_mappings(mappings)[0]
     report = Report("Mappings")
     located = [
         *locate([*decisions(view), *stored], Report()),
-        *locate([*_given(graph, mappings), *earlier], report),
+        *locate([*given, *earlier], report),
     ]
     located = in_force(located, backbone.input, source.input)
     rejected = {pair for pair, match in located if match.status == REJECTED}
@@ -149,13 +152,3 @@ def find_matches(
             report.warn("only proposed, and not used unless accepted or --above is given", name)
     report.tell()
     return matches
-
-
-def _given(graph: "KnowledgeGraph", mappings: Pairs | Alignment | MappingSet | None) -> list[Match]:
-    if isinstance(mappings, str) and mappings in graph.view().datasets:
-        mappings = MappingSet(graph, mappings)
-    if isinstance(mappings, MappingSet):
-        return mappings.mappings()
-    if isinstance(mappings, Alignment):
-        return list(mappings.mappings)
-    return [] if mappings is None else read_pairs(mappings)

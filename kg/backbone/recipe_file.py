@@ -78,7 +78,7 @@ def read_recipe(file: File | None = None) -> Recipe:
             "`kg grow --example` prints a recipe."
         ) from error
     top = _checked(typed, _TOP, ("backbone", "source"), str(path))
-    sources = [_ingredient(path, *numbered) for numbered in enumerate(top["source"], 1)]
+    sources = [_source(path, *numbered) for numbered in enumerate(top["source"], 1)]
     names = [source.name.casefold() for source in sources]
     if twice := next((s.name for s in sources if names.count(s.name.casefold()) > 1), None):
         raise InputError(f"{path}: two sources are named {twice}. Rename one, or join them.")
@@ -91,7 +91,7 @@ def read_recipe(file: File | None = None) -> Recipe:
     )
 
 
-def _ingredient(path: Path, number: int, typed: dict[str, Any]) -> RecipeSource:
+def _source(path: Path, number: int, typed: dict[str, Any]) -> RecipeSource:
     place = f"{path}, source {typed.get('name', number)}"
     fields = _checked(typed, _SOURCE, ("name", "file"), place)
     if not fields["file"]:

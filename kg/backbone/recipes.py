@@ -4,9 +4,9 @@ import datetime
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kg.backbone.augment import augment_side
 from kg.backbone.document import Document
@@ -25,19 +25,16 @@ from kg.formats.tables.writer import write_table
 from kg.formats.triples import without_collection
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.loading.plan import default_name
-from kg.graph.proposal import ShownAsTable
+from kg.graph.proposal import ShownAsRows
 from kg.matching.aligning import align
 from kg.matching.alignment import write_mappings
-from kg.matching.inputs import Located, in_force
+from kg.matching.inputs import Located, find_ends, in_force
 from kg.matching.pair_files import read_decided
 from kg.progress import counted, log, track
 from kg.release.building import Release, build_release, check_vacant
 from kg.release.checksums import sha256
 from kg.release.header import Identity, OntologyHeader, license_iri
 from kg.release.reasoning import require_java
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SHEET = "unreviewed.sssom.tsv"
 _KINDS = "class", "data property", "object property", "instance"
@@ -48,7 +45,7 @@ _SUMMARY = (
 
 
 @dataclass(repr=False)
-class GrownOntology(ShownAsTable):
+class GrownOntology(ShownAsRows):
     """What `grow` made from a recipe.
 
     Attributes:
@@ -62,10 +59,6 @@ class GrownOntology(ShownAsTable):
     rows: Rows
     changes: Rows
     unreviewed: list[Mapping] = field(default_factory=list)
-
-    @cached_property
-    def table(self) -> "pd.DataFrame":
-        return self.rows.frame()
 
 
 def grow(
@@ -252,12 +245,10 @@ class _RecipeRun:
     def _known_in(self, side: Side) -> Iterator[Located]:
         """The seeds and reviewed pairs that join the backbone to this source."""
         for number, pair in enumerate(self.known):
-            for one, other in pair[:2], pair[1::-1]:
-                if (ours := self.backbone.input.find(one)) and (theirs := side.input.find(other)):
-                    self.used.add(number)
-                    if theirs not in self.backbone.terminology.index:
-                        yield (ours, theirs), pair
-                    break
+            if ends := find_ends(pair, self.backbone.input, side.input):
+                self.used.add(number)
+                if ends[1] not in self.backbone.terminology.index:
+                    yield ends, pair
 
     def tell_unused(self) -> None:
         for number, pair in enumerate(self.known):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kg.errors import ConflictError, InputError
@@ -12,13 +11,11 @@ from kg.formats.report import Report
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple
 from kg.graph.dataset import Dataset
-from kg.graph.proposal import Provenance, ShownAsTable
+from kg.graph.proposal import Provenance, ShownAsRows
 from kg.progress import counted
 from kg.vocab import OWL, RDF
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from kg.graph.knowledge_graph import KnowledgeGraph
 
 COLUMNS = "change", "kind", "term", "label", "parent", "why"
@@ -27,7 +24,7 @@ CHANGES = {"remove": "removed", "move": "moved", "add": "added", "update": "upda
 
 
 @dataclass(eq=False, repr=False)
-class Augmentation(ShownAsTable):
+class Augmentation(ShownAsRows):
     """A grown backbone that has not been saved yet. `augment` makes it.
 
     Attributes:
@@ -47,10 +44,6 @@ class Augmentation(ShownAsTable):
     provenance: Provenance
     backbone: Dataset | None = None
     kind: str = field(default="ontology", init=False)
-
-    @cached_property
-    def table(self) -> "pd.DataFrame":
-        return self.rows.frame()
 
     @property
     def summary(self) -> str:

@@ -4,8 +4,10 @@ import getpass
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
+from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple
 from kg.graph.dataset import Dataset
 
@@ -91,3 +93,16 @@ class ShownAsTable:
 
     def _repr_html_(self) -> str | None:
         return self.table._repr_html_()
+
+
+class ShownAsRows(ShownAsTable):
+    """A result with `rows`, which become a DataFrame, and import pandas, only when asked for."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def rows(self) -> Rows: ...
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        return self.rows.frame()

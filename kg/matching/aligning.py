@@ -13,7 +13,7 @@ from kg.graph.proposal import Provenance
 from kg.graph.review.mapping_ledger import decisions
 from kg.matching import matcher
 from kg.matching.alignment import Alignment
-from kg.matching.evidence import Candidates, Evidence
+from kg.matching.evidence import Evidence
 from kg.matching.inputs import (
     MatchInput,
     find_relations,
@@ -32,6 +32,7 @@ from kg.vocab import SEMAPV
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
     from kg.matching.omit.method import LearntWeights
+    from kg.matching.omit.similarity import Similarities
 
 METHODS = "default", "omit"
 OMIT_RELATION = "hasBinding"
@@ -108,17 +109,15 @@ def align(
     }
     removed, learning = [], None
     if method == "omit":
-        matches, learning = _omit(
-            ours,
-            theirs,
-            list(kept),
-            identical,
-            excluded,
-            dictionary,
-            relations,
-            learning_rate,
-            threshold,
+        from kg.matching.omit import method as omit
+
+        similarities = _omit_similarities(ours, theirs, relations, dictionary)
+        known = [pair for pair in kept if ours.entities[pair[0]].kind == CLASS]
+        rate = learning_rate or omit.LEARNING_RATE
+        matches, learning = omit.match(
+            similarities, known, identical, excluded, rate=rate, threshold=threshold
         )
+        _tell_weights(learning, dictionary)
         settings |= {"weights": learning.weights, "steps": learning.steps}
         settings |= {"relations": relations or [OMIT_RELATION], "threshold": learning.threshold}
     else:
@@ -169,38 +168,23 @@ def _check(
         raise InputError("Relations and a learning rate belong to the omit method. Add it.")
 
 
-def _omit(
-    source: Terminology,
-    target: Terminology,
-    known: list[Pair],
-    identical: list[Pair],
-    excluded: set[Pair],
-    wordnet: WordNet | None,
-    relations: list[str],
-    rate: float | None,
-    threshold: float | None,
-) -> tuple[Candidates, "LearntWeights"]:
-    from kg.matching.omit import method as omit
+def _omit_similarities(
+    source: Terminology, target: Terminology, relations: list[str], wordnet: WordNet | None
+) -> "Similarities":
+    from kg.matching.omit.method import check_size
     from kg.matching.omit.similarity import Concepts, Similarities
 
-    omit.check_size(len(source), len(target))
+    check_size(len(source), len(target))
     for name in relations:
         if not find_relations(source, [name]) and not find_relations(target, [name]):
             raise NotFoundError(f"Neither source has a relation {name}. Give its label or its id.")
     sides = [Concepts(s, find_relations(s, relations or [OMIT_RELATION])) for s in (source, target)]
     if not all(len(side.classes) for side in sides):
         raise InputError("The omit method aligns classes, and one of the sources has none.")
-    known = [pair for pair in known if source.entities[pair[0]].kind == CLASS]
-    if not known:
-        log.warning("With no seeds to learn from, the weights stay equal. Give 2 to 5 pairs.")
-    matches, learning = omit.match(
-        Similarities(sides[0], sides[1], wordnet),
-        known,
-        identical,
-        excluded,
-        rate=rate or omit.LEARNING_RATE,
-        threshold=threshold,
-    )
+    return Similarities(sides[0], sides[1], wordnet)
+
+
+def _tell_weights(learning: "LearntWeights", wordnet: WordNet | None) -> None:
     weights = ", ".join(f"{aspect} {weight:.2f}" for aspect, weight in learning.weights.items())
     log.info(
         "%s",
@@ -208,7 +192,6 @@ def _omit(
         f"Threshold {learning.threshold:.3f}. "
         + (f"WordNet from {wordnet.folder}." if wordnet else "No WordNet."),
     )
-    return matches, learning
 
 
 def _proposed(source: Terminology, target: Terminology, pair: Pair, evidence: Evidence) -> Mapping:

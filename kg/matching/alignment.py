@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
@@ -14,12 +13,10 @@ from kg.formats.report import Report
 from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import Triple
-from kg.graph.proposal import Provenance, ShownAsTable
+from kg.graph.proposal import Provenance, ShownAsRows
 from kg.matching.pair_files import OWL_EXTENSIONS
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from kg.matching.omit.method import LearntWeights
 
 SSSOM_EXTENSIONS, _OAEI = ("", ".tsv"), ".rdf"
@@ -27,7 +24,7 @@ PLAIN_TABLES = [ending for ending in TABLE_EXTENSIONS if ending not in SSSOM_EXT
 
 
 @dataclass(eq=False, repr=False)
-class Alignment(ShownAsTable):
+class Alignment(ShownAsRows):
     """Proposed mappings, the most confident first. `align` makes it, and `graph.save` keeps it.
 
     Attributes:
@@ -51,10 +48,6 @@ class Alignment(ShownAsTable):
     @property
     def rows(self) -> Rows:
         return sssom.tabulate(self.mappings, self.metadata["curie_map"])[0]
-
-    @cached_property
-    def table(self) -> "pd.DataFrame":
-        return self.rows.frame()
 
     @property
     def removed(self) -> "Alignment":

@@ -125,7 +125,7 @@ def read_input(view: "View", name: File | MatchInput) -> MatchInput:
     return MatchInput(source, outline, report.prefixes, record, dataset)
 
 
-def _ends(mapping: Mapping, ours: MatchInput, theirs: MatchInput) -> tuple[str, str] | None:
+def find_ends(mapping: Mapping, ours: MatchInput, theirs: MatchInput) -> tuple[str, str] | None:
     """Its term in each source, whichever way round it is written."""
     for first, second in mapping[:2], mapping[1::-1]:
         if (one := ours.find(first)) and (other := theirs.find(second)):
@@ -140,7 +140,7 @@ def locate_seeds(
     located, report = {}, Report("Seeds")
     contract = Prefixes(theirs.prefixes | ours.prefixes).contract
     for seed in filter(is_about_sameness, seeds):
-        one, other = _ends(seed, ours, theirs) or ("", "")
+        one, other = find_ends(seed, ours, theirs) or ("", "")
         shown = " ".join(map(contract, seed[:2]))
         if not (one and other):
             report.warn("skipped, not one term of each source", shown)
@@ -162,7 +162,7 @@ def locate_seeds(
 def locate_decisions(
     made: Sequence[Mapping], ours: MatchInput, theirs: MatchInput
 ) -> dict[Pair, Mapping]:
-    found = [(ends, mapping) for mapping in made if (ends := _ends(mapping, ours, theirs))]
+    found = [(ends, mapping) for mapping in made if (ends := find_ends(mapping, ours, theirs))]
     return {
         (ours.terminology.index[one], theirs.terminology.index[other]): mapping
         for (one, other), mapping in in_force(found, ours, theirs)

@@ -67,7 +67,7 @@ def measures(output: int, correct: int, missed: int) -> MappingMeasures:
 Mappings = Alignment | MappingSet | Pairs
 
 
-def _read(mappings: Mappings) -> tuple[Sequence[Mapping], dict[str, str]]:
+def read_mappings(mappings: Mappings) -> tuple[Sequence[Mapping], dict[str, str]]:
     """The records, and the prefixes by which a table of pairs may name their terms."""
     if isinstance(mappings, Alignment):
         return mappings.mappings, mappings.metadata["curie_map"]
@@ -98,8 +98,9 @@ def score_mappings(
         >>> scores.precision, scores.recall
         (1.0, 0.5)
     """
-    (made, ours), (key, theirs), given = _read(mappings), _read(reference), read_decided(seeds)
-    prefixes = theirs | ours
+    made, our_prefixes = read_mappings(mappings)
+    key, their_prefixes = read_mappings(reference)
+    given, prefixes = read_decided(seeds), their_prefixes | our_prefixes
     labels: dict[str, str] = {}
     for m in (*key, *given, *made):
         labels |= {m.subject: m.subject_label, m.object: m.object_label}

@@ -4,9 +4,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kg.formats.files import File, extension, write_text
 from kg.formats.identifiers import Prefixes
@@ -15,13 +13,10 @@ from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import write_markdown, write_table
 from kg.formats.triples import without_collection
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.proposal import ShownAsTable
+from kg.graph.proposal import ShownAsRows
 from kg.progress import counted, log, working
 from kg.release.changes import Change, Edition, changes, share_names
 from kg.release.inputs import OntologyInput, read_ontology
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Each section's heading, and its names for the columns `old` and `new`.
 _SECTIONS = {
@@ -41,7 +36,7 @@ _ID = re.compile(r"[^\s():]+:[^\s()]+")
 
 
 @dataclass(repr=False)
-class Diff(ShownAsTable):
+class Diff(ShownAsRows):
     """What changed between two releases of an ontology. `diff` makes it.
 
     Attributes:
@@ -62,10 +57,6 @@ class Diff(ShownAsTable):
     @property
     def rows(self) -> Rows:
         return Rows(Change._fields, self.changes)
-
-    @cached_property
-    def table(self) -> "pd.DataFrame":
-        return self.rows.frame()
 
     @property
     def counts(self) -> Counter[str]:

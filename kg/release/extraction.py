@@ -3,9 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING
 
 from kg.errors import InputError
 from kg.formats.annotations.evidence import Choice, choices
@@ -22,20 +20,17 @@ from kg.formats.triples import AXIOM_PARTS, Triple, annotated, text
 from kg.formats.triples import iri as iri_term
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.ontology.ontology import Ontology
-from kg.graph.proposal import Provenance, ShownAsTable
+from kg.graph.proposal import Provenance, ShownAsRows
 from kg.progress import counted, log
 from kg.reachability import along, most_specific, nearest, reachable
 from kg.release.inputs import dataset_or_release
 from kg.vocab import DCTERMS, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 Edges = Mapping[str, Sequence[tuple[str, str]]]
 
 
 @dataclass(repr=False)
-class ImportModule(ShownAsTable):
+class ImportModule(ShownAsRows):
     """Some terms of an ontology with their ancestors. `extract` makes it.
 
     Attributes:
@@ -50,11 +45,6 @@ class ImportModule(ShownAsTable):
     rows: Rows
     provenance: Provenance
     kind: str = "ontology"
-
-    @cached_property
-    def table(self) -> "pd.DataFrame":
-        """`term label role`, where the role is requested, descendant or ancestor."""
-        return self.rows.frame()
 
     def axioms(self, run: str = "") -> list[Triple]:
         """Give the module as OWL, as `graph.save` stores it.

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from kg.formats.identifiers import Prefixes
 from kg.formats.triples import Triple, value_of
 from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.restrictions import forbidden
+from kg.reachability import beyond
 from kg.vocab import OL, OWL, RDF, RDFS, SH
 
 LEVELS = {SH.Violation: "ERROR", SH.Warning: "WARN", SH.Info: "INFO"}
@@ -125,12 +126,9 @@ class Shapes:
             component=component,
         )
 
-    def _lineage(self, shape: str) -> Iterator[str]:
-        seen = set()
-        while shape and shape not in seen:
-            yield shape
-            seen.add(shape)
-            shape = self._owner.get(shape, "")
+    def _lineage(self, shape: str) -> list[str]:
+        owners = beyond(shape, lambda node: [self._owner[node]] if node in self._owner else [])
+        return [shape, *owners] if shape else []
 
 
 def read_shapes(files: Sequence[Path]) -> Shapes:

@@ -16,7 +16,7 @@ from kg.matching.evidence import Candidates, Evidence
 from kg.matching.omit.similarity import ASPECTS, CELLS, Places, Scores, Similarities
 from kg.matching.selection import one_to_one
 from kg.matching.structural.repair import Pair
-from kg.progress import track
+from kg.progress import log, track
 
 LEARNING_RATE = 0.1
 MOST_STEPS = 5000
@@ -136,6 +136,8 @@ def match(
 
     `identical` pairs have one id: they are taken, but teach nothing.
     """
+    if not known:
+        log.warning("With no seeds to learn from, the weights stay equal. Give 2 to 5 pairs.")
     rows, columns = similarities.source.classes, similarities.target.classes
     rivals = [
         (

@@ -29,13 +29,8 @@ class Concepts:
         entities = source.entities
         self.classes = np.array([p for p, e in enumerate(entities) if e.kind == CLASS], np.intp)
         self.phrases = ["_".join(map(singular, split(e.label))) for e in entities]
-        self.names = np.array(
-            [
-                phrase.replace("_", "") or e.iri
-                for phrase, e in zip(self.phrases, entities, strict=True)
-            ],
-            object,
-        )
+        named = zip(self.phrases, entities, strict=True)
+        self.names = np.array([phrase.replace("_", "") or e.iri for phrase, e in named], object)
         properties: list[set[int]] = [set() for _ in entities]
         related: list[set[int]] = [set() for _ in entities]
         for place, entity in enumerate(entities):
@@ -152,13 +147,13 @@ class _Marriages:
         sizes = np.column_stack([self.ours.lengths[left], self.theirs.lengths[right]])
         results = np.zeros((2, len(codes)), np.float32)
         order = np.lexsort(sizes.T)
-        for group in np.split(order, 1 + np.flatnonzero(np.diff(sizes[order], axis=0).any(axis=1))):
+        size_changes = np.diff(sizes[order], axis=0).any(axis=1)
+        for group in np.split(order, 1 + np.flatnonzero(size_changes)):
             rows, columns = sizes[group[0]]
             if not rows * columns:
                 continue
-            for block in np.array_split(
-                group, min(len(group), 1 + len(group) * rows * columns // CELLS)
-            ):
+            blocks = min(len(group), 1 + len(group) * rows * columns // CELLS)
+            for block in np.array_split(group, blocks):
                 ours = self.ours.table[left[block], :rows, None]
                 theirs = self.theirs.table[right[block], None, :columns]
                 married = marry(self.names[ours, theirs])

@@ -27,10 +27,10 @@ class Mediator:
         found: Candidates = dict(shared_names(side, self.background))
         if xrefs:
             pool(cross_references(side.terminology, self.background.terminology), found)
+        index = self.background.terminology.index
         for iri, place in side.terminology.index.items():
-            if iri in self.background.terminology.index:
-                same = Evidence(1.0, "LexicalMatching", "the same id")
-                found[place, self.background.terminology.index[iri]] = same
+            if iri in index:
+                found[place, index[iri]] = Evidence(1.0, "LexicalMatching", "the same id")
         links: dict[int, dict[int, Evidence]] = defaultdict(dict)
         claims: dict[int, float] = defaultdict(float)
         for (_, middle), evidence in found.items():
@@ -107,8 +107,5 @@ def _read_xrefs_as_names(background: Lexicon) -> None:
         for xref in entity.xrefs:
             name = xref.partition(":")[2]
             if len(name) > 3 and name.replace("_", "").replace("-", "").isalpha():
-                background.add(
-                    Wording.of(
-                        place, words(name), WEIGHTS["exact synonym"], xref, "cross-reference"
-                    )
-                )
+                weight = WEIGHTS["exact synonym"]
+                background.add(Wording.of(place, words(name), weight, xref, "cross-reference"))

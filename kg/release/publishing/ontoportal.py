@@ -236,7 +236,8 @@ class Portal:
                     return reply
                 throttled, broken = reply.status_code == 429, reply.is_server_error
                 cause, failure = self._complaint(reply), UnansweredError if broken else ServiceError
-                again = tries < _TRIES if throttled else broken and method == "GET" and tries < 5
+                is_failed_read = broken and method == "GET"
+                again = (throttled and tries < _TRIES) or (is_failed_read and tries < 5)
                 if again and throttled:
                     log.info("The registry asks for fewer requests: waiting %g s.", pause)
             if not again:
