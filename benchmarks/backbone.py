@@ -12,7 +12,7 @@ import kg
 from benchmarks.harness import KG, Figure, data, python, run
 from kg.backbone.inputs import read_side
 from kg.matching.lexical.tokens import words
-from kg.matching.source import CLASS, DATA_PROPERTY, OBJECT_PROPERTY, Terminology
+from kg.matching.terminology import CLASS, DATA_PROPERTY, OBJECT_PROPERTY, Terminology
 from kg.resources import resource
 from kg.vocab import OBO
 

@@ -10,7 +10,7 @@ from kg.backbone.import_ledger import DECLARATIONS, INSTANCE, ImportLedger, kind
 from kg.backbone.lineage import Lineage, parent_in
 from kg.formats.owl.vocabulary import is_built_in, local_name, preference
 from kg.formats.triples import text, value_of
-from kg.matching.source import CLASS, DATA_PROPERTY, Terminology
+from kg.matching.terminology import CLASS, DATA_PROPERTY, Terminology
 from kg.reachability import nearest
 from kg.vocab import DEFINITION, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS, SKOS
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from kg.matching.source import Terminology
+from kg.matching.terminology import Terminology
 from kg.reachability import distances, reachable
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from kg.backbone.document import Document, Statement
 from kg.formats.triples import text, value_of
-from kg.matching.source import CLASS, DATA_PROPERTY, OBJECT_PROPERTY
+from kg.matching.terminology import CLASS, DATA_PROPERTY, OBJECT_PROPERTY
 from kg.vocab import OL, OWL, RDF, RDFS
 
 INSTANCE = "instance"

@@ -22,7 +22,7 @@ from kg.matching.inputs import Located, MatchInput, in_force, open_source
 from kg.matching.pair_files import is_about_sameness
 from kg.matching.review import MappingSet
 from kg.matching.scoring import Mappings, read_mappings
-from kg.matching.source import Terminology, local_name, read_terminology
+from kg.matching.terminology import Terminology, local_name, read_terminology
 from kg.progress import working
 from kg.vocab import OBO, SKOS
 

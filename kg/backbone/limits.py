@@ -11,7 +11,7 @@ from kg.formats.annotations.evidence import Choice, choices
 from kg.formats.files import File
 from kg.formats.tables.reader import read_terms
 from kg.matching.inputs import find_relations
-from kg.matching.source import OBJECT_PROPERTY
+from kg.matching.terminology import OBJECT_PROPERTY
 from kg.progress import log
 
 Terms = File | Sequence[File]

@@ -24,8 +24,8 @@ from kg.matching.inputs import (
 )
 from kg.matching.lexical.wordnet import WordNet
 from kg.matching.pair_files import Pairs, read_decided
-from kg.matching.source import CLASS, Terminology
 from kg.matching.structural.repair import Pair
+from kg.matching.terminology import CLASS, Terminology
 from kg.progress import counted, log
 from kg.vocab import SEMAPV
 

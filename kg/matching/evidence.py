@@ -8,8 +8,8 @@ from typing import NamedTuple
 from kg.formats.identifiers import is_absolute
 from kg.formats.owl.vocabulary import local_name
 from kg.matching.lexical.lexicon import Lexicon, Wording
-from kg.matching.source import Terminology
 from kg.matching.structural.repair import Pair
+from kg.matching.terminology import Terminology
 
 # However many synonyms two entities share, a shared label says more.
 SYNONYMS = 0.96

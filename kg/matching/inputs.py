@@ -20,8 +20,8 @@ from kg.graph.ontology.outline import Outline
 from kg.matching.lexical.tokens import words
 from kg.matching.lexical.wordnet import DEBIAN, WordNet, holds_wordnet
 from kg.matching.pair_files import Identifiers, is_about_sameness
-from kg.matching.source import CLASS, Terminology, local_name, read_terminology
 from kg.matching.structural.repair import Pair
+from kg.matching.terminology import CLASS, Terminology, local_name, read_terminology
 from kg.progress import log, working
 from kg.release.checksums import sha256
 from kg.vocab import OL, PART_OF

@@ -12,11 +12,11 @@ from kg.matching.lexical.thesaurus import Thesaurus
 from kg.matching.lexical.wordnet import WordNet
 from kg.matching.rescoring import rescore_classes
 from kg.matching.selection import coherent, one_to_one
-from kg.matching.source import CLASS, Terminology
 from kg.matching.structural.mediation import Mediator, editions_joined
 from kg.matching.structural.neighbours import Neighbourhood, common_parents
 from kg.matching.structural.properties import Signatures
 from kg.matching.structural.repair import Incoherence, Pair
+from kg.matching.terminology import CLASS, Terminology
 from kg.progress import working
 
 THRESHOLD = 0.75

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from kg.matching.source import Terminology
 from kg.matching.structural.repair import Incoherence, Merger, Pair
+from kg.matching.terminology import Terminology
 
 REVISIONS = 5
 

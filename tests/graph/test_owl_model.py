@@ -7,7 +7,7 @@ import pytest
 import kg
 from kg.formats.registry import detect
 from kg.formats.report import Report
-from kg.matching.source import CLASS, read_terminology
+from kg.matching.terminology import CLASS, read_terminology
 from kg.vocab import OL, PREFIXES
 
 FILES = Path(__file__).with_name("ontologies")

@@ -3,7 +3,7 @@
 import pyoxigraph
 
 from kg.matching import matcher
-from kg.matching.source import local_name, read_terminology
+from kg.matching.terminology import local_name, read_terminology
 
 HEADER = """
 @prefix owl: <http://www.w3.org/2002/07/owl#> .

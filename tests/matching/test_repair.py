@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.matching.selection import coherent, one_to_one
-from kg.matching.source import CLASS, Entity, Terminology
 from kg.matching.structural.repair import Merger
+from kg.matching.terminology import CLASS, Entity, Terminology
 from tests.matching.sides import places, side
 
 

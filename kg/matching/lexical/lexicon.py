@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kg.matching.lexical.tokens import Words, is_abbreviation, words
-from kg.matching.source import CLASS, Entity, Terminology
+from kg.matching.terminology import CLASS, Entity, Terminology
 
 WEIGHTS = {
     "label": 1.0,

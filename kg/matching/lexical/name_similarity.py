@@ -9,8 +9,8 @@ from kg.matching.lexical.lexicon import Lexicon, Wording
 from kg.matching.lexical.thesaurus import Edit, Thesaurus
 from kg.matching.lexical.tokens import Words, head, is_marker, likeness, root
 from kg.matching.lexical.wordnet import WordNet
-from kg.matching.source import CLASS
 from kg.matching.structural.neighbours import Neighbourhood
+from kg.matching.terminology import CLASS
 
 # The share of its weight that a word keeps when the other name lacks it, by the reason.
 IMPLIED = 0.7

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from kg.matching.lexical.tokens import singular, split
 from kg.matching.lexical.wordnet import WordNet
-from kg.matching.source import CLASS, DATA_PROPERTY, Terminology
+from kg.matching.terminology import CLASS, DATA_PROPERTY, Terminology
 
 ASPECTS = "name", "properties", "is_a", "relation"
 # The paper counts "matched" properties and related concepts without saying how alike they are.

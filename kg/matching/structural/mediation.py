@@ -7,8 +7,8 @@ from kg.formats.identifiers import USUAL
 from kg.matching.evidence import Candidates, Evidence, cross_references, pool, shared_names
 from kg.matching.lexical.lexicon import WEIGHTS, Lexicon, Wording
 from kg.matching.lexical.tokens import words
-from kg.matching.source import Entity, Terminology
 from kg.matching.structural.repair import Pair
+from kg.matching.terminology import Entity, Terminology
 
 RELAY = 0.95
 SURE = 0.85

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from kg.matching.evidence import Evidence
 from kg.matching.lexical.index import row_products, weigh
-from kg.matching.source import Terminology
 from kg.matching.structural.repair import Pair
+from kg.matching.terminology import Terminology
 
 STEPS = 3
 FADING = 0.5

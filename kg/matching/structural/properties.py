@@ -7,8 +7,8 @@ from itertools import permutations, product
 
 from kg.matching.evidence import Candidates, Evidence
 from kg.matching.lexical.tokens import split
-from kg.matching.source import CLASS, DATA_PROPERTY, Entity, Terminology
 from kg.matching.structural.repair import Pair
+from kg.matching.terminology import CLASS, DATA_PROPERTY, Entity, Terminology
 from kg.vocab import XSD
 
 SAME, OVERLAPPING, NESTED = "match", "overlap", "are one below the other"

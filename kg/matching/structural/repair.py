@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from kg.matching.source import CLASS, Terminology
+from kg.matching.terminology import CLASS, Terminology
 from kg.reachability import predecessors
 
 Pair = tuple[int, int]

@@ -1,4 +1,4 @@
-from kg.matching.source import DATA_PROPERTY, local_name
+from kg.matching.terminology import DATA_PROPERTY, local_name
 from tests.matching.sides import side
 
 
