@@ -173,7 +173,10 @@ def _lineage(source: Ontology, start: list[str], path: Sequence[str], tops: set[
     while start:
         edges |= {term: [] for term in start}
         lower = sorted(set(start) - tops)
-        for term, relation, parent in dict.fromkeys(_statements(source, lower, edges=True)):
+        # Like ROBOT's, a module keeps even a genus that the other edges imply.
+        genera = source.view.solve("module_genera", [source.dataset], term=lower).rows
+        links = {*_statements(source, lower, edges=True), *((t, OL.is_a, g) for t, g in genera)}
+        for term, relation, parent in links:
             if relation in path:
                 edges[term].append((relation, parent))
         start = list({parent for term in start for _, parent in edges[term]} - edges.keys())

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Steps of Ontoloom's own work. They run by name like the others, and are not listed.
 INTERNAL = (
     "annotation_subjects", "anonymous_owners", "entity_types", "equivalences_below",
-    "exported_results", "gene_rows", "module_axiom_notes",
+    "exported_results", "gene_rows", "module_axiom_notes", "module_genera",
     "module_statements", "row_genes", "shared_triples", "spellings", "stated", "statements_about",
     "symbols", "term_links", "union_members", "unstated_axioms",
 )  # fmt: skip
