@@ -112,9 +112,8 @@ class _Folder:
         for head, up in enumerate(enriched):
             if heads[head] != head:
                 continue
-            free = (
-                (heads == places) & (places > head) & (aspects == aspects[head]) & (enriched == up)
-            )
+            same_kind = (aspects == aspects[head]) & (enriched == up)
+            free = same_kind & (heads == places) & (places > head)
             side, own_hits, own_marked = "greater" if up else "less", hits[head], marked[head]
             both_hit, both_marked = (
                 (genes @ genes[[head]].toarray()[0]).astype(int)
@@ -122,10 +121,8 @@ class _Folder:
             )
             shared, size = (both_hit, hits) if up else (both_marked, marked)
             alike = shared >= SAME_GENES * (size + size[head] - shared)
-            wider, narrower = (
-                np.isin(places, row_of(above, head)),
-                np.isin(places, row_of(below, head)),
-            )
+            wider = np.isin(places, row_of(above, head))
+            narrower = np.isin(places, row_of(below, head))
             redundant = alike & (wider | narrower)
 
             apart = free & (wider | alike) & ~redundant

@@ -90,11 +90,8 @@ def chromosome_heat_map(result: Distribution, names: list[str]) -> "Figure":
     axes = figure.add_subplot()
     limit = max(1, np.abs(ratios).max())
     image = axes.imshow(ratios, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto")
-    table = result.table.iloc[rows]
-    labels = [
-        f"{plain(label or term, 50)} ({genes:,})"
-        for term, label, genes in zip(table.term, table.label, table.genes, strict=True)
-    ]
+    shown = result.table.iloc[rows].iterrows()
+    labels = [f"{plain(row.label or row.term, 50)} ({row.genes:,})" for _, row in shown]
     axes.set_yticks(range(len(rows)), labels, fontsize=9)
     upright = max(len(names[column]) for column in columns) < 3
     ticks = [plain(names[column], 20) for column in columns]
@@ -125,9 +122,7 @@ def _panels(table: pd.DataFrame) -> "tuple[Figure, list[tuple[Axes, pd.DataFrame
     heights = [len(rows) + 0.6 for _, rows in groups]
     column = figure.subplots(len(groups), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
     for axes, (aspect, rows) in zip(column, groups, strict=True):
-        labels = [
-            plain(label or term, 55) for term, label in zip(rows.term, rows.label, strict=True)
-        ]
+        labels = [plain(row.label or row.term, 55) for _, row in rows.iterrows()]
         axes.set_yticks(range(len(rows)), labels, fontsize=9)
         axes.set_ylim(len(rows) - 0.2, -0.8)
         axes.set_title(_ASPECTS.get(aspect, plain(aspect)), loc="left", fontsize=10, weight="bold")

@@ -8,10 +8,11 @@ from scipy import sparse
 
 from kg.errors import InputError
 from kg.formats.files import File, open_bytes
+from kg.formats.identifiers import normalise_term
 from kg.formats.report import Report
 from kg.formats.sequences.protein import protein_id
 from kg.formats.tables.reader import GENE_COLUMN, TERM_COLUMN, read_cells, read_table
-from kg.graph.annotations.matrix import AnnotationMatrix
+from kg.graph.annotations.matrix import AnnotationMatrix, meanings
 from kg.graph.proposal import Proposal
 from kg.learning.metrics.scored_terms import score_matrix
 
@@ -46,19 +47,12 @@ def read_scores(
             report.warn(f"left out genes {reason}", gene)
         return places[0] if len(places) == 1 else -1
 
-    def term_places(term: str) -> list[int]:
-        if not (places := matrix.hierarchy.live(term)):
-            report.warn("left out terms that are unknown or obsolete", term)
-        return places
-
     gene_codes, genes = pd.factorize(table.gene.astype(str), use_na_sentinel=False)
     term_codes, terms = pd.factorize(table.term.astype(str), use_na_sentinel=False)
     rows = np.array([gene_place(str(gene)) for gene in genes], np.intp)[gene_codes]
-    live = [term_places(str(term)) for term in terms]
-    sizes = np.cumsum([0, *map(len, live)])
-    layout = np.ones(sizes[-1], bool), [place for places in live for place in places], sizes
+    live = meanings([normalise_term(str(term)) for term in terms], matrix.hierarchy, report)
     kept = np.flatnonzero((rows >= 0) & (scores > 0))
-    meant = sparse.csr_array(layout, shape=(len(live), len(matrix.hierarchy)))[term_codes[kept]]
+    meant = live[term_codes[kept]]
     kept = np.repeat(kept, np.diff(meant.indptr))
     report.tell()
     if not len(kept):

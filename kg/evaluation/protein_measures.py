@@ -123,10 +123,7 @@ def by_identity(
     identities = np.full(truth.shape[0], -1.0)
     identities[best["query"]] = best.identity
     bands = np.searchsorted(list(IDENTITY_BANDS.values()), identities, "right") - 1
-    groups = {
-        "all": bands >= 0,
-        **{name: bands == band for band, name in enumerate(IDENTITY_BANDS)},
-    }
+    groups = {"all": bands >= 0} | {name: bands == band for band, name in enumerate(IDENTITY_BANDS)}
     tables = {
         name: best_points(cafa_curves(truth[inside], scores[inside], hierarchy))
         for name, inside in groups.items()

@@ -18,7 +18,6 @@ T = TypeVar("T")
 BLOCK_ROWS = 2048
 
 _BLOCKS_A_WORKER = 3
-_QUICKLY_SORTED = 200
 _PAIRS_AT_ONCE = 512
 # A pair that is scored in a small batch costs about as much as this many cells of a large matrix.
 _CELLS_A_PAIR = 1024
@@ -41,6 +40,10 @@ class Neighbours(NamedTuple):
 
     places: Places
     scores: Scores
+
+
+def _unfilled(count: int, k: int) -> Neighbours:
+    return Neighbours(np.full((count, k), -1, np.intp), np.zeros((count, k)))
 
 
 def even_blocks(count: int, most: int) -> list[slice]:
@@ -140,11 +143,10 @@ def nearest(
     own = np.full(count, -1) if query_groups is None else np.asarray(query_groups)
     groups = np.arange(width) if reference_groups is None else np.asarray(reference_groups)
     work = partial(_block_neighbours, comparison, k, own, groups)
-    found = list(run_blocks(work, comparison.blocks(), "Finding neighbours"))
-    return Neighbours(
-        np.concatenate([np.empty((0, k), np.intp), *(part.places for part in found)]),
-        np.concatenate([np.empty((0, k)), *(part.scores for part in found)]),
-    )
+    found, blocks = _unfilled(count, k), comparison.blocks()
+    for block, part in zip(blocks, run_blocks(work, blocks, "Finding neighbours"), strict=True):
+        found.places[block], found.scores[block] = part
+    return found
 
 
 def nearest_among(
@@ -154,7 +156,7 @@ def nearest_among(
 ) -> Neighbours:
     """`nearest` of each set among the others, with each pair scored once: scores are symmetric."""
     count, blocks = sets.shape[0], compare(sets, sets).blocks()
-    found = Neighbours(np.full((count, k), -1, np.intp), np.zeros((count, k)))
+    found = _unfilled(count, k)
     parts = run_blocks(partial(_later_neighbours, compare, sets, k), blocks, "Finding neighbours")
     for block, part in zip(blocks, parts, strict=True):
         later = slice(block.start, count)
@@ -201,7 +203,7 @@ def _block_neighbours(
 
 
 def _best_of(rows: Iterable[Scores], count: int, k: int) -> Neighbours:
-    found = Neighbours(np.full((count, k), -1, np.intp), np.zeros((count, k)))
+    found = _unfilled(count, k)
     for query, row in enumerate(rows):
         best = best_places(row, k)
         found.places[query, : len(best)], found.scores[query, : len(best)] = best, row[best]
@@ -214,7 +216,7 @@ def best_places(row: Scores, k: int) -> Places:
     sample = row[::8]
     floor = np.partition(sample, -k)[-k] if len(sample) >= k else 0
     candidates = np.flatnonzero(row >= floor if floor > 0 else row > 0)
-    if len(candidates) > max(2 * k, _QUICKLY_SORTED):
+    if len(candidates) > k:
         values = row[candidates]
         candidates = candidates[values >= np.partition(values, -k)[-k]]
     return candidates[np.argsort(-row[candidates], kind="stable")[:k]]

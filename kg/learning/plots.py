@@ -82,14 +82,9 @@ def draw_curves(
 
 
 def curve_figure(
-    curves: "Mapping[str, tuple[ArrayLike, ArrayLike]]",
-    *,
-    x: str,
-    y: str,
-    title: str = "",
-    markers: bool = False,
+    curves: "Mapping[str, tuple[ArrayLike, ArrayLike]]", *, x: str, y: str
 ) -> "Figure":
     """`draw_curves` on a figure of its own."""
     figure = new_figure()
-    draw_curves(figure.add_subplot(), curves, x=x, y=y, title=title, markers=markers)
+    draw_curves(figure.add_subplot(), curves, x=x, y=y)
     return figure

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.errors import InputError, NotFoundError
+from kg.errors import InputError
 from kg.formats.annotations.evidence import Choice, choices
 from kg.graph.annotations.annotation_set import AnnotationSet
 from kg.graph.annotations.matrix import AnnotationMatrix
@@ -97,13 +97,6 @@ class Study:
     def direct(self) -> sparse.csr_array:
         """The genes' own terms in the aspect."""
         return keep_terms(self.annotations.direct, self.in_aspect)
-
-    def annotations_or_advise(self, advice: str) -> AnnotationMatrix:
-        """The annotations; if there are none to use, the error also says how to do without."""
-        try:
-            return self.annotations
-        except (NotFoundError, InputError) as error:
-            raise type(error)(f"{error} {advice}") from None
 
     def locate(self, terms: Sequence[str]) -> Places:
         """The places of terms that a user named, which must lie in the aspect."""

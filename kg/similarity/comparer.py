@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 from scipy import sparse
 
-from kg.errors import InputError
+from kg.errors import InputError, NotFoundError
 from kg.formats.tables.matrix_writer import Matrix
 from kg.formats.tables.rows import Rows
 from kg.graph.knowledge_graph import KnowledgeGraph
@@ -96,8 +96,11 @@ class Comparer:
     def content(self) -> Scores:
         if self.ic == "descendants":
             return descendant_content(self.study.hierarchy)
-        advice = "To count terms instead of genes, give --ic descendants."
-        return annotation_content(self.study.annotations_or_advise(advice))
+        try:
+            return annotation_content(self.study.annotations)
+        except (NotFoundError, InputError) as error:
+            advice = "To count terms instead of genes, give --ic descendants."
+            raise type(error)(f"{error} {advice}") from None
 
     @property
     def _uses_content(self) -> bool:
@@ -108,16 +111,17 @@ class Comparer:
         content = self.content if self._uses_content else None
         return TermSimilarity(self.study.hierarchy, content, self.measure, self.weights)
 
-    def settings(self, kind: str) -> dict[str, Any]:
-        """The settings that bear on a comparison of that kind of item."""
+    def record(self, kind: str) -> dict[str, Any]:
+        """Report and return the settings that bear on a comparison of that kind of item."""
         combine = None if kind == "term" else self.combine
-        return {
+        used = {
             "measure": None if combine == "simgic" else self.measure,
             "weights": self.weights,
             "ic": self.ic if self._uses_content else None,
             "combine": combine,
             "threshold": self.threshold if combine == "reciprocal" else None,
         }
+        return self.study.record(used)
 
     def terms(self, names: Sequence[str] | None) -> Items:
         """Those terms, each once; without names, all that have information content."""
@@ -257,7 +261,6 @@ def _membership(sets: Sequence[Places], width: int) -> sparse.csr_array:
 def _pair_rows(
     kind: str, ids: Sequence[str], first: Places, second: Places, scores: Scores
 ) -> Rows:
-    cells = zip(
-        first.tolist(), second.tolist(), scores.astype(float).round(6).tolist(), strict=True
-    )
+    rounded = scores.astype(float).round(6).tolist()
+    cells = zip(first.tolist(), second.tolist(), rounded, strict=True)
     return Rows([f"{kind}1", f"{kind}2", "similarity"], [(ids[a], ids[b], s) for a, b, s in cells])

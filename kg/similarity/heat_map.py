@@ -96,10 +96,8 @@ def _draw_tree(axes: "Axes", tree: Scores | None, *, sideways: bool) -> None:
     joins = []
     for first, second, height, _ in tree:
         a, b = int(first), int(second)
-        xs, ys = (
-            [places[a], places[a], places[b], places[b]],
-            [heights[a], height, height, heights[b]],
-        )
+        xs = [places[a], places[a], places[b], places[b]]
+        ys = [heights[a], height, height, heights[b]]
         joins.append(np.column_stack([ys, xs] if sideways else [xs, ys]))
         places.append((places[a] + places[b]) / 2)
         heights.append(height)

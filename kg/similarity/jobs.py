@@ -49,7 +49,7 @@ def compare(
     comparer = Comparer(graph, named[0] if named and kind == "term" else None, **settings)
     if both:
         table = comparer.term_pairs(both) if kind == "term" else comparer.gene_pairs(both)
-        return Result(table, comparer.study.record(comparer.settings(kind)))
+        return Result(table, comparer.record(kind))
     items = comparer.terms if kind == "term" else comparer.genes
     rows = items(own)
     square = other is None and (top is None or own is None)
@@ -111,25 +111,16 @@ def _check_plot(plot: File | None, is_matrix: bool) -> None:
 def _result(
     comparer: Comparer, rows: Items, columns: Items, top: int | None, plot: File | None
 ) -> Result:
-    table = (
-        comparer.matrix(rows, columns) if top is None else comparer.neighbours(rows, columns, top)
-    )
-    settings = comparer.study.record(comparer.settings(rows.kind))
-    if plot is not None and isinstance(table, Matrix):
+    if top is not None:
+        return Result(comparer.neighbours(rows, columns, top), comparer.record(rows.kind))
+    table, settings = comparer.matrix(rows, columns), comparer.record(rows.kind)
+    if plot is not None:
         from kg.similarity.heat_map import check_size, heat_map
 
         check_size((len(rows.ids), len(columns.ids)))
         scores = table.array()
         table = replace(table, blocks=lambda: [scores])
-        title = ", ".join(
-            settings[key] for key in ("measure", "combine", "aspect") if key in settings
-        )
-        figure = heat_map(
-            scores,
-            rows.labels,
-            columns.labels,
-            square=rows is columns,
-            title=f"Similarity ({title})",
-        )
-        save_figure(figure, plot)
+        shown = [settings[key] for key in ("measure", "combine", "aspect") if key in settings]
+        title, square = f"Similarity ({', '.join(shown)})", rows is columns
+        save_figure(heat_map(scores, rows.labels, columns.labels, square=square, title=title), plot)
     return Result(table, settings)

@@ -124,9 +124,8 @@ class TermSimilarity:
         below = self.ancestors[columns][:, needed].T.tocsr()
         below_columns = below.indices.astype(np.intp)
         parents = self._parents[needed]
-        cyclic = set(
-            needed[rows_of(parents)[depth[parents.indices] == depth[needed][rows_of(parents)]]]
-        )
+        children = needed[rows_of(parents)]
+        cyclic = set(children[depth[parents.indices] == depth[children]])
         targets = dict(zip(rows.tolist(), table, strict=True))
         filled: dict[int, Scores] = {}
         parent_list = parents.indices.tolist()

@@ -74,9 +74,8 @@ class Ranking:
         if positive:
             return np.maximum(0, 1 - (false[level] + false[level + 1]) / 2 / up_to)
         inside = np.clip((up_to - false[level]) / (false[level + 1] - false[level] + 1e-300), 0, 1)
-        return (
-            inside * (np.interp(up_to, false, true) - (true[level] + true[level + 1]) / 2) / up_to
-        )
+        height = np.interp(up_to, false, true) - (true[level] + true[level + 1]) / 2
+        return inside * height / up_to
 
 
 def standard_error(area: float, positives: float, negatives: float) -> float:
