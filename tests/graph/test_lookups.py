@@ -238,7 +238,7 @@ def test_a_provenance_reads_as_one_line(tiny_graph):
 
 
 @pytest.mark.parametrize("relations", ["is_a", "is_a,part_of"])
-def test_descendants_by_path_are_those_of_the_closure(tiny_graph, relations):
+def test_descendants_are_those_of_the_closure(tiny_graph, relations):
     ontology = tiny_graph.view().ontology()
     hierarchy = ontology.hierarchy(relations)
     for place, term in enumerate(hierarchy.terms):

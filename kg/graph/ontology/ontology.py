@@ -16,6 +16,7 @@ from kg.graph.ontology.tables import Statements, edge_table, name_table, term_ta
 from kg.graph.ontology.term_card import TermCard, card_of
 from kg.graph.reader import DatasetReader, only_one
 from kg.progress import log, working
+from kg.reachability import along, beyond
 from kg.vocab import DEFAULT_RELATIONS, OIO, OL, PART_OF, RDFS
 
 if TYPE_CHECKING:
@@ -44,6 +45,21 @@ class Ontology(StoredOntology):
                 term, facts = facts[OL.resolvesTo][0], primary
                 log.info("%s stands for %s.", identifier, self.prefixes.contract(term))
         return card_of(self, term, facts)
+
+    def descendants(self, identifier: str, relations: Choice = DEFAULT_RELATIONS) -> Rows:
+        """Walks the cached edges: for a broad branch, a path in the store is many times slower."""
+        start, path, table = self.resolve(identifier), self.path(relations), self.terms()
+
+        def build() -> dict[int, list[int]]:
+            children = defaultdict(list)
+            for relation in path:
+                for term, parent in zip(*self._edges(relation), strict=True):
+                    children[parent].append(term)
+            return children
+
+        children = self.view.remembered(("children", self.dataset.key, path), build)
+        below = sorted(beyond(table["iris"].index(start), along(children)))
+        return Rows(("term", "label"), [(table["terms"][t], table["labels"][t]) for t in below])
 
     def links(self) -> Rows:
         """`term relation target` for every relation but is_a, across aspects too."""

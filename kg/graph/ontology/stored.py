@@ -125,14 +125,9 @@ class StoredOntology:
         return {term: preferred(labels) for term, labels in found.items()}
 
     def ancestors(self, identifier: str, relations: Choice = DEFAULT_RELATIONS) -> Rows:
-        return self._lineage("ancestors", self.resolve(identifier), relations)
-
-    def descendants(self, identifier: str, relations: Choice = DEFAULT_RELATIONS) -> Rows:
-        return self._lineage("descendants", self.resolve(identifier), relations)
-
-    def _lineage(self, query: str, start: str, relations: Choice) -> Rows:
+        start = self.resolve(identifier)
         labels = defaultdict(list)
-        for term, label in self.solve(query, self.path(relations), start=start):
+        for term, label in self.solve("ancestors", self.path(relations), start=start):
             labels[term].append(label)
         labels.pop(start, None)
         rows = sorted((self.prefixes.contract(t), preferred(known)) for t, known in labels.items())
