@@ -66,7 +66,8 @@ class PredictionSet(ReviewedSet):
             `gene symbol term label score status evidence curator note`, the best first.
 
         Examples:
-            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> found = kg.predict(graph, ["TP53"], method="itss", min_score=0.3)
+            >>> _ = graph.save(found, "calls")
             >>> calls = kg.PredictionSet(graph)
             >>> set(calls.rows().column("status")), len(calls.rows("accepted"))
             ({'proposed'}, 0)
@@ -88,7 +89,8 @@ class PredictionSet(ReviewedSet):
             ConflictError: The file is a sheet with answers that have not been recorded.
 
         Examples:
-            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> found = kg.predict(graph, ["TP53"], method="itss", min_score=0.3)
+            >>> _ = graph.save(found, "calls")
             >>> calls = kg.PredictionSet(graph)
             >>> calls.write("sheet.csv")
             >>> open("sheet.csv").readline().strip()
@@ -114,7 +116,8 @@ class PredictionSet(ReviewedSet):
             NotFoundError: The set does not predict one of the pairs.
 
         Examples:
-            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> found = kg.predict(graph, ["TP53"], method="itss", min_score=0.3)
+            >>> _ = graph.save(found, "calls")
             >>> calls = kg.PredictionSet(graph)
             >>> calls.accept(calls.table.head(2), curator="me", note="fits the literature")
             2
@@ -133,7 +136,8 @@ class PredictionSet(ReviewedSet):
             How many predictions changed.
 
         Examples:
-            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> found = kg.predict(graph, ["TP53"], method="itss", min_score=0.3)
+            >>> _ = graph.save(found, "calls")
             >>> calls = kg.PredictionSet(graph)
             >>> calls.accept_above(0.9) == sum(calls.table.score >= 0.9)
             True
@@ -160,7 +164,8 @@ class PredictionSet(ReviewedSet):
             How many predictions changed.
 
         Examples:
-            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> found = kg.predict(graph, ["TP53"], method="itss", min_score=0.3)
+            >>> _ = graph.save(found, "calls")
             >>> calls = kg.PredictionSet(graph)
             >>> best = calls.table.iloc[0]
             >>> calls.reject([(best.symbol, best.term)], note="another tissue")
@@ -178,7 +183,8 @@ class PredictionSet(ReviewedSet):
             How many predictions changed.
 
         Examples:
-            >>> _ = graph.save(kg.predict(graph, method="itss"), "calls")
+            >>> found = kg.predict(graph, ["TP53"], method="itss", min_score=0.3)
+            >>> _ = graph.save(found, "calls")
             >>> calls = kg.PredictionSet(graph)
             >>> calls.reject(calls.table.head(2)), calls.reopen(calls.table)
             (2, 2)

@@ -125,7 +125,7 @@ def test_a_ledger_is_told_who_when_why_and_what_was_replaced(calls, monkeypatch)
 
 def test_the_command(sample_store, run_kg, tmp_path):
     graph = kg.KnowledgeGraph(sample_store)
-    graph.save(kg.predict(graph, method="itss"), "calls")
+    graph.save(kg.predict(graph, ["TP53"], method="itss", min_score=0.3), "calls")
     first, second = (kg.PredictionSet(graph).table.iloc[row] for row in (0, 1))
     run_kg("predictions", "reject", "calls", first.symbol, first.term, "--note", "refuted")
     run_kg("predictions", "accept", "calls", second.gene, second.term, "--curator", "me")
