@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import Replace, Save, open_graph, output_option, plot_option
 from kg.progress import log
 
@@ -58,10 +59,8 @@ def command(
     """Propose equivalences between two ontologies or database schemas."""
     from kg.cli.output import show
     from kg.formats.mappings.sssom import print_mappings
-    from kg.matching.aligning import align
     from kg.matching.alignment import check_mapping_path
     from kg.matching.pair_files import read_pairs
-    from kg.matching.scoring import score_mappings
 
     if plot and method != "omit":
         raise typer.BadParameter("It draws the learning of --method omit.", param_hint="--plot")
@@ -73,7 +72,7 @@ def command(
     graph = open_graph(context)
     if save:
         graph.view().check_new_name(save, replace=replace)
-    result = align(
+    result = kg.align(
         graph,
         source,
         target,
@@ -87,7 +86,7 @@ def command(
         learning_rate=learning_rate,
     )
     if key is not None:
-        log.info("%s", score_mappings(result, key, seeds=seeds or ()).summary())
+        log.info("%s", kg.score_mappings(result, key, seeds=seeds or ()).summary())
     if save:
         graph.save(result, save, replace=replace)
     if plot:

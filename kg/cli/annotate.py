@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli import options
 from kg.cli.predict import AllTerms, Output, OutputFormat, chosen_format, deliver
 
@@ -79,14 +80,12 @@ def command(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Annotate proteins by homology, text, domains and localisation, with scores and evidence."""
-    from kg.proteins.annotate import annotate
-
     written_as = chosen_format(output, format)
     graph = options.open_graph(context)
     if save is not None:
         graph.view().check_new_name(save, replace=replace)
     with options.workers(jobs, scheduler):
-        calls = annotate(
+        calls = kg.annotate(
             graph,
             fasta,
             all_terms=all_terms or written_as == "cafa",

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import Replace, Save, open_graph, output_option
 
 
@@ -53,7 +54,6 @@ def command(
 
     This is a preview until --apply, --save or -o is given. Run again, it updates the import.
     """
-    from kg.backbone.augment import augment
     from kg.cli.output import show
     from kg.formats.files import extension
     from kg.formats.registry import writer_for
@@ -68,7 +68,7 @@ def command(
     graph = open_graph(context)
     if save:
         graph.view().check_new_name(save, replace=replace or save == backbone)
-    result = augment(
+    result = kg.augment(
         graph,
         backbone,
         source,

@@ -1,27 +1,24 @@
 """`kg chromosomes`: terms whose genes cluster on a chromosome."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
+import kg
 from kg.cli.options import (
-    RELATIONS,
     Alpha,
-    AnnotationsName,
-    Aspect,
-    Evidence,
-    OntologyName,
     Plot,
-    Relations,
     Slim,
+    StudyOptions,
     TableOutput,
-    Taxon,
     open_graph,
+    with_study_options,
 )
 from kg.cli.output import show
 
 
+@with_study_options
 def command(
     context: typer.Context,
     positions: Annotated[
@@ -36,19 +33,12 @@ def command(
     gap: Annotated[int, typer.Option(min=0, help="Other genes allowed between two of a run.")] = 0,
     alpha: Alpha = 0.05,
     slim: Slim = None,
-    aspect: Aspect = None,
-    relations: Relations = RELATIONS,
-    evidence: Evidence = None,
-    taxon: Taxon = None,
-    ontology: OntologyName = None,
-    annotations: AnnotationsName = None,
     plot: Plot = None,
     output: TableOutput = None,
+    **study: Unpack[StudyOptions],
 ) -> None:
     """Test how evenly each term's genes spread over the chromosomes."""
-    from kg.analysis.api import chromosomes
-
-    table = chromosomes(
+    table = kg.chromosomes(
         open_graph(context),
         positions,
         runs=runs,
@@ -56,13 +46,8 @@ def command(
         gap=gap,
         alpha=alpha,
         slim=slim,
-        aspect=aspect,
-        relations=relations,
-        evidence=evidence,
-        taxon=taxon,
-        ontology=ontology,
-        annotations=annotations,
         plot=plot,
+        **study,
     )
     brief = ["start", "length"] if runs else ["observed", "expected"]
     show(table, output, brief=["term", "label", "chromosome", *brief, "fdr"])

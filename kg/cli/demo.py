@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.output import show
 from kg.progress import log
 
@@ -14,10 +15,8 @@ def command(
     folder: Annotated[Path, typer.Argument(help="Where to work.")] = Path("kg-demo"),
 ) -> None:
     """Load the shipped sample and do each job once."""
-    from kg.examples.demo import demo
-
     log.setLevel(logging.ERROR)  # Each job's notes would bury the tour.
-    for step in demo(folder):
+    for step in kg.demo(folder):
         typer.secho(f"\n{step.title}", bold=True)
         for line in step.commands:
             typer.secho(f"$ {line}", fg="cyan")

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import open_graph, output_option
 from kg.progress import log
 
@@ -19,11 +20,10 @@ def command(
     """List the terms that were added, obsoleted, merged, renamed, redefined or moved."""
     from kg.cli.output import show
     from kg.formats.tables.writer import check_table_path
-    from kg.release.comparison import diff
 
     if output:
         check_table_path(output)
-    found = diff(open_graph(context), old, new, all_changes=all_changes)
+    found = kg.diff(open_graph(context), old, new, all_changes=all_changes)
     if output:
         found.write(output)
     else:

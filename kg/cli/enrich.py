@@ -1,30 +1,27 @@
 """`kg enrich`: the terms that a gene list is enriched in."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Unpack
 
 import typer
 
+import kg
 from kg.cli.options import (
-    RELATIONS,
     Alpha,
-    AnnotationsName,
-    Aspect,
-    Evidence,
     GeneFile,
-    OntologyName,
     Plot,
-    Relations,
     SkipUnknown,
     Slim,
+    StudyOptions,
     TableOutput,
-    Taxon,
     names_given,
     open_graph,
+    with_study_options,
 )
 from kg.cli.output import show
 
 
+@with_study_options
 def command(
     context: typer.Context,
     names: Annotated[
@@ -44,21 +41,14 @@ def command(
     fold: Annotated[bool, typer.Option(help="Fold redundant terms into the best.")] = True,
     all_terms: Annotated[bool, typer.Option("--all", help="List every term tested.")] = False,
     skip_unknown: SkipUnknown = False,
-    aspect: Aspect = None,
-    relations: Relations = RELATIONS,
-    evidence: Evidence = None,
-    taxon: Taxon = None,
-    ontology: OntologyName = None,
-    annotations: AnnotationsName = None,
     plot: Plot = None,
     output: TableOutput = None,
+    **study: Unpack[StudyOptions],
 ) -> None:
     """Find the terms that a gene list has more or less often than its background."""
-    from kg.analysis.api import enrich
-
     if (genes := names_given(names, file, "gene")) is None:
         raise typer.BadParameter("Name genes, or a file of them.")
-    table = enrich(
+    table = kg.enrich(
         open_graph(context),
         genes,
         background=background,
@@ -68,12 +58,7 @@ def command(
         fold=fold,
         all_terms=all_terms,
         skip_unknown=skip_unknown,
-        aspect=aspect,
-        relations=relations,
-        evidence=evidence,
-        taxon=taxon,
-        ontology=ontology,
-        annotations=annotations,
         plot=plot,
+        **study,
     )
     show(table, output, brief=["term", "label", "study", "fold", "fdr"])

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import (
     Relations,
     Replace,
@@ -44,10 +45,9 @@ def command(
 ) -> None:
     """Cut out some terms and their ancestors as a MIREOT module, marked with its source."""
     from kg.cli.output import show
-    from kg.release.extraction import extract
 
     graph = open_graph(context)
-    module = extract(
+    module = kg.extract(
         graph,
         names_given(terms, file, "term"),
         ontology=ontology,

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import Evidence, Replace, open_graph
 from kg.progress import log
 
@@ -31,15 +32,13 @@ def command(
     replace: Replace = False,
 ) -> None:
     """Download official files, through a cache, and load them."""
-    from kg.graph.loading.fetching import fetch, fetch_wordnet
-
     if len(sources) > 1 and (name or evidence):
         raise typer.BadParameter("--name and --evidence go with one source at a time.")
     for source in sources:
         if source.lower() == "wordnet":
-            log.info("WordNet is in %s.", fetch_wordnet(mirror=mirror, refresh=refresh))
+            log.info("WordNet is in %s.", kg.fetch_wordnet(mirror=mirror, refresh=refresh))
         else:
-            fetch(
+            kg.fetch(
                 open_graph(context),
                 source,
                 release=release,

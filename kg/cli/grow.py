@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.release import ReleaseFolder, ReplaceRelease, Version
 from kg.cli.validate import Reason
 
@@ -35,11 +36,9 @@ def command(
 
         print(resource("alignment", SHIPPED).read_text(encoding="utf-8"), end="")
         return
-    from kg.backbone.recipes import grow
     from kg.cli.output import show
-    from kg.formats.tables.rows import Rows
 
-    grown = grow(
+    grown = kg.grow(
         recipe,
         sources=sources,
         folder=output,
@@ -50,4 +49,4 @@ def command(
         replace=replace,
     )
     # The checksums are in sources.tsv, and too wide for a terminal.
-    show(Rows(grown.rows.columns[:-1], [row[:-1] for row in grown.rows]))
+    show(kg.Rows(grown.rows.columns[:-1], [row[:-1] for row in grown.rows]))

@@ -1,10 +1,12 @@
 """Options that mean the same in every verb."""
 
+import inspect
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from inspect import Parameter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict, TypeVar
 
 import typer
 
@@ -124,6 +126,30 @@ Scheduler = Annotated[
 ]
 
 RELATIONS = "is_a,part_of"
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+class StudyOptions(TypedDict):
+    """What a job works on. A verb takes them as `**study`, and passes them on."""
+
+    aspect: Aspect
+    ontology: OntologyName
+    annotations: AnnotationsName
+    relations: Relations
+    evidence: Evidence
+    taxon: Taxon
+
+
+def with_study_options(command: Command) -> Command:
+    """Spell out `**study` in a verb's signature, which is where Typer finds the options."""
+    *own, _study = inspect.signature(command).parameters.values()
+    for name, option in StudyOptions.__annotations__.items():
+        default = RELATIONS if name == "relations" else None
+        own.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=option))
+    vars(command)["__signature__"] = inspect.Signature(own)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+    return command
 
 
 def names_given(names: list[str] | None, file: Path | None, kind: str) -> list[str] | Path | None:

@@ -2,10 +2,11 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
+import kg
 from kg.cli import options
 from kg.cli.options import SkipUnknown
 from kg.cli.output import show
@@ -50,6 +51,7 @@ AllTerms = Annotated[bool, typer.Option("--all", help="List every scored term, f
 _BRIEF = ("gene", "symbol", "protein", "term", "label", "aspect", "score", "evidence")
 
 
+@options.with_study_options
 def command(
     context: typer.Context,
     names: Annotated[
@@ -69,31 +71,24 @@ def command(
         int, typer.Option("--limit", "-n", help="Terms for each gene and aspect.")
     ] = 3,
     skip_unknown: SkipUnknown = False,
-    aspect: options.Aspect = None,
     k: Neighbours = None,
     threshold: Threshold = None,
     cutoff: Cutoff = None,
-    ontology: options.OntologyName = None,
-    annotations: options.AnnotationsName = None,
-    relations: options.Relations = options.RELATIONS,
-    evidence: options.Evidence = None,
-    taxon: options.Taxon = None,
     output: Output = None,
     format: OutputFormat = None,
     save: options.Save = None,
     replace: options.Replace = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    **study: Unpack[options.StudyOptions],
 ) -> None:
     """Predict new annotations from existing ones, each with a score and its reasons."""
-    from kg.prediction.predict import predict
-
     written_as = chosen_format(output, format)
     graph, asked = options.open_graph(context), options.names_given(names, genes, "gene")
     if save is not None:
         graph.view().check_new_name(save, replace=replace)
     with options.workers(jobs, scheduler):
-        calls = predict(
+        calls = kg.predict(
             graph,
             asked,
             all_terms=all_terms or written_as == "cafa",
@@ -101,15 +96,10 @@ def command(
             min_score=min_score,
             limit=limit,
             skip_unknown=skip_unknown,
-            aspect=aspect,
             k=k,
             threshold=threshold,
             cutoff=cutoff,
-            ontology=ontology,
-            annotations=annotations,
-            relations=relations,
-            evidence=evidence,
-            taxon=taxon,
+            **study,
         )
     deliver(graph, calls, output, written_as, save, replace)
 

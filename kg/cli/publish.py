@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import DryRun, open_graph
 from kg.progress import log
 
@@ -52,11 +53,9 @@ def command(
     The key is read from BIOPORTAL_API_KEY, AGROPORTAL_API_KEY or, for any other registry,
     ONTOPORTAL_API_KEY.
     """
-    from kg.release.publishing.publish import publish
-
     if not all("=" in pair for pair in target or ()):
         raise typer.BadParameter("Write it as PREFIX=ACRONYM.", param_hint="--target")
-    done = publish(
+    done = kg.publish(
         open_graph(context),
         source,
         contacts=contacts or (),

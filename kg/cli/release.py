@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import open_graph
 from kg.cli.validate import Ignore, Reason, Shapes
 
@@ -49,9 +50,7 @@ def command(
     replace: ReplaceRelease = False,
 ) -> None:
     """Version and validate an ontology, then write OWL, OBO, JSON, a report and checksums."""
-    from kg.release.building import build_release
-
-    release = build_release(
+    release = kg.build_release(
         open_graph(context),
         source,
         output,

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import open_graph
 from kg.progress import log
 from kg.web.limits import Limits
@@ -44,10 +45,8 @@ def command(
     workers: Annotated[int, typer.Option(metavar="N", help="Queries at once.")] = Limits.workers,
 ) -> None:
     """Serve pages at /, SPARQL at /sparql and graphs at /store. Ctrl-C stops it."""
-    from kg.web.server import serve
-
     log.setLevel(logging.WARNING)  # Pages would repeat each job's notes.
-    serve(
+    kg.serve(
         open_graph(context),
         port=port,
         host=host,

@@ -2,28 +2,23 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 import typer
 
 from kg.cli.options import (
-    RELATIONS,
-    AnnotationsName,
-    Aspect,
-    Evidence,
     GeneFile,
     Jobs,
-    OntologyName,
     Output,
     Plot,
-    Relations,
     Scheduler,
     SkipUnknown,
+    StudyOptions,
     TableOutput,
-    Taxon,
     TermFile,
     names_given,
     open_graph,
+    with_study_options,
     workers,
 )
 from kg.formats.tables.writer import check_table_path
@@ -64,6 +59,7 @@ DRAWN_ROWS, DRAWN_COLUMN_WIDTH = 40, 18
 
 
 @app.command()
+@with_study_options
 def terms(
     context: typer.Context,
     names: Terms = None,
@@ -74,16 +70,11 @@ def terms(
     measure: Measure = "lin",
     ic: Content = "annotations",
     weights: Weights = None,
-    aspect: Aspect = None,
-    relations: Relations = RELATIONS,
-    evidence: Evidence = None,
-    taxon: Taxon = None,
-    ontology: OntologyName = None,
-    annotations: AnnotationsName = None,
     plot: Plot = None,
     output: Output = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    **study: Unpack[StudyOptions],
 ) -> None:
     """Compare terms: listed pairs, all with all, or each with its nearest neighbours."""
     from kg.similarity.jobs import compare
@@ -101,19 +92,15 @@ def terms(
             top=top,
             measure=measure,
             ic=ic,
-            aspect=aspect,
-            relations=relations,
-            evidence=evidence,
-            taxon=taxon,
-            ontology=ontology,
-            annotations=annotations,
             plot=plot,
             weights=_weights(weights),
+            **study,
         )
     _show(result, output)
 
 
 @app.command()
+@with_study_options
 def genes(
     context: typer.Context,
     names: Annotated[
@@ -123,22 +110,17 @@ def genes(
     pairs: Pairs = None,
     against: Against = None,
     top: Top = None,
-    aspect: Aspect = None,
     measure: Measure = "lin",
     ic: Content = "annotations",
     combine: Combine = "bma",
     threshold: Threshold = None,
     weights: Weights = None,
     skip_unknown: SkipUnknown = False,
-    relations: Relations = RELATIONS,
-    evidence: Evidence = None,
-    taxon: Taxon = None,
-    ontology: OntologyName = None,
-    annotations: AnnotationsName = None,
     plot: Plot = None,
     output: Output = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    **study: Unpack[StudyOptions],
 ) -> None:
     """Compare genes: listed pairs, all with all, or each with its nearest neighbours.
 
@@ -155,24 +137,20 @@ def genes(
             pairs=pairs,
             against=against,
             top=top,
-            aspect=aspect,
             measure=measure,
             ic=ic,
             combine=combine,
             threshold=threshold,
             skip_unknown=skip_unknown,
-            relations=relations,
-            evidence=evidence,
-            taxon=taxon,
-            ontology=ontology,
-            annotations=annotations,
             plot=plot,
             weights=_weights(weights),
+            **study,
         )
     _show(result, output)
 
 
 @app.command()
+@with_study_options
 def sets(
     context: typer.Context,
     names: Annotated[
@@ -189,17 +167,12 @@ def sets(
     measure: Measure = "lin",
     weights: Weights = None,
     ic: Content = "annotations",
-    aspect: Aspect = None,
     skip_unknown: SkipUnknown = False,
-    relations: Relations = RELATIONS,
-    evidence: Evidence = None,
-    taxon: Taxon = None,
-    ontology: OntologyName = None,
-    annotations: AnnotationsName = None,
     plot: Plot = None,
     output: Output = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
+    **study: Unpack[StudyOptions],
 ) -> None:
     """Compare gene sets by their genes' pooled terms."""
     from kg.similarity.jobs import compare_named_sets
@@ -216,32 +189,23 @@ def sets(
             threshold=threshold,
             measure=measure,
             ic=ic,
-            aspect=aspect,
             skip_unknown=skip_unknown,
-            relations=relations,
-            evidence=evidence,
-            taxon=taxon,
-            ontology=ontology,
-            annotations=annotations,
             plot=plot,
             weights=_weights(weights),
+            **study,
         )
     _show(result, output)
 
 
 @app.command()
+@with_study_options
 def content(
     context: typer.Context,
     names: Terms = None,
     file: TermFile = None,
     ic: Content = "annotations",
-    aspect: Aspect = None,
-    relations: Relations = RELATIONS,
-    evidence: Evidence = None,
-    taxon: Taxon = None,
-    ontology: OntologyName = None,
-    annotations: AnnotationsName = None,
     output: TableOutput = None,
+    **study: Unpack[StudyOptions],
 ) -> None:
     """List the information content of some terms, or of all."""
     from kg.similarity.jobs import content_table
@@ -250,12 +214,7 @@ def content(
         open_graph(context),
         names_given(names, file, "term"),
         ic=ic,
-        aspect=aspect,
-        relations=relations,
-        evidence=evidence,
-        taxon=taxon,
-        ontology=ontology,
-        annotations=annotations,
+        **study,
     )
     _show(result, output)
 

@@ -1,28 +1,24 @@
 """`kg slim`: genes summed up under a few broad terms."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
 from kg.cli.options import (
-    RELATIONS,
-    AnnotationsName,
-    Aspect,
-    Evidence,
     GeneFile,
-    OntologyName,
     Plot,
-    Relations,
     SkipUnknown,
     Slim,
+    StudyOptions,
     TableOutput,
-    Taxon,
     open_graph,
+    with_study_options,
 )
 from kg.cli.output import show
 
 
+@with_study_options
 def command(
     context: typer.Context,
     names: Annotated[
@@ -45,14 +41,9 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Also write the mapped annotations here.")
     ] = None,
     skip_unknown: SkipUnknown = False,
-    aspect: Aspect = None,
-    relations: Relations = RELATIONS,
-    evidence: Evidence = None,
-    taxon: Taxon = None,
-    ontology: OntologyName = None,
-    annotations: AnnotationsName = None,
     plot: Plot = None,
     output: TableOutput = None,
+    **study: Unpack[StudyOptions],
 ) -> None:
     """Count the genes under each term of a slim, or map each gene to it."""
     from kg.analysis import api
@@ -69,12 +60,7 @@ def command(
         by_gene=by_gene,
         gaf=gaf,
         skip_unknown=skip_unknown,
-        aspect=aspect,
-        relations=relations,
-        evidence=evidence,
-        taxon=taxon,
-        ontology=ontology,
-        annotations=annotations,
         plot=plot,
+        **study,
     )
     show(table, output)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import open_graph, output_option
 from kg.progress import log
 
@@ -48,11 +49,10 @@ def command(
     """Check an ontology, annotations or results. Exits with 1 if there are errors."""
     from kg.cli.output import show
     from kg.graph.shacl.validation import check_report_path
-    from kg.release.checking import validate
 
     if output:
         check_report_path(output)
-    report = validate(
+    report = kg.validate(
         open_graph(context),
         source,
         shapes=shapes or (),

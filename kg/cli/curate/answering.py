@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+import kg
 from kg.cli.curate.options import (
     Estimator,
     Feature,
@@ -59,9 +60,8 @@ def new(
     """Start a topic. It ranks from keywords, a few answers, or a template."""
     from kg.curation.setups import read_keywords, read_rules
     from kg.curation.templates import template_names
-    from kg.curation.topic import Topic
 
-    topic = Topic.create(
+    topic = kg.Topic.create(
         open_graph(context),
         name,
         keywords=[*(read_keywords(keywords) if keywords else ()), *(keyword or ())],
@@ -94,9 +94,7 @@ def import_topic(
     curator: Curator = None,
 ) -> None:
     """Carry on with a topic from another store."""
-    from kg.curation.topic import Topic
-
-    topic = Topic.load(
+    topic = kg.Topic.load(
         open_graph(context),
         file,
         name=name,

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar, Unpack
 
 import typer
 
+import kg
 from kg.cli import options
 from kg.cli.output import show
 from kg.cli.predict import Neighbours, Threshold
@@ -89,6 +90,7 @@ def rollback(
 
 
 @app.command()
+@options.with_study_options
 def cross_validation(
     context: typer.Context,
     methods: Annotated[
@@ -105,29 +107,22 @@ def cross_validation(
     sample_terms: Annotated[
         int | None, typer.Option(help="Test only so many random terms.")
     ] = None,
-    aspect: options.Aspect = None,
     seed: Seed = 0,
     by_size: Annotated[
         bool, typer.Option("--by-size", help="List results by genes per term instead.")
     ] = False,
     curves: Curves = False,
     plot: options.Plot = None,
-    ontology: options.OntologyName = None,
-    annotations: options.AnnotationsName = None,
-    relations: options.Relations = options.RELATIONS,
-    evidence: options.Evidence = None,
-    taxon: options.Taxon = None,
     output: options.TableOutput = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    **study: Unpack[options.StudyOptions],
 ) -> None:
     """Hide each annotation in turn, and see whether ITSS and its baselines find it."""
-    from kg.evaluation.itss import cross_validate
-
     if by_size and curves:
         raise typer.BadParameter("Choose --by-size or --curves, not both.")
     with options.workers(jobs, scheduler):
-        result = cross_validate(
+        result = kg.cross_validate(
             options.open_graph(context),
             methods=methods,
             k=k,
@@ -137,18 +132,14 @@ def cross_validation(
             hide_relatives=hide_relatives,
             sample_genes=sample_genes,
             sample_terms=sample_terms,
-            aspect=aspect,
             seed=seed,
-            ontology=ontology,
-            annotations=annotations,
-            relations=relations,
-            evidence=evidence,
-            taxon=taxon,
+            **study,
         )
     _report(result, "by_size" if by_size else "curves" if curves else "table", output, plot)
 
 
 @app.command()
+@options.with_study_options
 def tune(
     context: typer.Context,
     k: Annotated[str, typer.Option("--k", "-k", help="Neighbours to try.")] = "1,2,3,4,6,8,12,20",
@@ -159,22 +150,15 @@ def tune(
     min_genes: MinGenes = 3,
     hide_relatives: HideRelatives = False,
     sample_genes: SampleGenes = 500,
-    aspect: options.Aspect = None,
     seed: Seed = 0,
-    ontology: options.OntologyName = None,
-    annotations: options.AnnotationsName = None,
-    relations: options.Relations = options.RELATIONS,
-    evidence: options.Evidence = None,
-    taxon: options.Taxon = None,
     output: options.TableOutput = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    **study: Unpack[options.StudyOptions],
 ) -> None:
     """Find the k, threshold and cutoff with which ITSS has the highest F."""
-    from kg.evaluation.itss import tune_itss
-
     with options.workers(jobs, scheduler):
-        table = tune_itss(
+        table = kg.tune_itss(
             options.open_graph(context),
             k=_numbers(k, int),
             threshold=_numbers(threshold, float),
@@ -182,13 +166,8 @@ def tune(
             min_genes=min_genes,
             hide_relatives=hide_relatives,
             sample_genes=sample_genes,
-            aspect=aspect,
             seed=seed,
-            ontology=ontology,
-            annotations=annotations,
-            relations=relations,
-            evidence=evidence,
-            taxon=taxon,
+            **study,
         )
     show(table, output)
 
@@ -216,9 +195,7 @@ def cafa(
     output: options.TableOutput = None,
 ) -> None:
     """CAFA's Fmax and Smin for a file of predictions from any tool."""
-    from kg.evaluation.rollback import score_predictions
-
-    result = score_predictions(
+    result = kg.score_predictions(
         options.open_graph(context),
         predictions=predictions,
         truth=truth,

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli import annotate, options
 from kg.cli.output import show
 
@@ -53,14 +54,12 @@ def proteins(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Annotate proteins whose terms are hidden, and count how well it went."""
-    from kg.evaluation.proteins import evaluate_proteins
-
     if table in (Table.levels, Table.lod) and method != annotate.Method.go_engine:
         raise typer.BadParameter(f"Only --method go-engine has the table {table}.")
     if folder is not None:
         folder.mkdir(parents=True, exist_ok=True)
     with options.workers(jobs, scheduler):
-        result = evaluate_proteins(
+        result = kg.evaluate_proteins(
             options.open_graph(context),
             reference=reference,
             method=method,
