@@ -277,7 +277,8 @@ def _read(pairs: Pairs) -> list[_Given]:
         if not set(_ENDS) <= set(pairs.columns):
             raise InputError("A table of predictions needs the columns gene and term.")
         # Its rows were picked in Python, so they are meant, as those of a list are.
-        pairs = zip(pairs["gene"], pairs["term"], strict=True)
+        rows = Rows.of(pairs)
+        pairs = zip(rows.column("gene"), rows.column("term"), strict=True)
     return [_Given(*_two(pair)) for pair in pairs]
 
 
