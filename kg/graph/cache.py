@@ -36,7 +36,7 @@ _MANIFEST = "checksums.json"
 
 def fingerprint(*parts: object) -> str:
     """A short name for JSON-ready values. Catalogues hold such names, so the recipe is fixed."""
-    described = json.dumps([2, parts], sort_keys=True, default=str)
+    described = json.dumps([1, parts], sort_keys=True, default=str)
     return hashlib.sha256(described.encode()).hexdigest()[:32]
 
 
