@@ -141,7 +141,7 @@ def test_duplicate_rows_their_order_and_workers_change_nothing(graph, tmp_path):
     pd.testing.assert_frame_equal(table, kg.predict(graph, all_terms=True).table)
 
 
-def test_the_model_is_cached_without_pickles(tmp_path, monkeypatch):
+def test_the_model_is_fitted_once(tmp_path, monkeypatch):
     store = tmp_path / "store"
     graph = world.load(tmp_path, world.obo(12), store, human=ROWS)
     assert not Training(Study(graph.view())).is_fitted
