@@ -108,6 +108,12 @@ def annotated(triple: Triple, node: str, annotations: Iterable[tuple[str, str]])
     return triples
 
 
+def apart(triples: Iterable[Triple], mark: str) -> Iterator[Triple]:
+    """The triples with a mark on each blank node, so that none is taken for another source's."""
+    for s, p, o in triples:
+        yield s + mark if s[0] == "_" else s, p, o + mark if o[0] == "_" else o
+
+
 @contextmanager
 def without_collection() -> Iterator[None]:
     """For work that holds millions of triples: they form no cycles, and searching them is slow."""

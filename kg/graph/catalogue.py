@@ -19,6 +19,7 @@ _PREDICATES = {
     "derived": OL.derivedGraph,
     "ontology": OL.releaseOf,
     "unshared": OL.standIns,
+    "imports": OL.loadedImports,
     "created": DCTERMS.created,
 }
 
@@ -62,6 +63,7 @@ def describe(dataset: Dataset) -> Iterator[Triple]:
         "created": text(dataset.created),
         "prefixes": text(json.dumps(dataset.prefixes)),
         "unshared": text(_write_overlaps(dataset.unshared)),
+        "imports": text(" ".join(dataset.imports)),
     }
     for field, term in terms.items():
         if term not in ("", '""', '"{}"'):
@@ -103,6 +105,7 @@ def read_catalogue(triples: Iterable[Triple]) -> dict[str, Dataset]:
             reviewed=fields["reviewed"] == "yes",
             prefixes=json.loads(fields.get("prefixes", "{}")),
             unshared=_read_overlaps(fields.get("unshared", "{}")),
+            imports=tuple(fields.get("imports", "").split()),
         )
         if run := entry.get(PROV.wasGeneratedBy):
             fields["method"] = value_of(facts[run][OL.method])

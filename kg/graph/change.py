@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kg.errors import ConflictError, ShapeError
 from kg.formats.triples import Triple
 from kg.graph.cache import Cache
 from kg.graph.catalogue import CATALOGUE, dataset_iri, describe, describe_run, run_iri
-from kg.graph.dataset import Dataset, check_name
-from kg.graph.default_graph import follow_edit, refresh_stand_ins
+from kg.graph.dataset import Dataset, check_name, imports_graph
+from kg.graph.default_graph import follow_edit, refresh_stand_ins, shared_triples
 from kg.graph.kinds import kind_named, result_kind, shape_files
 from kg.graph.ontology.outline import Outline
 from kg.graph.ontology.tables import TABLE_PROPERTIES, LoadedStatements
@@ -24,6 +24,9 @@ from kg.graph.view import View
 from kg.progress import counted, working
 from kg.store.backend import Transaction
 from kg.vocab import OL, OWL, RDF
+
+if TYPE_CHECKING:
+    from kg.formats.owl.imports import Imported
 
 FINDINGS_SHOWN = 5
 MANY_TOUCHED = 1_000
@@ -131,15 +134,21 @@ class Change(View):
         derived: Iterable[Triple] | None = None,
         *,
         prefixes: Mapping[str, str] | None = None,
+        imported: "Imported | None" = None,
         **details: Any,
     ) -> Dataset:
-        """A new dataset, unchecked. `derived` and `prefixes` are read after `triples`."""
+        """A new dataset, unchecked. `derived`, `prefixes` and `imported` are read last."""
         details.setdefault("reviewed", kind_named(kind).starts_reviewed)
         graph, declared, loaded = OL[f"graph/{name}"], dict[str, str](), None
+        digests: list[str] = []
         outline = Outline(TABLE_PROPERTIES) if kind == "ontology" else None
 
         def write_derived() -> None:
             nonlocal derived, loaded
+            if outline and imported and imported.found:
+                beside = self.snapshot.create(imports_graph(graph), outline.watch(imported.triples))
+                details["imports"] = tuple(imported.found)
+                digests.append(beside.digest)
             declared.update((outline.id_spaces() if outline else {}) | dict(prefixes or {}))
             if outline:
                 derived = list(outline.derive(declared))
@@ -153,7 +162,11 @@ class Change(View):
         )
         if outline:
             details = outline.identity() | details
-        key = hashlib.sha256(repr((own.digest, declared, details.get("checksum"))).encode())
+        if digests:
+            repeated = shared_triples(self.snapshot, imports_graph(graph), [graph])
+            self.snapshot.edit(imports_graph(graph), [], sorted(repeated))
+        content = own.digest, *digests, declared, details.get("checksum")
+        key = hashlib.sha256(repr(content).encode())
         self.datasets[name] = Dataset(
             name, kind, graph, key.hexdigest(), own.size, self.now, prefixes=declared, **details
         )

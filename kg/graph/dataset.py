@@ -63,6 +63,8 @@ class Dataset:
         settings: The job's settings.
         prefixes: The namespaces of its own CURIEs.
         unshared: How the default graph avoids repeating its triples. This is internal.
+        imports: The IRIs, in angle brackets, of the ontologies that were loaded with it.
+        imported: The named graph of their statements, if it has imports.
     """
 
     name: str
@@ -84,10 +86,15 @@ class Dataset:
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
     prefixes: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
     unshared: Mapping[str, Overlap] = field(default_factory=dict, hash=False, repr=False)
+    imports: Sequence[str] = field(default=(), hash=False, repr=False)
+
+    @property
+    def imported(self) -> str:
+        return imports_graph(self.graph) if self.imports else ""
 
     @property
     def graphs(self) -> list[str]:
-        return [self.graph, self.derived] if self.derived else [self.graph]
+        return [self.graph, *filter(None, (self.derived, self.imported))]
 
     @property
     def release(self) -> str:
@@ -108,6 +115,10 @@ class Dataset:
             ('go', 'ontology')
         """
         return Input(self.name, self.kind, self.version, self.checksum or self.key)
+
+
+def imports_graph(graph: str) -> str:
+    return f"{graph[:-1]}/imports>"
 
 
 def overlap_of(dataset: Dataset, graph: str) -> Overlap:

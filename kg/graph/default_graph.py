@@ -86,9 +86,10 @@ def _rivals(datasets: Iterable[Dataset]) -> dict[str, dict[str, str]]:
     larger: dict[str, dict[str, str]] = defaultdict(dict)
     rivals: dict[str, dict[str, str]] = {}
     for dataset in sorted(visible(datasets), key=lambda d: (d.kind == "mappings", -d.size, d.name)):
-        families = KINDS[dataset.kind].families
-        for graph, family in zip(dataset.graphs, families, strict=False):
-            if family:
+        own, derived = KINDS[dataset.kind].families
+        families = (dataset.graph, own), (dataset.derived, derived), (dataset.imported, own)
+        for graph, family in families:
+            if graph and family:
                 rivals[graph] = dict(larger[family])
                 larger[family][graph] = dataset.key
     return rivals
@@ -102,7 +103,7 @@ def _refreshed(
         others = rivals.get(graph, {})
         known, compared = overlap_of(dataset, graph), fingerprint(dataset.key, others)
         if known.compared != compared:
-            shared = _shared(transaction, graph, list(others)) if others else set()
+            shared = shared_triples(transaction, graph, list(others)) if others else set()
             content, stand_in = fingerprint(dataset.key, sorted(shared)), known.stand_in
             if known.shared != content:
                 if stand_in:
@@ -114,12 +115,13 @@ def _refreshed(
     return replace(dataset, unshared=unshared)
 
 
-def _shared(transaction: Transaction, graph: str, others: list[str]) -> set[tuple[str, ...]]:
+def shared_triples(transaction: Transaction, graph: str, others: list[str]) -> set[Triple]:
     question = bind(query_text("shared_triples"), {"graph": graph})
-    return set(map(tuple, select(transaction.exact([graph, *others]), question, others, [graph])))
+    found = select(transaction.exact([graph, *others]), question, others, [graph])
+    return {(s, p, o) for s, p, o in found}
 
 
-def _stand_in(transaction: Transaction, graph: str, shared: set[tuple[str, ...]]) -> str:
+def _stand_in(transaction: Transaction, graph: str, shared: set[Triple]) -> str:
     rest = (triple for triple in transaction.triples(graph) if triple not in shared)
     transaction.create(stand_in := f"{graph[:-1]}/unshared>", rest)
     return stand_in

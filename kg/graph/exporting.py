@@ -59,7 +59,8 @@ def export(view: View, name: str, path: File, format: str | None = None) -> None
 
             write(view.annotations(name).row_triples(), path, writer.name, report, _complexes(view))
         else:
-            writer.write(as_owl(view, dataset), path, report)
+            triples = view.own_triples(dataset) if dataset.imports else as_owl(view, dataset)
+            writer.write(triples, path, report)
     report.tell()
 
 

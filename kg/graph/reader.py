@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats.identifiers import Prefixes
 from kg.formats.tables.rows import Rows
-from kg.formats.triples import Triple, parse_literal
+from kg.formats.triples import Triple, apart, parse_literal
 from kg.graph.cache import Cache
 from kg.graph.catalogue import CATALOGUE, read_catalogue
 from kg.graph.dataset import Dataset
@@ -135,8 +135,25 @@ class DatasetReader:
         return python_rows(solutions, Prefixes(prefixes_of(datasets)))
 
     def triples(self, dataset: Dataset) -> Iterator[Triple]:
-        """What was loaded or saved, with literals spelled as they were."""
-        triples = self.snapshot.triples(dataset.graph)
+        """What was loaded or saved, as one ontology with all that it imports."""
+        if not dataset.imports:
+            return self.own_triples(dataset)
+        from kg.formats.owl.imports import merged
+
+        return merged(self.own_triples(dataset), self.imported_triples(dataset), dataset.imports)
+
+    def own_triples(self, dataset: Dataset) -> Iterator[Triple]:
+        """What its own file says, `owl:imports` included."""
+        return self._as_spelled(dataset, dataset.graph)
+
+    def imported_triples(self, dataset: Dataset) -> Iterator[Triple]:
+        """What only its imports say."""
+        triples = self._as_spelled(dataset, dataset.imported) if dataset.imports else ()
+        # A server may use one label for blank nodes of two graphs.
+        return apart(triples, "i")
+
+    def _as_spelled(self, dataset: Dataset, graph: str) -> Iterator[Triple]:
+        triples = self.snapshot.triples(graph)
         if dataset.kind == "annotations":
             yield from self.snapshot.triples(dataset.derived)
         elif dataset.kind == "ontology":

@@ -1,7 +1,8 @@
-"""Merging `owl:imports` from local files. Nothing is ever downloaded."""
+"""Following `owl:imports` to local files. Nothing is ever downloaded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
@@ -22,6 +23,14 @@ _SUFFIXES = (".owl", ".obo", ".ttl", ".rdf", ".ofn", ".owx")
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 
 
+@dataclass
+class Imported:
+    """What an ontology's imports bring: their statements, and the IRI terms of those found."""
+
+    triples: list[Triple] = field(default_factory=list)
+    found: list[str] = field(default_factory=list)
+
+
 def read_with_imports(
     path: File, format: str, report: Report, *, catalog: File | None = None
 ) -> Iterator[Triple]:
@@ -29,6 +38,28 @@ def read_with_imports(
 
     An import that is not found is reported, and its `owl:imports` statement stays.
     """
+    imported, statements = Imported(), []
+    for triple in read_apart(path, format, report, imported, catalog=catalog):
+        if triple[1] == OWL.imports:
+            statements.append(triple)
+        else:
+            yield triple
+    yield from merged(statements, imported.triples, imported.found)
+
+
+def merged(
+    own: Iterable[Triple], imported: Iterable[Triple], found: Iterable[str]
+) -> Iterator[Triple]:
+    """Both as one ontology, which no longer imports what it holds."""
+    imports, held = OWL.imports, set(found)
+    yield from (triple for triple in own if triple[1] != imports or triple[2] not in held)
+    yield from imported
+
+
+def read_apart(
+    path: File, format: str, report: Report, into: Imported, *, catalog: File | None = None
+) -> Iterator[Triple]:
+    """The file's own statements. Once they are used up, `into` has those of its imports."""
     root = Path(path)
     mapped = _Catalog(Path(catalog)) if catalog else None
     waiting: list[tuple[str, str, Path]] = []
@@ -36,36 +67,38 @@ def read_with_imports(
     for triple in ontologies.read(path, format, report):
         if triple[1] == imports and triple[2][0] == "<":
             waiting.append((triple[0], triple[2], root))
-        else:
-            yield triple
+        yield triple
     if waiting and not mapped and root.with_name(CATALOG).is_file():
         mapped = _Catalog(root.with_name(CATALOG))
+    waiting.sort()
     seen = {ontology for ontology, _, _ in waiting}
-    merged = {root.resolve(): set(seen)}
+    files, missing = {root.resolve(): set(seen)}, set()
     for ontology, imported, importer in waiting:
         if imported in seen:
             continue
         seen.add(imported)
         for file, certain in _candidates(imported[1:-1], importer.parent, mapped):
-            if file.resolve() in merged:
-                if certain or _answers_to(imported, merged[file.resolve()]):
+            if file.resolve() in files:
+                if certain or _answers_to(imported, files[file.resolve()]):
                     break
                 continue
-            own = Report()
+            own = Report(needs_sources=report.needs_sources)
             triples = list(ontologies.read(file, detect(file).name, own))
             headers = {s for s, p, o in triples if o == OWL.Ontology and p == RDF.type}
             names = headers | {o for s, p, o in triples if p == OWL.versionIRI and s in headers}
             if certain or ontology_iri(UNNAMED) in names or _answers_to(imported, names):
-                merged[file.resolve()] = names
+                files[file.resolve()] = names
                 seen |= names
                 waiting += [(ontology, o, file) for _, p, o in triples if p == imports]
-                yield from _body(triples, headers, f"_:i{len(merged)}")
+                into.triples += _body(triples, headers, f"_:i{len(into.triples)}")
                 _add(own, report, file)
                 break
         else:
             problem = f"did not find an import; put it beside the file or list it in {CATALOG}"
             report.warn(problem, imported[1:-1])
-            yield ontology, imports, imported
+            missing.add(imported)
+            into.triples += [(ontology, imports, imported)] * (importer != root)
+    into.found += sorted({imported for _, imported, _ in waiting} - missing)
 
 
 def _candidates(

@@ -1,13 +1,14 @@
 """Files into datasets. A load keeps what the file says, and is not gated."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from kg.errors import ConflictError, InputError
 from kg.formats.mappings import record as mappings
-from kg.formats.triples import Triple
+from kg.formats.owl.imports import Imported, read_apart
+from kg.formats.triples import Triple, apart
 from kg.graph.change import Change
 from kg.graph.dataset import Dataset
 from kg.graph.kinds import GUESSES, kind_named
@@ -63,20 +64,19 @@ def _load_triples(
 ) -> None:
     kind = sources[0].format.kind
     prefixes: dict[str, str] = {}
+    imported = Imported()
 
     def read(place: int, source: InputFile) -> Iterator[Triple]:
         path, format, report = source.path, source.format, source.report
         if format.is_owl:
-            from kg.formats.owl.imports import read_with_imports
-
-            triples = read_with_imports(path, format.name, report, catalog=options.catalog)
+            triples = read_apart(path, format.name, report, imported, catalog=options.catalog)
         else:
             triples = format.read(path, report)
-        yield from _apart(triples, place) if len(sources) > 1 else triples
+        yield from apart(triples, f"f{place}") if len(sources) > 1 else triples
         prefixes.update(report.prefixes)
 
     triples = chain.from_iterable(read(*numbered) for numbered in enumerate(sources))
-    dataset = change.write(name, kind, triples, prefixes=prefixes, **origin)
+    dataset = change.write(name, kind, triples, prefixes=prefixes, imported=imported, **origin)
     if kind == "ontology" and change.solve("topics", [dataset]).rows:
         path = sources[0].path
         raise InputError(
@@ -127,9 +127,3 @@ def _keep_as_results(change: Change, dataset: Dataset, kind: str, origin: dict[s
     change.drop(dataset.name)
     change.write(dataset.name, kind, triples, prefixes=dataset.prefixes, **origin)
     change.relabel(dataset.name, summary=counted(count, kind_named(kind).row_noun))
-
-
-def _apart(triples: Iterable[Triple], place: int) -> Iterator[Triple]:
-    """Two files may use one label for different blank nodes."""
-    for s, p, o in triples:
-        yield f"{s}f{place}" if s[0] == "_" else s, p, f"{o}f{place}" if o[0] == "_" else o

@@ -196,7 +196,7 @@ def validate(
         log.warning("There are no shapes for %s. Give your own with --shapes.", dataset.kind)
     context = _context(view, dataset, ontology)
     # An ontology's derived edges are ours, not the maintainer's.
-    graphs = [dataset.graph] if dataset.kind == "ontology" else dataset.graphs
+    graphs = [g for g in dataset.graphs if dataset.kind != "ontology" or g != dataset.derived]
     beside = [graph for other in context for graph in other.graphs]
     ignored = set(choices(ignore))
     # A shape without a name goes by its constraint's.

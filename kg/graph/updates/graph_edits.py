@@ -25,7 +25,7 @@ from kg.graph.updates.confinement import ForbiddenError
 from kg.graph.updates.orphaned_axioms import remove_orphans, without_orphans
 from kg.progress import counted
 from kg.store.local.oxigraph import Database, quads_of
-from kg.vocab import OL, RDF
+from kg.vocab import OL, OWL, RDF
 
 # The dataset that takes what is written without a graph's name.
 DEFAULT = OL["graph/default"]
@@ -122,6 +122,13 @@ class GraphEdits:
             self._unwanted += [
                 (d.name, self._held(d.derived, triples)) for d in datasets if d.derived
             ]
+            for dataset in datasets:
+                if dataset.imports and (held := self._held(dataset.imported, triples)):
+                    shown = " ".join(map(self.change.prefixes.contract, held[0]))
+                    raise ForbiddenError(
+                        f"{shown} comes from an import of {dataset.name}, and would stay. Change "
+                        f"the imported file and load again, or delete from {dataset.graph} alone."
+                    )
         else:
             datasets = list(filter(None, [self._dataset(graph)]))
         losers = []
@@ -145,7 +152,8 @@ class GraphEdits:
                 kept = gene_descriptions(self.change, dataset)
             self._touched[dataset.name] = _Touch(whole=True, empty=True, descriptions=kept)
         if datasets:
-            self.change.snapshot.drop(*(graph for dataset in datasets for graph in dataset.graphs))
+            graphs = (graph for d in datasets for graph in d.graphs if graph != d.imported)
+            self.change.snapshot.drop(*graphs)
 
     def _dataset(self, graph: str) -> Dataset | None:
         for dataset in self.change.datasets.values():
@@ -228,6 +236,11 @@ class GraphEdits:
         if not (size := int(value_of(count))):
             change.drop(name)
             return
+        own = [Dataset("", "", dataset.graph, "", 0, "")]
+        imports = change.solve("statements_about", own, property=[OWL.imports]).rows
+        if dataset.imports and not imports:
+            change.snapshot.drop(dataset.imported)
+            change.relabel(name, imports=())
         summary = f"{counted(size, 'triple')}, written through the endpoint"
         dataset = change.relabel(
             name, key=secrets.token_hex(32), size=size, checksum="", summary=summary

@@ -86,7 +86,7 @@ def get_graph(
     if isinstance(view.snapshot, Database) and not respelled:
         view.snapshot.oxigraph.dump(file, offer.format, from_graph=node(name))
     else:
-        triples = view.triples(ontology) if ontology else view.snapshot.triples(name)
+        triples = view.own_triples(ontology) if ontology else view.snapshot.triples(name)
         quads = (quad for chunk in ntriples(triples) for quad in ox.parse(chunk, N_TRIPLES))
         ox.serialize(quads, file, offer.format)
 
