@@ -40,9 +40,16 @@ class Found(NamedTuple):
     unknown: list[str]
 
 
+def is_file(names: object) -> bool:
+    """A string is a file if there is one of that name, or if it ends like a list's name."""
+    if isinstance(names, str):
+        return extension(names) in LIST_EXTENSIONS or os.path.isfile(names)  # noqa: PTH113
+    return isinstance(names, os.PathLike)
+
+
 def listed(names: Names, headings: Sequence[str] = GENE_COLUMN) -> list[str]:
-    """A string is a file if it ends like a list's name, and otherwise one name."""
-    if isinstance(names, str) and extension(names) not in LIST_EXTENSIONS:
+    """A string that is no file is one name."""
+    if isinstance(names, str) and not is_file(names):
         return [names]
     if isinstance(names, str | os.PathLike):
         return read_list(names, headings)
@@ -51,7 +58,7 @@ def listed(names: Names, headings: Sequence[str] = GENE_COLUMN) -> list[str]:
 
 def listed_terms(terms: Names) -> list[str]:
     """As `listed`; a string may also have several ids, with commas."""
-    if isinstance(terms, str) and extension(terms) not in LIST_EXTENSIONS:
+    if isinstance(terms, str) and not is_file(terms):
         return choices(terms)
     return read_terms(terms) if isinstance(terms, str | os.PathLike) else listed(terms, TERM_COLUMN)
 
@@ -98,23 +105,32 @@ def find_genes(
     source: str = "",
     unannotated: str = "",
 ) -> Found:
-    """Names that fit no gene, or several, are errors unless `skip_unknown`.
+    """Names that fit no gene, or several, are left out and counted.
 
-    A job that expects genes without annotations says in `unannotated` what becomes of them.
+    If most do, that is an error, unless `skip_unknown`. A gene that an id table knows and the
+    annotations lack does not count towards it. `unannotated` says what becomes of such genes.
     """
-    matches = {name: index.matches(name) for name in names}
-    unknown = [name for name, rows in matches.items() if not rows]
-    ambiguous = [name for name, rows in matches.items() if len(rows) > 1]
-    where = f" of {source}" if source else ""
-    try:
-        if not skip_unknown:
-            index.locate(ambiguous if unannotated else unknown + ambiguous)
-    except (NotFoundError, AmbiguousError) as error:
-        raise type(error)(f"{error} To leave out such names{where}, give --skip-unknown.") from None
-    if unknown:
-        fate = unannotated or "Left out"
-        log.warning("%s: names%s that the annotations lack (%s).", fate, where, examples(unknown))
-    if ambiguous:
-        log.warning("Left out: names%s that fit several genes (%s).", where, examples(ambiguous))
-    rows = dict.fromkeys(rows[0] for rows in matches.values() if len(rows) == 1)
+    matches = {name: index.resolve(name) for name in dict.fromkeys(names)}
+    unknown = [name for name, match in matches.items() if not match.places]
+    ambiguous = [name for name, match in matches.items() if len(match.places) > 1]
+    unfit = [name for name in unknown if not matches[name].listed]
+    where, total = f" of {source}" if source else "", f"of {len(matches):,} names"
+    rows = dict.fromkeys(match.place for match in matches.values() if match.place is not None)
+    if not skip_unknown and (not rows or 2 * len(unfit + ambiguous) > len(matches)):
+        try:
+            index.locate(ambiguous if len(ambiguous) > len(unfit) else unfit or unknown)
+        except (NotFoundError, AmbiguousError) as error:
+            if not rows:
+                raise
+            raise type(error)(
+                f"Only {len(matches) - len(unknown + ambiguous):,} {total}{where} fit one gene. "
+                f"{error} To go on with those, give --skip-unknown."
+            ) from None
+    for left_out, fate, cause in (
+        (unknown, unannotated or "Left out", "that the annotations lack"),
+        (ambiguous, "Left out", "that fit several genes"),
+    ):
+        if left_out:
+            count = f"{len(left_out):,} {total}{where}"
+            log.warning("%s: %s %s (%s).", fate, count, cause, examples(left_out))
     return Found(np.array(list(rows), np.intp), unknown)

@@ -16,7 +16,7 @@ from kg.formats.sequences.literature import Paper
 from kg.formats.sequences.protein import Protein
 from kg.formats.sequences.xrefs import DOMAIN_DATABASES, KEYWORD, is_paper, normalise_xref
 from kg.graph.annotations.annotation_set import AnnotationSet
-from kg.graph.annotations.gene_ids import GeneIndex
+from kg.graph.annotations.gene_ids import BY_ID, GeneIndex
 from kg.graph.annotations.go_rules import BINDING
 from kg.graph.annotations.matrix import meanings, resolved
 from kg.graph.dataset import Dataset
@@ -138,8 +138,8 @@ class Sources:
         """The place among the proteins of each annotated gene, by id or unambiguous accession."""
         genes = annotations.all_genes().column("gene")
         index = GeneIndex(genes, [""] * len(genes))
-        matches = (index.matches(protein.id) for protein in proteins)
-        return {genes[found[0]]: place for place, found in enumerate(matches) if len(found) == 1}
+        matches = enumerate(index.resolve(protein.id) for protein in proteins)
+        return {genes[m.place]: at for at, m in matches if m.how == BY_ID and m.place is not None}
 
     def annotation_rows(self, proteins: Sequence[Protein], name: str | None = None) -> pd.DataFrame:
         """Positive annotations to live terms, as `protein term kind day with_from`."""

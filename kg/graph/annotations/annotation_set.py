@@ -11,6 +11,7 @@ from kg.formats.report import Report
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, value_of, without_collection
 from kg.graph.annotations.gene_ids import GeneIndex
+from kg.graph.annotations.id_table import id_table
 from kg.graph.cache import fingerprint
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
@@ -38,31 +39,38 @@ class AnnotationSet:
         self.view, self.dataset = view, dataset
         self._rows_key = "rows", dataset.key
 
-    def all_genes(self) -> Rows:
-        """`gene symbol taxon`, sorted by gene."""
+    def gene_names(self) -> list[list[Any]]:
+        """The rows of the query `gene_names`, sorted by gene."""
 
         def build() -> dict[str, Any]:
-            rows = self.view.select("genes", [self.dataset])
-            return {
-                "rows": sorted([gene, symbol or "", taxon or ""] for gene, symbol, taxon in rows)
-            }
+            rows = self.view.select("gene_names", [self.dataset])
+            return {"rows": sorted([*(c or "" for c in names), n or 0] for *names, n in rows)}
 
-        rows = self.view.cached(("genes", self.dataset.key), build)["rows"]
-        return Rows(("gene", "symbol", "taxon"), rows)
+        return self.view.cached(("gene names", self.dataset.key), build)["rows"]
 
-    def _genes_of(self, taxon: Choice) -> Rows:
-        genes, is_wanted = self.all_genes(), _among(taxon)
-        return Rows(genes.columns, [row for row in genes if is_wanted(row[2])])
+    def all_genes(self) -> Rows:
+        """`gene symbol taxon`, sorted by gene."""
+        return Rows(("gene", "symbol", "taxon"), [row[:3] for row in self.gene_names()])
 
-    def gene(self, name: str, *, taxon: Choice = None) -> str:
-        """The CURIE of a gene given by id, accession or symbol."""
+    def index(self, taxon: Choice = None) -> GeneIndex:
+        """The gene resolver for these annotations, with every id table of the store."""
 
         def build() -> GeneIndex:
-            genes = self._genes_of(taxon)
-            return GeneIndex(genes.column("gene"), genes.column("symbol"))
+            is_wanted = _among(taxon)
+            rows = [row for row in self.gene_names() if is_wanted(row[2])]
+            columns = list(map(list, zip(*rows, strict=True))) or [[], []]
+            tables = [id_table(self.view, table) for table in self.view.of_kind("gene_ids")]
+            return GeneIndex(*columns, tables=tables)
 
-        key = "gene index", self.dataset.key, sorted(taxon_filter(taxon))
-        index = self.view.remembered(key, build)
+        key = "gene index", self.dataset.key, sorted(taxon_filter(taxon)), self._id_tables()
+        return self.view.remembered(key, build)
+
+    def _id_tables(self) -> list[tuple[str, str]]:
+        return [(table.name, table.key) for table in self.view.of_kind("gene_ids")]
+
+    def gene(self, name: str, *, taxon: Choice = None) -> str:
+        """The CURIE of a gene given by any of its names."""
+        index = self.index(taxon)
         return index.genes[index.locate([name])[0]]
 
     def ontology(self, name: str | None = None, *, newest: bool = False) -> Ontology:
@@ -182,17 +190,17 @@ class AnnotationSet:
         key = fingerprint("matrix", self.dataset.key, hierarchy.key, filters)
 
         def arrays() -> dict[str, Any]:
-            genes, report = self._genes_of(taxon), Report()
+            genes, report = self.index(taxon), Report()
             rows, masks = self._chosen(evidence, taxon)
-            direct, negated = from_rows(rows, masks, genes.column("gene"), hierarchy, report)
+            direct, negated = from_rows(rows, masks, genes.genes, hierarchy, report)
             if not direct.nnz:
                 raise InputError(
                     f"No annotation of {self.dataset.name} is left to use: check the ontology, "
                     "the evidence codes and the taxon."
                 )
             return {
-                "genes": genes.column("gene"),
-                "symbols": genes.column("symbol"),
+                "genes": genes.genes,
+                "symbols": genes.symbols,
                 "direct": direct,
                 "negated": negated,
                 "report": [report.problems, report.examples],
@@ -204,9 +212,9 @@ class AnnotationSet:
             if problems:
                 both = f"{self.dataset.release} against {hierarchy.release}"
                 Report(both, problems=problems, examples=examples).tell()
-            return AnnotationMatrix(hierarchy, key=key, **parts)
+            return AnnotationMatrix(hierarchy, key=key, resolver=self.index(taxon), **parts)
 
-        return self.view.remembered(key, build)
+        return self.view.remembered((key, self._id_tables()), build)
 
     def report_unknown(self, terms: Iterable[str], report: Report) -> None:
         """Warn of the IRI terms that no current ontology has."""

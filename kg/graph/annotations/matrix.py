@@ -28,6 +28,7 @@ class AnnotationMatrix:
     direct: sparse.csr_array
     negated: sparse.csr_array
     key: str = ""
+    resolver: GeneIndex | None = None
 
     @cached_property
     def propagated(self) -> sparse.csr_array:
@@ -36,7 +37,7 @@ class AnnotationMatrix:
 
     @cached_property
     def index(self) -> GeneIndex:
-        return GeneIndex(self.genes, self.symbols)
+        return self.resolver or GeneIndex(self.genes, self.symbols)
 
 
 def meanings(terms: Sequence[str], hierarchy: Hierarchy, report: Report) -> sparse.csr_array:
