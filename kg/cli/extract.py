@@ -18,12 +18,16 @@ from kg.cli.options import (
 def command(
     context: typer.Context,
     terms: Annotated[
-        list[str] | None, typer.Argument(metavar="[TERM]...", help="Term ids.")
+        list[str] | None,
+        typer.Argument(metavar="[TERM]...", help="Ids, a list of them, or an edit file."),
     ] = None,
     file: TermFile = None,
     ontology: Annotated[
         str | None, typer.Option(metavar="NAME|FILE|DIR", help="The ontology to take them from.")
     ] = None,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="mireot, or a locality module: bot, star or top.")
+    ] = "mireot",
     upper: Annotated[
         list[str] | None, typer.Option(metavar="TERM", help="An ancestor to stop at.")
     ] = None,
@@ -43,7 +47,7 @@ def command(
     save: Save = None,
     replace: Replace = False,
 ) -> None:
-    """Cut out some terms and their ancestors as a MIREOT module, marked with its source."""
+    """Cut out some classes and relations, with their ancestors or with their logic."""
     from kg.cli.output import show
 
     graph = open_graph(context)
@@ -51,6 +55,7 @@ def command(
         graph,
         names_given(terms, file, "term"),
         ontology=ontology,
+        method=method,
         upper=upper,
         relations=relations,
         descendants=descendants,

@@ -10,10 +10,10 @@ from kg.formats.tables.rows import Rows
 from kg.formats.triples import value_of
 from kg.graph.cache import fingerprint
 from kg.graph.default_graph import visible
-from kg.graph.ontology.search import NameIndex
+from kg.graph.ontology.search import NameIndex, folded
 from kg.graph.ontology.stored import StoredOntology
 from kg.graph.ontology.tables import Statements, edge_table, name_table, term_table, text_table
-from kg.graph.ontology.term_card import TermCard, card_of
+from kg.graph.ontology.term_card import TermCard, card_of, relation_card
 from kg.graph.reader import DatasetReader, only_one
 from kg.progress import log, working
 from kg.reachability import along, beyond
@@ -37,6 +37,8 @@ class Texts(NamedTuple):
 class Ontology(StoredOntology):
     def card(self, identifier: str) -> TermCard:
         """An obsolete term is shown as it is; a merged id shows the term that it joined."""
+        if relation := self.relation(identifier):
+            return relation_card(self, relation)
         term, facts = self.look_up(identifier)
         if len(facts[OL.resolvesTo]) == 1:
             primary = self.facts(facts[OL.resolvesTo][0])
@@ -48,6 +50,8 @@ class Ontology(StoredOntology):
 
     def descendants(self, identifier: str, relations: Choice = DEFAULT_RELATIONS) -> Rows:
         """Walks the cached edges: for a broad branch, a path in the store is many times slower."""
+        if relation := self.relation(identifier):
+            return self.labelled(self.subrelations(relation))
         start, path, table = self.resolve(identifier), self.path(relations), self.terms()
 
         def build() -> dict[int, list[int]]:
@@ -102,16 +106,28 @@ class Ontology(StoredOntology):
         )
 
     def search(self, text: str, limit: int = 20) -> Rows:
-        """Terms by name or synonym, best first."""
+        """Terms by name or synonym, best first. A relation is found by its whole name."""
         index = self.view.remembered(
             ("name index", self.dataset.key),
             lambda: NameIndex(**self._cached("names", lambda: name_table(self, self.terms()))),
         )
         hits = index.search(text, limit)
-        return Rows(
-            ("term", "label", "aspect", "matched", "obsolete"),
-            [(term, *self.summary(term)[:2], name, self.summary(term)[2]) for term, name in hits],
-        )
+        rows = [(term, *self.summary(term)[:2], name, self.summary(term)[2]) for term, name in hits]
+        if not any(folded(row[1]) == folded(text) for row in rows):
+            rows[:0] = self._relations_named(text)
+        return Rows(("term", "label", "aspect", "matched", "obsolete"), rows[:limit])
+
+    def _relations_named(self, text: str) -> list[tuple[str, str, str, str, bool]]:
+        def build() -> dict[str, Any]:
+            named = defaultdict(set)
+            for relation, name in self.solve("relations"):
+                if name and relation[0] == "<":
+                    named[folded(value_of(name))].add(relation)
+            return {"named": {name: sorted(relations) for name, relations in named.items()}}
+
+        named = self._cached("relations by name", build)["named"].get(folded(text), [])
+        cards = (relation_card(self, relation) for relation in named)
+        return [(card.term, card.label, "", card.label, card.obsolete) for card in cards]
 
     def summary(self, term: str) -> tuple[str, str, bool]:
         """A CURIE's label and aspect, and whether it is retired."""

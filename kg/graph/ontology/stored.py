@@ -6,16 +6,19 @@ from functools import cached_property
 
 from kg.errors import InputError
 from kg.formats.annotations.evidence import Choice, choices
-from kg.formats.identifiers import Prefixes
-from kg.formats.owl.vocabulary import local_name, preferred
+from kg.formats.identifiers import Prefixes, normalise_term
+from kg.formats.owl.vocabulary import is_named, local_name, preferred
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import value_of
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.term_ids import TermResolver
 from kg.graph.reader import DatasetReader
 from kg.progress import log
+from kg.reachability import along, beyond
 from kg.store.sparql.text import Binding
-from kg.vocab import DEFAULT_RELATIONS, OL, PART_OF, RDF
+from kg.vocab import DEFAULT_RELATIONS, OL, OWL, PART_OF, RDF, RDFS
+
+_PROPERTY_TYPES = {OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty, RDF.Property}
 
 
 class StoredOntology:
@@ -63,7 +66,30 @@ class StoredOntology:
         return None
 
     def __contains__(self, identifier: str) -> bool:
-        return self.resolver.find(identifier) is not None
+        return self.resolver.find(identifier) is not None or bool(self.relation(identifier))
+
+    def relation(self, identifier: str) -> str:
+        """The IRI term of the property with that id; "" if it is a class's id, or nothing's."""
+        for spelling in dict.fromkeys((identifier.strip(), normalise_term(identifier))):
+            if ":" in spelling and _is_plain(spelling):
+                kinds = self.facts(term := self.prefixes.expand(spelling))[RDF.type]
+                if OL.Term not in kinds and not _PROPERTY_TYPES.isdisjoint(kinds):
+                    return term
+        return ""
+
+    def superrelations(self, relation: str) -> list[str]:
+        above = beyond(relation, along(self.values(RDFS.subPropertyOf)))
+        return list(filter(is_named, above))
+
+    def subrelations(self, relation: str) -> list[str]:
+        below = defaultdict(list)
+        for child, parent in self.solve("values", property=RDFS.subPropertyOf):
+            below[parent].append(child)
+        return list(filter(is_named, beyond(relation, along(below))))
+
+    def labelled(self, terms: Sequence[str]) -> Rows:
+        rows = ((self.prefixes.contract(term), label) for term, label in self.labels(terms).items())
+        return Rows(("term", "label"), sorted(rows))
 
     def look_up(self, identifier: str) -> tuple[str, dict[str, list[str]]]:
         """The IRI term of an id, live or not, and its facts."""
@@ -125,6 +151,8 @@ class StoredOntology:
         return {term: preferred(labels) for term, labels in found.items()}
 
     def ancestors(self, identifier: str, relations: Choice = DEFAULT_RELATIONS) -> Rows:
+        if relation := self.relation(identifier):
+            return self.labelled(self.superrelations(relation))
         start = self.resolve(identifier)
         labels = defaultdict(list)
         for term, label in self.solve("ancestors", self.path(relations), start=start):

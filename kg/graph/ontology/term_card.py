@@ -1,7 +1,7 @@
 """What there is to know about one term."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 from kg.formats.owl.vocabulary import (
@@ -9,13 +9,15 @@ from kg.formats.owl.vocabulary import (
     LABELS,
     SYNONYMS,
     first_text,
+    is_named,
+    is_true,
     local_name,
     preferred,
 )
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import value_of
 from kg.graph.ontology.stored import StoredOntology
-from kg.vocab import ASPECTS, OIO, OL, RDF, RDFS, REPLACED_BY
+from kg.vocab import ASPECTS, OIO, OL, OWL, RDF, RDFS, REPLACED_BY
 
 
 class Edge(NamedTuple):
@@ -129,4 +131,27 @@ def card_of(ontology: StoredOntology, term: str, facts: Mapping[str, list[str]])
         xrefs=shown(OIO.hasDbXref),
         subsets=sorted(map(local_name, facts[OIO.inSubset])),
         ontology=ontology.dataset.release,
+    )
+
+
+def relation_card(ontology: StoredOntology, relation: str) -> TermCard:
+    """Its parents are the relations that it is a kind of, its inverse, its domain and its range."""
+    facts = ontology.facts(relation)
+    about = {"property": [RDFS.subPropertyOf, OWL.inverseOf], "value": [relation]}
+    pointing = ontology.solve("statements_about", **about)
+
+    def edges(name: str, terms: Iterable[str]) -> list[Edge]:
+        return [Edge(name, *row) for row in ontology.labelled(list(filter(is_named, terms)))]
+
+    inverses = [*facts[OWL.inverseOf], *(s for s, p, _ in pointing if p == OWL.inverseOf)]
+    return replace(
+        card_of(ontology, relation, facts),
+        obsolete=any(map(is_true, facts[OWL.deprecated])),
+        parents=[
+            *edges("is_a", facts[RDFS.subPropertyOf]),
+            *edges("inverse_of", inverses),
+            *edges("domain", facts[RDFS.domain]),
+            *edges("range", facts[RDFS.range]),
+        ],
+        children=edges("is_a", (s for s, p, _ in pointing if p == RDFS.subPropertyOf)),
     )

@@ -1,0 +1,1 @@
+"""Import modules: MIREOT, and syntactic locality."""
