@@ -100,14 +100,15 @@ class Cache:
 
     def stored(self, key: object, build: Callable[[], Mapping[str, Any]]) -> Mapping[str, Any]:
         """Named arrays, sparse matrices and JSON values, across processes."""
-        return self.remembered(("stored", key), lambda: self._from_disk(key, build))
+        return self.remembered(("stored", key), lambda: self.on_disk(key, build))
 
     def holds(self, key: object) -> bool:
         """Whether `stored` would answer without building."""
         on_disk = self.folder is not None and (self.folder / f"{_name_on_disk(key)}.npz").exists()
         return on_disk or fingerprint(("stored", key)) in self._objects
 
-    def _from_disk(self, key: object, build: Callable[[], Mapping[str, Any]]) -> Mapping[str, Any]:
+    def on_disk(self, key: object, build: Callable[[], Mapping[str, Any]]) -> Mapping[str, Any]:
+        """`stored`, for entries too small to be worth a place in memory."""
         if (folder := self.folder) is None:
             return build()
         file = folder / f"{_name_on_disk(key)}.npz"

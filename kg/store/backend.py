@@ -67,6 +67,10 @@ class Snapshot(Queryable, Protocol):
     def most_values(self) -> int | None:
         """How long a VALUES block may be, if there is a limit."""
 
+    @property
+    def is_oxigraph(self) -> bool:
+        """Whether queries may use LATERAL, as plans do."""
+
     def triples(self, graph: str) -> Iterator[Triple]: ...
 
     def address(self, graph: str) -> str:

@@ -22,6 +22,7 @@ class DraftProcess:
     """Has the methods of `Draft`, and passes each call on."""
 
     most_values = None
+    is_oxigraph = True
 
     def __init__(self, store: Path, last: Commit) -> None:
         self._lock = threading.Lock()

@@ -104,6 +104,7 @@ class Database:
     """A `Snapshot` of an Oxigraph store, which whoever holds it may also write."""
 
     most_values = None
+    is_oxigraph = True
 
     def __init__(self, oxigraph: ox.Store) -> None:
         self.oxigraph = oxigraph

@@ -19,6 +19,10 @@ class Renamed:
     def most_values(self) -> int | None:
         return None
 
+    @property
+    def is_oxigraph(self) -> bool:
+        return False
+
     def address(self, graph: str) -> str:
         return self.graphs.get(graph, NOTHING)
 

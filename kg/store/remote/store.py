@@ -78,6 +78,10 @@ class RemoteSnapshot(Renamed):
     def most_values(self) -> int | None:
         return VIRTUOSO_VALUES if self._server.endpoint.is_virtuoso else None
 
+    @property
+    def is_oxigraph(self) -> bool:
+        return self._server.endpoint.is_oxigraph
+
     def query(
         self, text: str, default: Sequence[str], named: Sequence[str] = ()
     ) -> Solutions | list[Triple] | bool:
