@@ -19,6 +19,7 @@ from .errors import ConflictError as ConflictError
 from .errors import InputError as InputError
 from .errors import KgError as KgError
 from .errors import NotFoundError as NotFoundError
+from .errors import QuerySyntaxError as QuerySyntaxError
 from .errors import ServiceError as ServiceError
 from .errors import ShapeError as ShapeError
 from .errors import StoreBusyError as StoreBusyError

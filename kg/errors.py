@@ -9,6 +9,14 @@ class InputError(KgError, ValueError):
     """A file or an argument cannot be used."""
 
 
+class QuerySyntaxError(InputError):
+    """A query or an update is not SPARQL. `line` and `column` count from 1."""
+
+    def __init__(self, message: str, line: int = 1, column: int = 1) -> None:
+        super().__init__(message)
+        self.line, self.column = line, column
+
+
 class NotFoundError(KgError, LookupError):
     """No term, gene, dataset or query has that name."""
 

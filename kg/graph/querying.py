@@ -13,7 +13,7 @@ from kg.formats.identifiers import Prefixes, is_absolute
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, literal, parse_literal
 from kg.graph.reader import python_rows
-from kg.graph.updates.confinement import WRONG_KIND, not_sparql
+from kg.graph.updates.confinement import not_sparql, request
 from kg.graph.view import View
 from kg.store.backend import Solutions
 from kg.store.sparql import text as sparql_text
@@ -53,9 +53,7 @@ def run(
     values: Mapping[str, Value | Sequence[Value]] | None = None,
 ) -> Solutions | list[Triple] | bool:
     text = text_of(query)
-    sparql_text.check_nesting(text)
-    if sparql_text.request_kind(text) == "update":
-        raise InputError(WRONG_KIND["update"])
+    request(text)
     bindings = {
         name.lstrip("?$"): term_of(value, view.prefixes)
         if isinstance(value, Value)

@@ -90,12 +90,11 @@ class DatasetReader:
     def complete(self, text: str) -> str:
         """A query with the prefixes that it uses declared. An unknown capital one is OBO's."""
         known = self.prefixes.namespaces
-        namespaces = {
-            prefix: known.get(prefix, f"{OBO.base}{prefix}_")
-            for prefix in sparql_text.undeclared_prefixes(text)
-            if prefix in known or prefix[:1].isupper()
-        }
-        return sparql_text.declare(text, namespaces)
+
+        def namespace(prefix: str) -> str | None:
+            return known.get(prefix, f"{OBO.base}{prefix}_" if prefix[:1].isupper() else None)
+
+        return sparql_text.completed(text, namespace)
 
     def solve(
         self,

@@ -20,9 +20,11 @@ from kg.formats.tables.gene_sets import read_sets
 from kg.formats.tables.positions import read_positions
 from kg.formats.tables.reader import read_list
 from kg.formats.triples import ntriples
+from kg.graph.updates.confinement import for_server
 from kg.graph.updates.update_text import operations
 from kg.proteins.search.hits import read_hits
 from kg.store.sparql import text as sparql_text
+from kg.store.sparql.parser import parse as parse_sparql
 from kg.web.endpoint.patterns import read_query
 
 SEEDS = {seed.stem: seed for seed in sorted(Path(__file__).with_name("seeds").iterdir())}
@@ -64,13 +66,13 @@ def table(path):
 def sparql(path):
     text = path.read_text(errors="replace")
     steps = (
-        sparql_text.check_nesting,
-        sparql_text.undeclared_prefixes,
+        partial(sparql_text.completed, namespace=lambda prefix: "urn:x:"),
+        partial(for_server, base="urn:x:"),
         sparql_text.from_clauses,
         sparql_text.split_form,
         partial(sparql_text.with_graphs, addresses={}),
         partial(sparql_text.bind, bindings={"term": "<urn:x>"}),
-        operations,
+        lambda text: operations(parse_sparql(text), "urn:x:"),
         read_query,
     )
     results = []

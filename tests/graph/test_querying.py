@@ -105,7 +105,7 @@ def test_ctrl_c_gives_a_session_back_and_ends_the_command(sample_store):
 
 
 def test_a_syntax_error_names_the_line_or_the_prefix(tiny_graph):
-    with pytest.raises(kg.errors.InputError, match="line 2: expected"):
+    with pytest.raises(kg.errors.InputError, match="line 2, column 1: LIMT"):
         tiny_graph.query("SELECT ?x { ?x a owl:Class }\nLIMT 3")
     with pytest.raises(kg.errors.InputError, match="prefix rfds: is not declared"):
         tiny_graph.query("SELECT ?x { ?x rfds:label ?label }")

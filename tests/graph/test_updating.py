@@ -161,7 +161,7 @@ def test_updates_agree_with_oxigraphs_own(text):
 def test_a_prefix_may_be_declared_between_operations(graph):
     update(graph, "CLEAR DEFAULT ; PREFIX p: <urn:x:> INSERT DATA { p:a p:b 1 }")
     assert holds(graph, "<urn:x:a> <urn:x:b> 1")
-    with pytest.raises(kg.InputError, match="line 2: the prefix p: is not declared"):
+    with pytest.raises(kg.InputError, match="line 2, column .*The prefix p: is not declared"):
         update(graph, "CLEAR DEFAULT ;\nINSERT DATA { p:a p:b 1 }")
 
 

@@ -147,7 +147,7 @@ def test_size_and_nesting_are_refused(strict):
 
 
 def test_a_crash_costs_one_query(strict):
-    response = strict.query(f"ASK {{ FILTER ({'+'.join('1' * 200_000)}) }}")
+    response = strict.query(f"ASK {{ FILTER ({'+'.join('1' * 30_000)}) }}")
     assert (response.status_code, "ended its worker" in response.text) == (500, True)
     assert strict.values("ASK {}") is True
 

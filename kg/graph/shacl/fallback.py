@@ -14,7 +14,7 @@ from kg.formats.triples import Triple, literal, parse_literal, value_of
 from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.shapes import TARGETS, Shapes, local_name
 from kg.store.backend import Snapshot
-from kg.store.sparql.text import tokens
+from kg.store.sparql.parser import parse
 from kg.vocab import OL, OWL, RDF, RDFS, SH, XSD
 
 _FLAGS = {SH.uniqueLang, SH.closed, SH.deactivated, SH.qualifiedValueShapesDisjoint}
@@ -91,11 +91,9 @@ def _for_pyshacl(subject: str, predicate: str, value: str) -> Triple:
         # Only the literal `true` sets a flag.
         value = literal(False)
     elif predicate in (SH.select, SH.ask) and "shapesGraph" in value:
-        query = value_of(value)
-        for kind, token in reversed(list(tokens(query))):
-            if kind == "variable" and token[0][1:] == "shapesGraph":
-                query = f"{query[: token.start()]}${_SHAPES_VARIABLE}{query[token.end() :]}"
-        value = literal(query)
+        tree = parse(value_of(value))
+        uses = (node for node in tree.root.walk("variable") if node.value == "shapesGraph")
+        value = literal(tree.edited((use.start, use.end, f"${_SHAPES_VARIABLE}") for use in uses))
     return subject, predicate, value
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kg.graph.shacl.shapes import UnsupportedError
-from kg.store.sparql.text import check_nesting, tokens
+from kg.store.sparql.parser import parse
 
 # What means something else once the targets are taken together.
 _PER_FOCUS = {"LIMIT", "OFFSET", "GRAPH", "$SHAPESGRAPH", "$CURRENTSHAPE", "$FAILURE"}
@@ -41,28 +41,27 @@ def for_all_targets(query: str, path: str, targets: str, once: str, *, targets_f
     They are joined to each group that reads `$this` before matching it. If the query matches
     `$this` itself, it is quicker to test its few results, unless the targets are known to be few.
     """
-    check_nesting(query)
     edits: list[tuple[int, int, str]] = []
     groups: list[_Group] = []
     previous = ""
     select = -1
     must_filter = False
-    for _, token in tokens(query):
-        word = token[0].upper().replace("?", "$")
+    for at, token in parse(query).tokens():
+        word = token.upper().replace("?", "$")
         if word in _PER_FOCUS:
             raise UnsupportedError
         if word == "SELECT" and select < 0:
-            select = token.start()
+            select = at
         elif word == "SELECT" and groups:
             groups[-1].is_select = True
-        elif token[0] == "$PATH":
-            edits.append((*token.span(), path))
+        elif token == "$PATH":
+            edits.append((at, at + len(token), path))
         elif word == "{":
             in_exists = previous == "EXISTS" or any(group.in_exists for group in groups)
-            groups.append(_Group(token.end(), previous, in_exists))
+            groups.append(_Group(at + 1, previous, in_exists))
         elif word in ("(", ")") and groups:
             groups[-1].parentheses += 1 if word == "(" else -1
-        elif token[0] in ("$this", "?this") and groups and not groups[-1].mentions_this:
+        elif token in ("$this", "?this") and groups and not groups[-1].mentions_this:
             groups[-1].mentions_this = True
             groups[-1].binds_this = not groups[-1].parentheses
         elif word == "}" and groups:
@@ -78,7 +77,7 @@ def for_all_targets(query: str, path: str, targets: str, once: str, *, targets_f
             if groups:
                 groups[-1].close(group)
         previous = word
-    if select < 0 or groups:
+    if select < 0:
         raise UnsupportedError
     if must_filter:
         edits.append((select, select, "SELECT * WHERE { { "))

@@ -1,8 +1,7 @@
 """Keeping a stranger's SPARQL inside the store.
 
-Oxigraph cannot switch SERVICE or LOAD off, and reads them where no pattern finds them, as in
-`SERVICESILENT<...>`. So the text is parsed once with both words spoiled wherever they occur:
-names and strings survive that, and a keyword does not.
+The tree says what a request asks for. What remains is to make sure that the engine reads the
+text in the same way: Oxigraph is asked, and a server gets a spelling with only one reading.
 """
 
 import re
@@ -12,15 +11,14 @@ from contextlib import suppress
 import pyoxigraph as ox
 
 from kg.errors import InputError
-from kg.store.sparql import text as sparql_text
+from kg.formats.triples import literal, value_of
+from kg.store.sparql.parser import parse
+from kg.store.sparql.tree import Tree
 
 _INSIDE_KEYWORD = re.compile(r"(?<=serv)(?=ice)|(?<=lo)(?=ad)", re.IGNORECASE)
-_KEYWORD = re.compile(r"[\d.]*(?:true|false)?(service|load)", re.IGNORECASE)
-_CHARACTER_CLASS = re.compile(r"\[(?:'(?:\\u\{\w+\}|\\?.)'|[\s|.=_])+\],?")
-WRONG_KIND = {
-    "query": "That is a query, not an update. Send it as `query=`.",
-    "update": "That is an update, and a query only reads. Send it to `kg serve` as `update=`.",
-}
+_CAST = re.compile(r"<http://www\.w3\.org/2001/XMLSchema#[A-Za-z]+>")
+# Virtuoso also runs these where they stand as a property.
+_PROCEDURES = ("<bif:", "<sql:", "bif:", "sql:")
 
 
 class ForbiddenError(InputError):
@@ -31,35 +29,82 @@ def may_reach_out(query: str) -> bool:
     return "service" in query.lower()
 
 
-def confine(text: str, base: str, *, update: bool = False) -> None:
-    """Refuse text that is not SPARQL 1.1, or that would contact another address."""
-    marker = f"x{secrets.token_hex(4)}x"
-    spoiled, empty = _INSIDE_KEYWORD.sub(marker, text), ox.Store()
+def request(text: str, base: str = "", *, update: bool = False) -> Tree:
+    """The tree of a query or, with `update`, of an update. The other kind is an error."""
+    tree = parse(text, base)
+    if update and tree.form:
+        raise InputError("That is a query, not an update. Send it as `query=`.")
+    if not update and not tree.form:
+        raise InputError(
+            "That is an update, and a query only reads. Send it to `kg serve` as `update=`."
+            if tree.root.part("modify", "delete_where", "manage")
+            else "The query is empty."
+        )
+    return tree
+
+
+def confine(text: str, base: str) -> None:
+    """Refuse a query that is not SPARQL, or that would contact another address."""
+    refuse_other_addresses(request(text, base))
+    check_with_engine(text, base)
+
+
+def refuse_other_addresses(tree: Tree) -> None:
+    for node in tree.root.walk("service", "manage"):
+        if (keyword := node.value or "SERVICE") in ("SERVICE", "LOAD"):
+            raise ForbiddenError(
+                f"{keyword} is switched off: this endpoint contacts no other address. "
+                "Load the data into the store instead."
+            )
+
+
+def check_with_engine(text: str, base: str, *, update: bool = False) -> None:
+    """Have Oxigraph parse the text with SERVICE and LOAD spoiled wherever they occur.
+
+    Names and strings survive that, and a keyword does not. Oxigraph cannot switch the two off,
+    and ends a name such as `:a.b.SERVICE` sooner than the standard does.
+    """
+    spoiled, empty = _INSIDE_KEYWORD.sub(f"x{secrets.token_hex(4)}x", text), ox.Store()
     try:
         # An empty store lacks the graphs that an update may name; only the parse counts.
         with suppress(RuntimeError):
             (empty.update if update else empty.query)(spoiled, base_iri=base)
     except SyntaxError as error:
-        for kind, token in sparql_text.tokens(text):
-            if kind in ("word", "prefix") and (found := _KEYWORD.match(token[0])):
-                keyword = found[1].upper()
-                if kind == "word" or keyword == "SERVICE":
-                    raise ForbiddenError(
-                        f"{keyword} is switched off: this endpoint contacts no other address. "
-                        "Load the data into the store instead."
-                    ) from error
-        raise not_sparql(text, error, update=update) from error
+        raise not_sparql(text, error) from error
 
 
-def not_sparql(text: str, error: SyntaxError, *, update: bool = False) -> InputError:
-    what = "update" if update else "query"
-    if next(sparql_text.tokens(text), None) is None:
-        return InputError(f"The {what} is empty.")
-    if (found := sparql_text.request_kind(text)) not in ("", what):
-        return InputError(WRONG_KIND[found])
-    # Columns are left out, because the declared prefixes shift them.
-    cause = re.sub(r"^error at (\d+):\d+", r"line \1", error.msg)
-    cause = _CHARACTER_CLASS.sub("", cause).rstrip(", \n")
-    if unknown := sparql_text.undeclared_prefixes(text):
-        cause = f"{cause.partition(':')[0]}: the prefix {unknown[0]}: is not declared."
-    return InputError(f"The {what} is not valid SPARQL: {' '.join(cause.split())[:300]}")
+def for_server(text: str, base: str) -> str:
+    """A query that may go to a remote store, where a function can do anything.
+
+    It has whole IRIs, plain strings, no comments and a space after each token, so that no server
+    can take for code what was text here.
+    """
+    tree = request(text, base)
+    for node in tree.root.walk("function", "iri"):
+        name = node.children[0].value if node.children else node.value
+        if name.lower().startswith(_PROCEDURES) or (node.children and not _CAST.fullmatch(name)):
+            raise ForbiddenError(f"{name} is refused: only SPARQL's own functions are passed on.")
+    confine(text, base)
+    assert tree.form
+    terms = {node.start: node.value for node in tree.form.walk("iri")}
+    pieces = []
+    for start, token in tree.tokens():
+        if start >= tree.form.start:
+            piece = terms.get(start) or (literal(string_of(token)) if token[0] in "\"'" else token)
+            is_suffix = piece[0] == "@" or "^^" in (piece, *pieces[-1:])
+            pieces += [piece] if is_suffix else [" ", piece]
+    bases = [f"<{base}>", *(node.children[0].value for node in tree.root.parts("base"))]
+    return f"BASE {bases[-1]}{''.join(pieces)}"
+
+
+def string_of(token: str) -> str:
+    """The text that a quoted string stands for. SPARQL's strings are Turtle's."""
+    [triple] = ox.parse(f"<a:> <a:> {token} .", ox.RdfFormat.TURTLE)
+    return value_of(str(triple.object))
+
+
+def not_sparql(text: str, error: SyntaxError) -> InputError:
+    """The error to raise when Oxigraph rejects a text."""
+    from kg.store.sparql.rejections import rejection
+
+    return rejection(text, error)

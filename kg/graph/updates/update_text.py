@@ -1,23 +1,16 @@
 """A SPARQL update, taken apart into its operations. Templates and patterns stay text."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kg.errors import InputError
-from kg.store.sparql.text import tokens
-
-_PART = re.compile(r"#[^\n\r]*|<[^<>\s]*>|;|(?:\\.|[^\s;<#])+")
-_DECLARATIONS = {"PREFIX": 3, "BASE": 2}
-_MANAGING = ("CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY")
+from kg.store.sparql.tree import Node, Tree
 
 
 @dataclass
 class Operation:
-    """`verb` is MODIFY, or one such as CLEAR whose `graphs` are names, DEFAULT, NAMED or ALL.
+    """`verb` is MODIFY, or one such as CLEAR whose `graphs` are IRI terms, DEFAULT, NAMED or ALL.
 
-    A MODIFY without a `where` is INSERT DATA or DELETE DATA. Names are as written, and
-    `prologue` has the declarations that they need.
+    A MODIFY without a `where` is INSERT DATA or DELETE DATA. `prologue` has the declarations that
+    its texts need.
     """
 
     prologue: str
@@ -33,69 +26,39 @@ class Operation:
     using_named: list[str] = field(default_factory=list)
 
 
-def operations(text: str) -> list[Operation]:
-    """The operations of an update. The `text` of each has yet to be checked by a parser."""
-    found: list[Operation] = []
-    prologue, parts = "", list[str]()
-    for part in [*_parts(text), ";"]:
-        if part != ";":
-            parts.append(part)
-            continue
-        while parts and 0 < (length := _DECLARATIONS.get(parts[0].upper(), 0)) <= len(parts):
-            prologue += " ".join(parts[:length]) + " "
-            del parts[:length]
-        if parts:
-            found.append(_operation(prologue, parts))
-        parts = []
+def operations(tree: Tree, base: str) -> list[Operation]:
+    found, prefixes = [], {}
+    for node in tree.root.children:
+        if node.kind == "base":
+            base = node.children[0].value[1:-1]
+        elif node.kind == "prefix":
+            prefixes[node.value] = f"PREFIX {node.value}: {node.children[0].value} "
+        elif node.kind != "version":
+            found.append(_operation(tree, node, f"BASE <{base}> {''.join(prefixes.values())}"))
     return found
 
 
-def _parts(text: str) -> Iterator[str]:
-    """Words, names and semicolons, and each outermost `{ ... }` in one piece."""
-    depth = start = 0
-    for _, token in tokens(text):
-        if token[0] == "{":
-            if not depth:
-                yield from _words(text[start : token.start()])
-                start = token.start()
-            depth += 1
-        elif token[0] == "}":
-            depth -= 1
-            if not depth:
-                yield text[start : token.end()]
-                start = token.end()
-    yield from _words(text[start:])
-
-
-def _words(text: str) -> Iterator[str]:
-    return (part for part in _PART.findall(text) if part[0] != "#")
-
-
-def _operation(prologue: str, parts: list[str]) -> Operation:
-    words = [part if ":" in part or part[0] in "<{" else part.upper() for part in parts]
-    if words[0] in _MANAGING:
-        graphs = [word for word in words[1:] if word not in ("SILENT", "GRAPH", "TO")]
-        # Oxigraph would read the start of `graph:go` as the keyword.
-        text = re.sub(r"(?<!GRAPH) (?=graph:)", " GRAPH ", " ".join(words))
-        return Operation(prologue, text, words[0], graphs, "SILENT" in words)
-    operation = Operation(prologue, " ".join(parts))
-    while words:
-        match words:
-            case ["DELETE", "WHERE", block]:
-                operation.delete = operation.where = block
-                words = []
-            case ["DELETE", "DATA", block, *words] | ["DELETE", block, *words]:
-                operation.delete = block
-            case ["INSERT", "DATA", block, *words] | ["INSERT", block, *words]:
-                operation.insert = block
-            case ["WHERE", block, *words]:
-                operation.where = block
-            case ["WITH", graph, *words]:
-                operation.within = graph
-            case ["USING", "NAMED", graph, *words]:
-                operation.using_named.append(graph)
-            case ["USING", graph, *words]:
-                operation.using.append(graph)
-            case _:
-                raise InputError(f"Cannot read the update at {words[0][:40]}. Space its keywords.")
+def _operation(tree: Tree, node: Node, prologue: str) -> Operation:
+    if node.kind == "manage":
+        graphs = [graph.value for graph in node.parts("iri", "graphs")]
+        # Written anew, because Oxigraph would read the start of `graph:go` as the keyword.
+        targets = " TO ".join(f"GRAPH {graph}" if ":" in graph else graph for graph in graphs)
+        text = f"{node.value} {targets}"
+        return Operation(prologue, text, node.value, graphs, bool(node.part("silent")))
+    operation = Operation(prologue, tree.source(node))
+    for part in node.children:
+        match part.kind:
+            case "template":
+                operation.delete = operation.where = tree.source(part)
+            case "delete":
+                operation.delete = tree.source(part.children[0])
+            case "insert":
+                operation.insert = tree.source(part.children[0])
+            case "group":
+                operation.where = tree.source(part)
+            case "with":
+                operation.within = part.children[0].value
+            case "using":
+                graphs = operation.using_named if part.value else operation.using
+                graphs.append(part.children[0].value)
     return operation

@@ -15,13 +15,18 @@ import pyoxigraph as ox
 from kg.errors import InputError
 from kg.formats.triples import Triple, split_lines
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.updates.confinement import confine
+from kg.graph.updates.confinement import (
+    check_with_engine,
+    for_server,
+    refuse_other_addresses,
+    request,
+)
 from kg.graph.updates.graph_edits import DEFAULT, GraphEdits, editing
 from kg.graph.updates.update_text import Operation, operations
 from kg.store.backend import Solutions
 from kg.store.local.oxigraph import N_TRIPLES
+from kg.store.remote.renamed import Renamed
 from kg.store.remote.solution_blocks import blank_again, values_blocks
-from kg.store.sparql import text as sparql_text
 from kg.vocab import OL
 
 # What rdflib calls the default graph of a `Dataset`.
@@ -41,10 +46,8 @@ def update(
     timed: Timer = nullcontext,
 ) -> None:
     """Run an update as one commit. `timed` surrounds each step that a query could keep busy."""
-    sparql_text.check_nesting(text)
-    text = graph.view().complete(text)
     with timed():
-        steps = _checked(text, base)
+        steps = _checked(graph.view().complete(text), base)
     if using or using_named:
         if any(step.within or step.using or step.using_named for step in steps):
             raise InputError("Name the graphs with WITH and USING, or with parameters; not both.")
@@ -60,24 +63,19 @@ def update(
 
 def _checked(text: str, base: str) -> list[Operation]:
     """One at a time, because Oxigraph takes no PREFIX after the first operation."""
+    refuse_other_addresses(tree := request(text, base, update=True))
+    steps = operations(tree, base)
     try:
-        steps = operations(f"BASE <{base}> {text}")
         for step in steps:
-            confine(step.prologue + step.text, base, update=True)
+            check_with_engine(step.prologue + step.text, base, update=True)
     except InputError:
-        confine(text, base, update=True)  # Its error knows the line.
+        check_with_engine(text, base, update=True)  # Its error knows the line.
         raise
     return steps
 
 
-def _graph(step: Operation, name: str) -> str:
-    """A name as written, as an IRI term."""
-    if name == "DEFAULT":
-        return DEFAULT
-    question = f"{step.prologue} SELECT ?graph {{ VALUES ?graph {{ {name} }} }}"
-    confine(question, OL.base)
-    [[graph]] = ox.Store().query(question)  # type: ignore[misc]
-    return DEFAULT if str(graph) == RDFLIB_DEFAULT else str(graph)
+def _graph(name: str) -> str:
+    return DEFAULT if name in ("DEFAULT", RDFLIB_DEFAULT) else name
 
 
 def _has_blanks(solutions: Solutions) -> bool:
@@ -90,7 +88,7 @@ def _manage(edits: GraphEdits, step: Operation) -> None:
         spared = DEFAULT if step.graphs[0] == "NAMED" else ""
         edits.clear(*(graph for graph in edits.writable() if graph != spared))
         return
-    source, *others = (_graph(step, name) for name in step.graphs)
+    source, *others = map(_graph, step.graphs)
     if step.verb in ("CLEAR", "DROP"):
         edits.clear(source)
     elif others and (target := others[0]) != source:
@@ -111,7 +109,7 @@ class _Modification:
 
     def apply(self) -> None:
         step, edits = self.step, self.edits
-        within = _graph(step, step.within) if step.within else DEFAULT
+        within = _graph(step.within) if step.within else DEFAULT
         with self.timed():
             solutions = self._solve(within) if step.where else None
             gone, new = (
@@ -130,12 +128,14 @@ class _Modification:
         step = self.step
         default, named = self.edits.default_graphs, self.edits.change.named_graphs
         if step.using or step.using_named:
-            default = [g for name in step.using if (g := _graph(step, name)) in named]
-            named = [g for name in step.using_named if (g := _graph(step, name)) in named]
+            default = [g for name in step.using if (g := _graph(name)) in named]
+            named = [g for name in step.using_named if (g := _graph(name)) in named]
         elif within != DEFAULT:
             default = [within] if within in named else []
         question = f"{step.prologue} SELECT * WHERE {step.where} LIMIT {MAX_SOLUTIONS + 1}"
-        confine(question, self.base)
+        check_with_engine(question, self.base)
+        if isinstance(self.edits.change.snapshot, Renamed):
+            question = for_server(question, self.base)
         solutions = self.edits.change.snapshot.query(question, default, named)
         assert isinstance(solutions, Solutions)
         if _has_blanks(solutions) and not set(default) <= set(self.edits.change.named_graphs):
@@ -158,7 +158,7 @@ class _Modification:
         scratch = ox.Store()
 
         def run(text: str) -> None:
-            confine(text := f"{self.step.prologue} {text}", self.base, update=True)
+            check_with_engine(text := f"{self.step.prologue} {text}", self.base, update=True)
             scratch.update(text)
 
         if solutions is None:

@@ -13,6 +13,7 @@ from kg.store.local.oxigraph import Database, parse_solutions, triples_of
 from kg.store.remote.endpoint import Endpoint
 from kg.store.remote.solution_blocks import blank_again, values_blocks
 from kg.store.sparql import text as sparql_text
+from kg.store.sparql.parser import parse
 from kg.vocab import XSD
 
 _VIRTUOSO_BLANK = re.compile(rb'(?<="type": "bnode", "value": ")nodeID://')
@@ -84,7 +85,7 @@ class WholeAnswers:
         whole = f"{names} {{ {body}\n}}"
         sources = [whole]
         # Sorting steadies the pages of a DISTINCT, but is slower, and would undo a query's order.
-        if not any(token[0].upper() == "ORDER" for _, token in sparql_text.tokens(body)):
+        if not any(parse(body).root.walk("order_by")):
             sources.append(f"{names} {{ {{ SELECT {whole} ORDER BY {names} }} }}")
         for source in sources:
             rows = []

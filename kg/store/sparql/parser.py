@@ -6,15 +6,13 @@ It checks the grammar alone. Rules such as what GROUP BY lets a query select are
 import re
 from functools import lru_cache
 
-from kg.errors import InputError
 from kg.store.sparql.expressions import EXPRESSION, ExpressionGrammar
-from kg.store.sparql.scanner import NAME, UnexpectedError
+from kg.store.sparql.scanner import END, NAME, UnexpectedError
 from kg.store.sparql.tree import Kind, Node, Tree
 from kg.store.sparql.triples import OBJECT
 
 REQUEST = "SELECT, ASK, CONSTRUCT or DESCRIBE"
 PATTERN = "a pattern"
-END = "the end"
 
 _LONGEST_CACHED = 10_000
 _INTEGER = re.compile("[0-9]+")
@@ -22,17 +20,19 @@ _WRAPPERS: dict[str, Kind] = {"OPTIONAL": "optional", "MINUS": "minus", "LATERAL
 _CLAUSES = (*_WRAPPERS, "GRAPH", "SERVICE", "FILTER", "BIND", "VALUES")
 
 
-def parse(text: str) -> Tree:
-    """The tree of a query or an update. Prefixes need not be declared."""
-    return (_cached if len(text) <= _LONGEST_CACHED else _parse)(text)
+def parse(text: str, base: str = "") -> Tree:
+    """The tree of a query or an update, or a `QuerySyntaxError`. Prefixes need no declaration."""
+    return (_cached if len(text) <= _LONGEST_CACHED else _parse)(text, base)
 
 
-def _parse(text: str) -> Tree:
-    grammar = _Grammar(text)
+def _parse(text: str, base: str) -> Tree:
+    grammar = _Grammar(text, base)
     try:
-        return Tree(text, grammar.request(), grammar.prefixes, grammar.undeclared)
+        return Tree(text, grammar.request(), grammar.prefixes, grammar.undeclared, grammar.spans)
     except UnexpectedError as error:
-        raise InputError(f"The query is not valid SPARQL: expected {error.expected}.") from None
+        from kg.store.sparql.mistakes import explained
+
+        raise explained(text, error) from None
 
 
 _cached = lru_cache(256)(_parse)

@@ -14,11 +14,12 @@ from kg.store.sparql.tree import Kind, Node
 # Oxigraph's parser recurses, and crashes the process at a few thousand levels.
 MAX_NESTING = 100
 
+END = "the end"
 RDF_TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
 CLOSERS = {"{": "}", "(": ")", "[": "]", "<<": ">>", "<<(": ")>>", "{|": "|}"}
 
 # The grammar's letters, given by what they leave out, which compiles far quicker.
-_NO_NAME = r"\x00-,./:-@\[-^`{-\xb6\xb8-\xbf\xd7\xf7\u2000-\u200b\u2010-\u203e\u3000"
+_NO_NAME = r"\x00-,./:-@\[-^`{-\xb6\xb8-\xbf\xd7\xf7"
 _PREFIX = rf"((?![-_0-9])[^{_NO_NAME}]++(?:\.++[^{_NO_NAME}]++)*+)?:"
 _LOCAL = rf"(?:[^{_NO_NAME}]++|:|%[0-9A-Fa-f]{{2}}|\\[-_~.!$&'()*+,;=/?#@%])"
 NAME = re.compile(rf"{_PREFIX}((?![-.])(?:\.*+{_LOCAL})*+)?")
@@ -43,17 +44,20 @@ class UnexpectedError(Exception):
 
 
 class Scanner:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, base: str) -> None:
         self.text, self.capitals = text, text.translate(_CAPITALS)
         self.prefixes: dict[str, str] = {}
         self.undeclared: dict[str, int] = {}
-        self.base = ""
+        self.base = base
+        self.spans: list[tuple[int, int]] = []
         self.opened: list[tuple[str, int]] = []
         # Where the next token starts, and where the last one ended.
         self.at = self.end = 0
         self.move(0)
+        self.spans.clear()
 
     def move(self, end: int) -> None:
+        self.spans.append((self.at, end))
         self.end = end
         self.at = _SPACE.match(self.text, end).end()  # type: ignore[union-attr]
 

@@ -86,6 +86,20 @@ class Node:
             if node.children:
                 waiting.extend(reversed(node.children))
 
+    def in_scope(self) -> Iterator[str]:
+        """The variables that a pattern or a subquery may bind, perhaps with repeats."""
+        if self.kind == "variable":
+            yield self.value
+        elif self.kind in ("as", "bind"):
+            yield self.children[1].value
+        elif self.kind == "select":
+            yield from (
+                self.children[0] if self.children[0].children else self.parts("group")[0]
+            ).in_scope()
+        elif self.kind not in ("filter", "minus"):
+            for child in self.children:
+                yield from child.in_scope()
+
     def patterns(self) -> Iterator[tuple["Node", "Node", "Node"]]:
         """Subject, verb and object of each triple pattern here and below.
 
@@ -99,9 +113,14 @@ class Node:
 
 class Tree:
     def __init__(
-        self, text: str, root: Node, prefixes: Mapping[str, str], undeclared: Mapping[str, int]
+        self,
+        text: str,
+        root: Node,
+        prefixes: Mapping[str, str],
+        undeclared: Mapping[str, int],
+        spans: Sequence[tuple[int, int]],
     ) -> None:
-        self.text, self.root, self.prefixes = text, root, prefixes
+        self.text, self.root, self.prefixes, self._spans = text, root, prefixes, spans
         # Each prefix that is used without a declaration, and where it first stands.
         self.undeclared = undeclared
         # None in an update.
@@ -109,6 +128,10 @@ class Tree:
 
     def source(self, node: Node) -> str:
         return self.text[node.start : node.end]
+
+    def tokens(self) -> Iterator[tuple[int, str]]:
+        """Each keyword, term and mark, with its place. A tag or datatype follows its string."""
+        return ((start, self.text[start:end]) for start, end in self._spans)
 
     def edited(self, edits: Iterable[Edit]) -> str:
         """The text with spans replaced. They must not overlap; insertions keep their order."""

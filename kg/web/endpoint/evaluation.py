@@ -12,7 +12,7 @@ from kg.formats.triples import ntriples
 from kg.graph.cache import fingerprint
 from kg.graph.dataset import overlap_of
 from kg.graph.default_graph import visible
-from kg.graph.updates.confinement import ForbiddenError, confine, may_reach_out, not_sparql
+from kg.graph.updates.confinement import confine, for_server, may_reach_out, not_sparql, request
 from kg.graph.view import View
 from kg.store.backend import Solutions
 from kg.store.local.oxigraph import N_TRIPLES, Database, node
@@ -46,12 +46,11 @@ class Evaluator:
 
     def run(self, text: str, base: str, graphs: Graphs | None = None) -> Result:
         """Without `graphs`, the query's FROM clauses or else the default graph."""
-        if sum(map(text.count, "{([")) > sparql_text.MAX_NESTING:
-            sparql_text.check_nesting(text)
+        request(text)
         # A query that can be read has declared its prefixes, and has no FROM.
         if (reading := read_query(text)) is None:
             reading = read_query(text := self.view.complete(text))
-        if self._scope is None or may_reach_out(text):
+        if may_reach_out(text):
             confine(text, base)
         if graphs is None and reading is None and any(listed := sparql_text.from_clauses(text)):
             graphs = listed
@@ -90,13 +89,7 @@ class Evaluator:
     ) -> Result:
         """A remote store's whole answer, in the objects that Oxigraph can serialise."""
         scratch = ox.Store()
-        try:  # A server's own functions can do anything, as Virtuoso's fetch addresses.
-            scratch.query(text, base_iri=base)
-        except RuntimeError as error:
-            raise ForbiddenError(f"{error}: only SPARQL's own functions are passed on.") from error
-        if not any(token[0].upper() == "BASE" for _, token in sparql_text.tokens(text)):
-            text = f"BASE <{base}> {text}"  # Virtuoso allows only one.
-        answer = self.view.snapshot.query(text, default, named)
+        answer = self.view.snapshot.query(for_server(text, base), default, named)
         if isinstance(answer, bool):
             return scratch.query("ASK {}" if answer else "ASK { FILTER (false) }")
         if isinstance(answer, Solutions):

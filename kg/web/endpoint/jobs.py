@@ -17,6 +17,7 @@ from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.store.backend import Solutions
 from kg.store.local.oxigraph import N_TRIPLES, Database, node, triples_of
 from kg.store.sparql import text as sparql_text
+from kg.store.sparql.parser import parse
 from kg.vocab import OL
 from kg.web.endpoint.evaluation import Graphs, Result, evaluator
 from kg.web.endpoint.negotiation import choose, media_type, syntax_of
@@ -144,9 +145,8 @@ def _editor_result(
 ) -> Result:
     """The result of what the query editor holds."""
     view = graph.view()
-    sparql_text.check_nesting(text)
     inputs = sparql_text.inputs(text)
-    used = {token[0][1:] for kind, token in sparql_text.tokens(text) if kind == "variable"}
+    used = {node.value for node in parse(text).root.walk("variable")}
     if missing := [name for name in inputs if name in values and not values[name].strip()]:
         raise InputError(f"Give a value for ${missing[0]}.")
     bindings = {
