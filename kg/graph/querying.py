@@ -1,34 +1,47 @@
 """A user's own SPARQL."""
 
 import re
-import threading
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from kg.errors import InputError
 from kg.formats.files import File, open_text
-from kg.formats.identifiers import Prefixes, is_absolute
 from kg.formats.tables.rows import Rows
-from kg.formats.triples import Triple, literal, parse_literal
+from kg.formats.triples import Triple
+from kg.graph.query_inputs import Inputs, Values
+from kg.graph.query_inputs import Value as Value
 from kg.graph.reader import python_rows
 from kg.graph.updates.confinement import not_sparql, request
 from kg.graph.view import View
+from kg.progress import log
 from kg.store.backend import Solutions
+from kg.store.local.query_process import stoppable
 from kg.store.sparql import text as sparql_text
-from kg.store.sparql.query_files import query_text
+from kg.store.sparql.parser import parse
+from kg.store.sparql.query_files import query_names, query_text
+from kg.vocab import OL, XSD
 
 T = TypeVar("T")
-Value = str | bool | int | float
+Result = Solutions | list[Triple] | bool
 
-_CURIE = re.compile(r"([A-Za-z][\w.-]*):[^\s\"]+")
+_BRACELESS = re.compile(r"\s*\w+\s+(?:[?$*]|[<\w]+[:/ ])|.*\n")
+# What an aggregate gives when there are no rows.
+_NOTHING = ("", '""', f'"0"^^{XSD.integer}')
+
+
+class Question(NamedTuple):
+    """A query that is complete and bound, with its default graph and those that GRAPH reaches."""
+
+    text: str
+    default: Sequence[str]
+    named: Sequence[str]
 
 
 def text_of(query: File) -> str:
     """A query given as text, as a file or by its name in the library."""
     if isinstance(query, str):
-        if "{" in query or not query.strip() or re.match(r"\s*\w+\s+[<?*\w]+[:/ ]", query):
+        if "{" in query or not query.strip() or _BRACELESS.match(query):
             return query
         if re.fullmatch(r"\w{1,100}", query) and not Path(query).is_file():
             return query_text(query)
@@ -36,62 +49,64 @@ def text_of(query: File) -> str:
         return stream.read()
 
 
-def term_of(value: Value, prefixes: Prefixes) -> str:
-    """An id becomes an IRI, and anything else a literal. Quotes around text keep it text."""
-    if not isinstance(value, str):
-        return literal(value)
-    if len(value) > 1 and value[0] == value[-1] == '"':
-        return literal(parse_literal(value).text)
-    bare = value.removeprefix("<").removesuffix(">")
-    return prefixes.expand(bare) if is_absolute(bare) or _CURIE.fullmatch(bare) else literal(value)
-
-
-def run(
-    view: View,
-    query: File,
-    graphs: Sequence[str] = (),
-    values: Mapping[str, Value | Sequence[Value]] | None = None,
-) -> Solutions | list[Triple] | bool:
-    text = text_of(query)
-    request(text)
-    bindings = {
-        name.lstrip("?$"): term_of(value, view.prefixes)
-        if isinstance(value, Value)
-        else [term_of(item, view.prefixes) for item in value]
-        for name, value in (values or {}).items()
-    }
-    missing = [name for name in sparql_text.inputs(text) if name not in bindings]
-    if missing and isinstance(query, str) and query.isidentifier():
-        raise InputError(f"{query} needs a value for ${missing[0]}: --set {missing[0]}=VALUE.")
-    text = sparql_text.bind(view.complete(text), bindings)
+def prepare(
+    view: View, text: str, graphs: Sequence[str], values: Values, *, is_named: bool = False
+) -> Question:
+    """`is_named` says that the text is one of the library's."""
+    tree = request(text := view.complete(text))
     if graphs:
         chosen = [graph for name in dict.fromkeys(graphs) for graph in view.dataset(name).graphs]
         scope = chosen, view.named_graphs
     elif not any(scope := sparql_text.from_clauses(text)):
         scope = view.default_graphs, view.named_graphs
+    if values or "$" in text:
+        inputs = Inputs(view, tree, scope[0], is_named=is_named)
+        text = sparql_text.bind(text, inputs.bindings(values))
+    return Question(text, *scope)
+
+
+def run(
+    view: View, query: File, graphs: Sequence[str] = (), values: Values | None = None
+) -> Result:
+    """Ctrl-C stops the work, and a note says why a result is empty."""
+    text = text_of(query)
+    is_named = query in query_names() and text == query_text(str(query))
+    question = prepare(view, text, graphs, values or {}, is_named=is_named)
     try:
-        return view.snapshot.query(text, *scope)
+        result = stoppable(view.snapshot).query(*question)
     except InputError as error:
         if isinstance(error.__cause__, SyntaxError):
-            raise not_sparql(text, error.__cause__) from error
+            raise not_sparql(question.text, error.__cause__) from None
         raise
+    for note in notes(view, question, result):
+        log.warning("%s", note)
+    return result
+
+
+def notes(view: View, question: Question, result: Result) -> list[str]:
+    """Why a result is empty or short, where that can be known."""
+    root, is_empty = parse(question.text).root, not result
+    if isinstance(result, Solutions):
+        only = result.rows[0] if len(result.rows) == 1 else ["several"]
+        is_zero = all(cell in _NOTHING for cell in only) and any(root.walk("aggregate"))
+        is_empty = not result.rows or is_zero
+    paths = root.walk("repeat", "alternative")
+    steps = {step.value for path in paths for step in path.walk("iri")} - {OL.is_a}
+    if not is_empty and not any(step.startswith(f"<{OL.base}") for step in steps):
+        return []
+    from kg.graph.empty_results import dead_steps, why_empty
+
+    try:
+        return (why_empty if is_empty else dead_steps)(view, *question)
+    except InputError:  # A relative IRI means nothing outside its query.
+        return []
 
 
 def interruptibly(work: Callable[[], T]) -> T:
-    """Python cannot stop Oxigraph, but Ctrl-C can stop the wait. The work then runs on unheard."""
-    outcome = Future[T]()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=attempt, daemon=True).start()
-    return outcome.result()
+    return work()
 
 
-def as_rows(result: Solutions | list[Triple] | bool, view: View) -> Rows:
+def as_rows(result: Result, view: View) -> Rows:
     """Any result as a table: triples in three columns, and ASK in one cell."""
     if isinstance(result, bool):
         return Rows(("answer",), [(result,)])

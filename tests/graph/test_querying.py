@@ -1,13 +1,17 @@
+import os
 import signal
 import subprocess
 import sys
+import threading
 
+import psutil
 import pytest
 
 import kg
 from kg.graph.updates.updating import update
 from kg.store.sparql.query_files import INTERNAL, query_names, query_text
 from kg.store.sparql.text import inputs
+from tests import tiny
 
 
 @pytest.mark.parametrize("name", query_names())
@@ -104,8 +108,96 @@ def test_ctrl_c_gives_a_session_back_and_ends_the_command(sample_store):
     assert (command.returncode, command.stderr) == (-signal.SIGINT, "")
 
 
-def test_a_syntax_error_names_the_line_or_the_prefix(tiny_graph):
-    with pytest.raises(kg.errors.InputError, match="line 2, column 1: LIMT"):
-        tiny_graph.query("SELECT ?x { ?x a owl:Class }\nLIMT 3")
-    with pytest.raises(kg.errors.InputError, match="prefix rfds: is not declared"):
-        tiny_graph.query("SELECT ?x { ?x rfds:label ?label }")
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_ctrl_c_stops_the_work_itself(tmp_path, on_disk):
+    graph = kg.KnowledgeGraph(tmp_path / "store" if on_disk else None)
+    graph.load(*tiny.write(tmp_path))
+    others, threads = set(psutil.Process().children()), threading.active_count()
+    assert len(graph.query("genes")) == 8
+    [worker] = set(psutil.Process().children()) - others
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    (timer := threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            graph.query(ENDLESS.replace("}", ". ?j ?k ?l }"))
+    finally:
+        timer.join()
+        signal.signal(signal.SIGINT, handler)
+    assert not worker.is_running()
+    assert threading.active_count() <= threads
+    assert len(graph.query("genes")) == 8
+    graph.drop("human")
+    assert graph.query("genes").empty
+
+
+@pytest.mark.parametrize(
+    ("pattern", "note"),
+    [
+        ("?t ol:part_of GO:0000002", "The relation part_of is BFO:0000050."),
+        ("GO:0000003 (ol:is_a|ol:part_of)* ?t", "The relation part_of is BFO:0000050."),
+        ("?g ol:symbl ?s", "The nearest that does is ol:symbol."),
+        ('?r ol:evidence "IDA"', 'Write ol:evidence/ol:code "IDA".'),
+        ('{ SELECT (COUNT(*) AS ?n) { ?r ol:evidence ?e FILTER (?e = "IDA") } }', "ol:code"),
+        ('?g ol:symbol "aaa"', 'The nearest value is "AAA".'),
+        ('?g rdfs:label "AAA"', "It is a value of ol:symbol."),
+        ("?g ol:annotatedWith GO:2", "The nearest that does is GO:0000002."),
+        ('?g ol:annotatedWith "GO:0000002"', "Write the id GO:0000002, without quotes."),
+        ("?g ol:taxon 9606", "Write the id NCBITaxon:9606"),
+        ("?t ol:is_a GO:0000101", "merged or obsolete. Use GO:0000001."),
+        ("VALUES ?g { UniProtKB:AAA } ?g ?p ?o", "The nearest that does is UniProtKB:P00001."),
+        ("?e ol:reference PMID:1", 'Write it in quotes: "PMID:1".'),
+        ('?e ol:date "2020-01-02"', '"2020-01-02"^^xsd:date'),
+        ("GO:0000002 ol:annotatedWith ?g", "Swap the two ends."),
+        ("GRAPH graph:mouse { ?s ?p ?o }", "There is no graph"),
+    ],
+)
+def test_an_empty_result_says_why(tiny_graph, caplog, pattern, note):
+    caplog.clear()
+    tiny_graph.query(f"SELECT * {{ {pattern} }}")
+    [said] = caplog.messages
+    assert note in said
+
+
+def test_what_need_not_match_is_not_blamed(tiny_graph, caplog):
+    caplog.clear()
+    optional = "OPTIONAL { ?t ol:nothing ?x } FILTER NOT EXISTS { ?t ?p GO:1 }"
+    assert tiny_graph.query(f"SELECT * {{ ?t ol:is_a ?t {optional} }}").empty
+    assert caplog.messages == []
+    tiny_graph.query("SELECT * { ?g ol:symbol ?s }", graphs="go")
+    assert "Name it with --graph human" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "variable", "exact", "typed"),
+    [
+        ("gene_annotations", "gene", "UniProtKB:P00001", ["AAA", "aaa", "P00001", "uniprot:P00001"]),
+        ("term_genes", "start", "GO:0000001", ["GO_0000001", "go:0000001", "GO:0000101", "cell death"]),
+        ("ancestors", "start", "GO:0000001", ["GO:0000102"]),
+        ("describe", "subject", "UniProtKB:P00001", ["AAA"]),
+        ("paper_annotations", "reference", '"PMID:1"', ["PMID:1", "pmid: 1", 1]),
+        ("values", "property", "BFO:0000050", ["part_of"]),
+    ],
+)  # fmt: skip
+def test_inputs_go_through_the_resolvers(tiny_graph, name, variable, exact, typed):
+    expected = tiny_graph.query(name, values={variable: exact})
+    assert len(expected)
+    for value in typed:
+        assert tiny_graph.query(name, values={variable: value}).equals(expected)
+
+
+def test_an_input_that_fits_nothing_is_refused(tiny_graph):
+    with pytest.raises(kg.NotFoundError, match="no gene ZZZ"):
+        tiny_graph.query("gene_annotations", values={"gene": "ZZZ"})
+
+
+def test_an_own_query_keeps_a_merged_id_and_needs_its_inputs(tiny_graph):
+    query = "SELECT ?new { $old ol:resolvesTo ?new }"
+    assert list(tiny_graph.query(query, values={"old": "GO:0000101"}).new) == ["GO:0000001"]
+    with pytest.raises(kg.InputError, match=r"Give a value for \$old"):
+        tiny_graph.query(query)
+    assert len(tiny_graph.query("SELECT $g { $g a ol:Gene }")) == 8
+
+
+def test_standard_spellings_that_oxigraph_lacks_run(tiny_graph):
+    table = tiny_graph.query("SELECT ?e ?b { VALUES (?e ?b) { (EC:2.7.11.1 TRUE) } }")
+    assert table.values.tolist() == [["EC:2.7.11.1", True]]

@@ -131,6 +131,18 @@ def test_running_a_query(page, workplace):
     expect(page.locator("h1")).to_have_text("sterol metabolism")
 
 
+def test_a_query_that_fails_or_finds_nothing_says_why(page):
+    page.goto("/query")
+    box, query = page.locator("textarea"), "SELECT * { ?t ol:part_of ?whole }\nLIMT 3"
+    box.fill(query)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#results pre")).to_contain_text("Did you mean LIMIT?")
+    assert box.evaluate("box => box.selectionStart") == query.index("LIMT")
+    box.fill(query.replace("LIMT", "LIMIT"))
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("note")).to_contain_text("ol:part_of occurs nowhere")
+
+
 def test_searching_with_suggestions(page, workplace):
     page.keyboard.press("/")
     page.keyboard.type("lipid <img")

@@ -10,25 +10,23 @@ import pyoxigraph as ox
 
 from kg.errors import ConflictError
 from kg.formats.triples import Triple
-from kg.store.backend import UNDO_DEPTH, Finding, Inspection, Solutions, Written, inspected, nothing
-from kg.store.local.oxigraph import Database, node
+from kg.store.backend import UNDO_DEPTH, Finding, Inspection, Written, inspected, nothing
+from kg.store.local.oxigraph import Answer, Database, node
 
 
-class _Reader(Database):
+class Reader(Database):
     """Waits while another thread writes, so that it sees no half of a change."""
 
     def __init__(self, oxigraph: ox.Store, lock: threading.RLock) -> None:
         super().__init__(oxigraph)
-        self._lock = lock
+        self.lock = lock
 
-    def query(
-        self, text: str, default: Sequence[str], named: Sequence[str] = ()
-    ) -> Solutions | list[Triple] | bool:
-        with self._lock:
-            return super().query(text, default, named)
+    def answer(self, text: str, default: Sequence[str], named: Sequence[str]) -> Answer:
+        with self.lock:
+            return super().answer(text, default, named)
 
     def triples(self, graph: str) -> Iterator[Triple]:
-        with self._lock:
+        with self.lock:
             return iter(list(super().triples(graph)))
 
 
@@ -66,7 +64,7 @@ class MemoryStore:
         self._oxigraph = ox.Store()
         self._lock = threading.RLock()
         self._history: deque[tuple[str, _Journalled]] = deque(maxlen=UNDO_DEPTH)
-        self._snapshot = _Reader(self._oxigraph, self._lock)
+        self._snapshot = Reader(self._oxigraph, self._lock)
 
     def snapshot(self) -> Database:
         return self._snapshot
@@ -81,7 +79,7 @@ class MemoryStore:
                 draft.roll_back()
                 raise
             self._history.append((description, draft))
-            self._snapshot = _Reader(self._oxigraph, self._lock)
+            self._snapshot = Reader(self._oxigraph, self._lock)
 
     def check(self, inspect: Inspection, *, repair: bool = False) -> list[Finding]:
         with self._lock:
@@ -93,5 +91,5 @@ class MemoryStore:
                 raise ConflictError("There is nothing to undo.")
             description, commit = self._history.pop()
             commit.roll_back()
-            self._snapshot = _Reader(self._oxigraph, self._lock)
+            self._snapshot = Reader(self._oxigraph, self._lock)
             return description

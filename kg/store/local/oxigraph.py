@@ -17,6 +17,9 @@ from kg.vocab import XSD
 
 N_TRIPLES = ox.RdfFormat.N_TRIPLES
 
+# Yes or no; or whether the bytes are N-Triples and not a table, and the bytes.
+Answer = bool | tuple[bool, bytes]
+
 # SPARQL's TSV writes numbers and booleans bare.
 _BARE_CELL = re.compile(r"[\t\n][-+.0-9tf]")
 
@@ -118,6 +121,12 @@ class Database:
     def query(
         self, text: str, default: Sequence[str], named: Sequence[str] = ()
     ) -> Solutions | list[Triple] | bool:
+        if isinstance(answer := self.answer(text, default, named), bool):
+            return answer
+        is_graph, lines = answer
+        return list(_split(lines)) if is_graph else parse_solutions(lines.decode())
+
+    def answer(self, text: str, default: Sequence[str], named: Sequence[str]) -> Answer:
         try:
             result = self.oxigraph.query(
                 text, default_graph=list(map(node, default)), named_graphs=list(map(node, named))
@@ -125,14 +134,15 @@ class Database:
             if isinstance(result, ox.QueryBoolean):
                 return bool(result)
             if isinstance(result, ox.QueryTriples):
-                return list(_split(result.serialize(format=N_TRIPLES)))
-            tsv = result.serialize(format=ox.QueryResultsFormat.TSV) or b""
-            return parse_solutions(tsv.decode())
+                return True, result.serialize(format=N_TRIPLES) or b""
+            return False, result.serialize(format=ox.QueryResultsFormat.TSV) or b""
         except SyntaxError as error:
             raise InputError(f"The query is not valid SPARQL: {error.msg[:300]}") from error
         except ValueError as error:
             raise InputError(f"The query names a graph that is no IRI: {error}") from error
         except (OSError, RuntimeError) as error:
+            if function := re.search("custom function (<.*>)", str(error)):
+                raise InputError(f"SPARQL has no function {function[1]}.") from error
             raise _failed("The query", error) from error
 
     def triples(self, graph: str) -> Iterator[Triple]:

@@ -60,6 +60,8 @@ class ExpressionGrammar(TripleGrammar):
         return operand
 
     def _operand(self) -> Node | None:
+        if self.sees(("+", "-")) and self.text[self.at + 1 : self.at + 2].isspace():
+            return None
         if self.sees("<<"):
             return self.term()
         return self.variable() or self.literal() or self.constraint(bare_iri=True)

@@ -67,6 +67,11 @@ def explained(text: str, error: UnexpectedError) -> QuerySyntaxError:
     before = text[max(0, at - 200) : at]
     if address := re.search(r"(?<![<\w])https?:/?$", before):
         return syntax_error(text, at - len(address[0]), at, "An IRI is written in `<` and `>`.")
+    if error.expected == "`(`" and (found := re.search(r"(?i)(ASC|DESC|FILTER)\s*$", before)):
+        word = found[1].upper()
+        cause = f"{word} takes round brackets: {word}({'?x > 1' if word == 'FILTER' else '?x'})."
+        if not re.compile(r"\w+\s*\(|(?<=\w)\w").match(text, at):
+            return syntax_error(text, at - len(found[0]), at - len(found[0]) + len(word), cause)
     for pattern, cause in _MARKS.items():
         if found := re.compile(pattern).match(text, at):
             return syntax_error(text, at, found.end(), cause)
@@ -145,8 +150,6 @@ def _of_keyword(keyword: str, expected: str) -> str:
         return ""
     if keyword in _CLAUSES:
         return f"{keyword} belongs inside the braces. Is there a `}}` too many before it?"
-    if keyword in ("ASC", "DESC"):
-        return f"Write ORDER BY {keyword}(?variable)."
     if keyword in _MODIFIERS:
         return "The order is GROUP BY, HAVING, ORDER BY, LIMIT and OFFSET, each at most once."
     return ""

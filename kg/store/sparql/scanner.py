@@ -31,7 +31,10 @@ _STRING = re.compile(
     r"""|'''(?:[^'\\]++|\\.|'(?!''))*+'''|'(?:[^'\\\n\r]++|\\.)*+'"""
 )
 _LANGUAGE = re.compile(r"@[A-Za-z]+(?:--?[A-Za-z0-9]+)*")
-_NUMBER = re.compile(r"[+-]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)[eE][+-]?[0-9]+|[0-9]*\.?[0-9]+)")
+# Oxigraph lets a space follow the sign.
+_NUMBER = re.compile(
+    r"(?:[+-]\s*+)?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)[eE][+-]?[0-9]+|[0-9]*+\.[0-9]+|[0-9]+)"
+)
 _SPACE = re.compile(r"(?:[ \t\r\n]++|#[^\r\n]*+)*+")
 _CAPITALS = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
 

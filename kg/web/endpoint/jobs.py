@@ -9,15 +9,15 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from kg.errors import InputError, NotFoundError
+from kg.errors import InputError, NotFoundError, QuerySyntaxError
 from kg.formats.drafts import draft_folder
 from kg.formats.triples import Triple, ntriples
 from kg.graph import querying
 from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.graph.updates.confinement import request
 from kg.store.backend import Solutions
 from kg.store.local.oxigraph import N_TRIPLES, Database, node, triples_of
-from kg.store.sparql import text as sparql_text
-from kg.store.sparql.parser import parse
+from kg.store.sparql.query_files import query_names, query_text
 from kg.vocab import OL
 from kg.web.endpoint.evaluation import Graphs, Result, evaluator
 from kg.web.endpoint.negotiation import choose, media_type, syntax_of
@@ -140,22 +140,22 @@ def _uploaded(body: bytes, content_type: str, base: str) -> Iterator[Triple]:
             raise InputError(f"The upload is not valid {syntax.name}: {error.msg[:300]}") from error
 
 
-def _editor_result(
+def _editor_question(
     graph: KnowledgeGraph, text: str, dataset: str, values: dict[str, str]
-) -> Result:
-    """The result of what the query editor holds."""
-    view = graph.view()
-    inputs = sparql_text.inputs(text)
-    used = {node.value for node in parse(text).root.walk("variable")}
-    if missing := [name for name in inputs if name in values and not values[name].strip()]:
-        raise InputError(f"Give a value for ${missing[0]}.")
-    bindings = {
-        name: querying.term_of(value.strip(), view.prefixes)
-        for name, value in values.items()
-        if name in used and value.strip()
+) -> querying.Question:
+    """What the query editor holds. It keeps the fields of inputs that were edited away."""
+    used = {node.value for node in request(text).root.walk("variable")}
+    given = {
+        name: value.strip() for name, value in values.items() if name in used and value.strip()
     }
-    graphs = (view.dataset(dataset).graphs, view.named_graphs) if dataset else None
-    return evaluator(view).run(sparql_text.bind(text, bindings), OL.base, graphs)
+    is_named = any(query_text(name).split() == text.split() for name in query_names())
+    return querying.prepare(graph.view(), text, [dataset] * bool(dataset), given, is_named=is_named)
+
+
+def _editor_result(graph: KnowledgeGraph, question: querying.Question) -> Result:
+    graphs = question.default, question.named
+    is_usual = graphs == (graph.view().default_graphs, graph.view().named_graphs)
+    return evaluator(graph.view()).run(question.text, OL.base, None if is_usual else graphs)
 
 
 def _solutions(result: Result, limit: int | None = None) -> Solutions:
@@ -169,18 +169,29 @@ def _solutions(result: Result, limit: int | None = None) -> Solutions:
 
 
 def preview(graph: KnowledgeGraph, reply: Reply, body: bytes, *, limit: int, **form: Any) -> None:
-    result = _editor_result(graph, body.decode(), **form)
+    shown: dict[str, Any]
+    try:
+        question = _editor_question(graph, body.decode(), **form)
+        result = _editor_result(graph, question)
+    except QuerySyntaxError as error:
+        shown = {"error": str(error), "line": error.line, "column": error.column}
+    else:
+        solutions = _solutions(result, limit)
+        found = bool(result) if isinstance(result, ox.QueryBoolean) else solutions
+        notes = querying.notes(graph.view(), question, found)
+        shown = solutions._asdict() | {
+            "is_graph": isinstance(result, ox.QueryTriples),
+            "notes": notes,
+        }
     reply.begin(200, {})
-    reply.write(
-        json.dumps([*_solutions(result, limit), isinstance(result, ox.QueryTriples)]).encode()
-    )
+    reply.write(json.dumps(shown).encode())
 
 
 def download(graph: KnowledgeGraph, reply: Reply, body: bytes, *, kind: str, **form: Any) -> None:
     """A table as `kg query -o` writes it, with CURIEs and without formulas; or Turtle."""
     from kg.formats.tables.writer import write_table
 
-    result = _editor_result(graph, body.decode(), **form)
+    result = _editor_result(graph, _editor_question(graph, body.decode(), **form))
     disposition = f'attachment; filename="results.{kind}"'
     reply.begin(
         200, {"content-type": "application/octet-stream", "content-disposition": disposition}

@@ -1,15 +1,17 @@
 """The query editor. Its queries run in the workers, like any client's."""
 
 import json
+import re
 import time
+from contextlib import suppress
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from kg.errors import InputError
+from kg.errors import InputError, QuerySyntaxError
 from kg.formats.triples import parse_literal
 from kg.graph.view import View
 from kg.store.sparql.query_files import query_library, query_text
@@ -49,7 +51,10 @@ def query_editor(site: Site, request: Request) -> Response:
 def _inputs(text: str) -> list[str]:
     """The `$` variables, and those that the heading names as inputs."""
     heading = next((line for line in text.splitlines() if line.startswith("# Inputs:")), "")
-    return list(dict.fromkeys([*inputs(text), *inputs(heading[1:].replace("?", "$"))]))
+    names = re.findall(r"[?$](\w+)", heading)
+    with suppress(QuerySyntaxError):
+        names = [*inputs(text), *names]
+    return list(dict.fromkeys(names))
 
 
 async def _run(site: Site, request: Request, form: Form) -> Response:
@@ -69,16 +74,21 @@ async def _run(site: Site, request: Request, form: Form) -> Response:
 
 
 def _results(site: Site, request: Request, answer: bytes, seconds: float) -> Response:
-    variables, rows, is_graph = json.loads(answer)
+    shown = json.loads(answer)
+    if "error" in shown:
+        place = {"x-line": str(shown["line"]), "x-column": str(shown["column"])}
+        return PlainTextResponse(shown["error"], 400, place)
+    rows = shown["rows"]
     cells = _Cells(site.graph.view())
     return site.render(
         request,
         "results.html",
-        variables=variables,
+        variables=shown["variables"],
+        notes=shown["notes"],
         rows=[[cells[term] for term in row] for row in rows[:ROWS_SHOWN]],
         more=len(rows) > ROWS_SHOWN,
         seconds=seconds,
-        downloads=[kind for kind in DOWNLOADS if is_graph or kind != "ttl"],
+        downloads=[kind for kind in DOWNLOADS if shown["is_graph"] or kind != "ttl"],
     )
 
 

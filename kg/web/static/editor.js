@@ -25,10 +25,23 @@ async function run() {
     const response = await post(form.dataset.run, fields, { signal });
     const text = await response.text();
     shown = fields;
-    response.ok ? (results.innerHTML = text) : results.replaceChildren(line("failure", text));
+    if (response.ok) results.innerHTML = text;
+    else if (response.headers.has("x-line")) pointAt(response.headers, text);
+    else results.replaceChildren(line("failure", text));
   } catch {
     if (!signal.aborted) results.replaceChildren(line("failure", "The server does not answer."));
   }
+}
+
+// A syntax error puts the cursor at its place. Columns count code points.
+function pointAt(headers, message) {
+  results.replaceChildren(line("failure code", message, "pre"));
+  const box = form.elements.query;
+  const lines = box.value.split("\n").slice(0, headers.get("x-line"));
+  lines.push([...lines.pop()].slice(0, headers.get("x-column") - 1).join(""));
+  const at = lines.join("\n").length;
+  box.focus();
+  box.setSelectionRange(at, at);
 }
 
 async function download(kind) {
