@@ -96,7 +96,7 @@ def terms(
             weights=_weights(weights),
             **study,
         )
-    _show(result, output)
+        _show(result, output)  # A matrix is computed as it is written.
 
 
 @app.command()
@@ -146,7 +146,7 @@ def genes(
             weights=_weights(weights),
             **study,
         )
-    _show(result, output)
+        _show(result, output)
 
 
 @app.command()
@@ -194,7 +194,7 @@ def sets(
             weights=_weights(weights),
             **study,
         )
-    _show(result, output)
+        _show(result, output)
 
 
 @app.command()

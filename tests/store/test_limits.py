@@ -81,7 +81,7 @@ def test_a_full_disk_leaves_an_earlier_export_whole(store, capped, tmp_path):
     (tmp_path / "backup.nq").write_text("earlier")
     before = set(tmp_path.iterdir())
     assert "Cannot write" in refusal(
-        capped("copy", "--to", "backup.nq", "--replace", file_size=12_000)
+        capped("copy", "--to", "backup.nq", "--replace", file_size=30_000)
     )
     assert ((tmp_path / "backup.nq").read_text(), set(tmp_path.iterdir())) == ("earlier", before)
 
