@@ -11,7 +11,7 @@ from kg.formats.identifiers import Prefixes
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.triples import value_of
-from kg.graph.updates.confinement import may_reach_out
+from kg.graph.updates.confinement import stays_inside
 from kg.vocab import OL, PROV, RDF
 
 
@@ -50,7 +50,7 @@ class TopicFile:
             raise InputError(f"{self._path} has been edited or cut short. Export the topic again.")
         for name, query in ledger.setup.features:
             # It would send this store's data wherever the file's author chose.
-            if may_reach_out(query) or "{" not in query:
+            if "{" not in query or not stays_inside(query):
                 raise InputError(
                     f"The feature {name} of {self._path} may read from outside the store. "
                     f"Have it removed with `kg curate edit --remove {name}`, and exported again."

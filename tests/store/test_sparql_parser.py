@@ -7,7 +7,7 @@ import pyoxigraph as ox
 import pytest
 
 import kg
-from kg.graph.updates.confinement import ForbiddenError, confine, for_server
+from kg.graph.updates.confinement import ForbiddenError, confine, for_server, stays_inside
 from kg.store.sparql.parser import parse
 from kg.store.sparql.text import bind
 
@@ -169,6 +169,12 @@ def test_a_server_gets_a_spelling_with_one_reading():
         rf'FILTER ( ?s < ">\""^^<{xsd}string> || <{xsd}integer> ( "1"@en ) ) }}'
     )
     assert all(oxigraph_reads(for_server(PREFIX + query, BASE)) for query in QUERIES)
+
+
+def test_a_shared_query_may_mention_a_service_but_not_call_one():
+    assert stays_inside('ASK { ?t rdfs:label "health service" ; my_own:p 1 FILTER xsd:boolean(1) }')
+    assert not stays_inside("ASK { SERVICE ?s {} }")
+    assert not stays_inside("ASK { ?t bif:contains 'a' }")
 
 
 def test_service_is_refused_where_oxigraph_alone_would_see_it():

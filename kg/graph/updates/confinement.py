@@ -13,7 +13,9 @@ import pyoxigraph as ox
 from kg.errors import InputError
 from kg.formats.triples import literal, value_of
 from kg.store.sparql.parser import parse
+from kg.store.sparql.text import completed
 from kg.store.sparql.tree import Tree
+from kg.vocab import OL, PREFIXES
 
 _INSIDE_KEYWORD = re.compile(r"(?<=serv)(?=ice)|(?<=lo)(?=ad)", re.IGNORECASE)
 _CAST = re.compile(r"<http://www\.w3\.org/2001/XMLSchema#[A-Za-z]+>")
@@ -90,14 +92,26 @@ def for_server(text: str, base: str) -> str:
     pieces = []
     for start, token in tree.tokens():
         if start >= tree.form.start:
-            piece = terms.get(start) or (literal(string_of(token)) if token[0] in "\"'" else token)
+            piece = terms.get(start) or (literal(_string_of(token)) if token[0] in "\"'" else token)
             is_suffix = piece[0] == "@" or "^^" in (piece, *pieces[-1:])
             pieces += [piece] if is_suffix else [" ", piece]
     bases = [f"<{base}>", *(node.children[0].value for node in tree.root.parts("base"))]
     return f"BASE {bases[-1]}{''.join(pieces)}"
 
 
-def string_of(token: str) -> str:
+def stays_inside(query: str) -> bool:
+    """Whether a query from someone else's file is safe on any store. It may lack its prefixes."""
+    try:
+        for_server(
+            completed(query, lambda prefix: PREFIXES.get(prefix, f"{prefix.replace('_', '-')}:")),
+            OL.base,
+        )
+    except InputError:
+        return False
+    return True
+
+
+def _string_of(token: str) -> str:
     """The text that a quoted string stands for. SPARQL's strings are Turtle's."""
     [triple] = ox.parse(f"<a:> <a:> {token} .", ox.RdfFormat.TURTLE)
     return value_of(str(triple.object))
