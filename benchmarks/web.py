@@ -97,8 +97,8 @@ def _annotations(view: View, count: int) -> list[tuple[str, str, str]]:
     ]
 
 
-def _mix(view: View, count: int) -> list[str]:
-    templates, queries = [view.complete(query) for query in MIX.values()], []
+def lookups(view: View, count: int, mix: dict[str, str] = MIX) -> list[str]:
+    templates, queries = [view.complete(query) for query in mix.values()], []
     for number, (gene, term, label) in enumerate(_annotations(view, count)):
         values = {"gene": gene_iri(gene), "start": view.prefixes.expand(term), "label": text(label)}
         template = templates[number % len(templates)]
@@ -139,7 +139,7 @@ def _disturbed(port: int, queries: list[str], store: Path, tally: Tally) -> int:
 
 def _throughput(scratch: Path, store: Path) -> Iterator[Figure]:
     view = kg.KnowledgeGraph(store).view()
-    queries, bare, subset = _mix(view, 7000), scratch / "bare", scratch / "subset.nt"
+    queries, bare, subset = lookups(view, 7000), scratch / "bare", scratch / "subset.nt"
     view.snapshot.oxigraph.backup(bare)  # type: ignore[attr-defined]
     with subset.open("wb") as stream:
         for predicate in READ_BY_MIX:

@@ -51,14 +51,21 @@ def _listens(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def hammer(port: int, queries: Sequence[str], seconds: float, tally: Tally | None = None) -> Tally:
+def hammer(
+    port: int,
+    queries: Sequence[str],
+    seconds: float,
+    tally: Tally | None = None,
+    *,
+    repeats: bool = False,
+) -> Tally:
     """Each client keeps its connection, and asks again as soon as it has a whole answer."""
     tally = tally or Tally()
     types = "application/sparql-results+json", "text/turtle"
     prepared = [(quote(query), types["CONSTRUCT" in query]) for query in queries]
     # A numbered comment keeps every server from answering out of a cache.
     requests = (
-        f"GET /sparql?query={query}%23{next(_NUMBERS)} HTTP/1.1\r\n"
+        f"GET /sparql?query={query}%23{0 if repeats else next(_NUMBERS)} HTTP/1.1\r\n"
         f"Host: 127.0.0.1:{port}\r\nAccept: {accept}\r\n\r\n".encode()
         for query, accept in cycle(prepared)
     )

@@ -25,7 +25,6 @@ from kg.graph.updates.update_text import operations
 from kg.proteins.search.hits import read_hits
 from kg.store.sparql import text as sparql_text
 from kg.store.sparql.parser import parse as parse_sparql
-from kg.web.endpoint.patterns import read_query
 
 SEEDS = {seed.stem: seed for seed in sorted(Path(__file__).with_name("seeds").iterdir())}
 
@@ -73,7 +72,6 @@ def sparql(path):
         partial(sparql_text.with_graphs, addresses={}),
         partial(sparql_text.bind, bindings={"term": "<urn:x>"}),
         lambda text: operations(parse_sparql(text), "urn:x:"),
-        read_query,
     )
     results = []
     for step in steps:

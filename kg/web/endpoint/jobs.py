@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
@@ -40,7 +39,6 @@ def query(
         reply.begin(200, {"content-type": known[0]})
         reply.write(known[1])
         return
-    start = time.thread_time()
     result = commit.run(body.decode(), base, graphs)
     offer, content_type = choose(isinstance(result, ox.QueryTriples), accept, tuple(formats))
     reply.begin(200, {"content-type": content_type})
@@ -48,7 +46,6 @@ def query(
         result.serialize(output(reply, offer.format), offer.format)  # type: ignore[arg-type]
     except RuntimeError as error:
         raise InputError(f"The query cannot be run: {error}") from error
-    commit.charge(time.thread_time() - start)
     if reply.unsent is not None:
         commit.answers.keep(body, preferences, content_type, reply.unsent)
 

@@ -17,10 +17,7 @@ WARM_WORKERS = 3
 SLOW_PER_WORKER = 4
 
 _WRITE_ADVICE = "Raise the limit with `kg serve --write-timeout`."
-_QUERY_ADVICE = (
-    "Add a LIMIT, or raise the limit with `kg serve --timeout`. A path in brackets with a + starts "
-    "at its known end: `?gene (ol:annotatedWith/ol:is_a*)+ GO:0006281`."
-)
+_QUERY_ADVICE = "Add a LIMIT, or raise the limit with `kg serve --timeout`."
 
 
 def _kill(worker: Process) -> None:

@@ -10,7 +10,7 @@ from kg.store.backend import Queryable, select
 # Counting stops here, so that it takes a moment however large the graph is.
 SAMPLED = 10_000
 COUNTED = 100_000
-SUBJECTS_TRIED = 20
+SUBJECTS_TRIED = 50
 REMEMBERED = 10_000
 
 # Given a graph, a property and how to count it, the counts: perhaps from an earlier process.
@@ -60,7 +60,12 @@ class Counts:
             if triples == COUNTED:
                 triples = max(COUNTED, self.sizes.get(graph, 0) // 4)
             # Triples come in the order of their objects, so a sample has few of each subject's.
-            few = f"{{ SELECT ?s {{ {pattern} }} LIMIT {SUBJECTS_TRIED} }} LATERAL {{ {pattern} }}"
-            each = max(1, self.matches("", few, (graph,), SAMPLED) / SUBJECTS_TRIED)
-            usage = Usage(triples, triples / each, usage.objects * triples / SAMPLED)
+            few = f"{{ SELECT ?s {{ {pattern} }} LIMIT {SUBJECTS_TRIED} }}"
+            tried = f"{{ SELECT DISTINCT ?s {few} }} LATERAL {{ {pattern} }}"
+            sizes = select(
+                self._engine, f"SELECT (COUNT(*) AS ?n) {{ {tried} }} GROUP BY ?s", [graph]
+            )
+            # A subject is met in proportion to its triples, which the harmonic mean undoes.
+            share = sum(1 / int(value_of(size)) for [size] in sizes) / len(sizes)
+            usage = Usage(triples, triples * share, usage.objects * triples / SAMPLED)
         return usage._asdict()

@@ -151,28 +151,11 @@ class Groups:
     def _expressions(
         self, chain: Chain, step: algebra.Expression, outer: Bound, bound: Bound
     ) -> Iterator[Chain]:
-        node, text, cost = step.node, self._reader.tree.source(step.node), 1.0
-        if any(True for _ in node.walk("call")):
-            cost += SEEK / 2  # Text is fetched from the store's dictionary.
-        for test, body in sorted(step.tests.items(), key=lambda entry: -entry[0].start):
-            if takes_values(body, bound.maybe, filters_see=True):
-                each, where = self.way(body, bound, Wanted(NONE, "ignored", 1)), test.children[0]
-                text = text[: where.start - node.start] + each.text + text[where.end - node.start :]
-                cost += each.cost
-            else:
-                cost += UNKNOWN
-        if step.target:
-            yield chain._replace(
-                text=f"{chain.text}\nBIND ({text} AS {step.target})",
-                cost=chain.cost + chain.rows * cost,
-                values={**chain.values, step.target: max(chain.rows, 1)},
-                possible=chain.possible | step.possible,
-            )
-            return
+        node = step.node
         is_negated = node.kind == "operator" and node.value == "!"
         test = node.children[0] if is_negated else node
         share = 1 if step.is_hinted else _SHARES.get(node.value, 0.5)
-        if test in step.tests:
+        if test in step.tests and not step.target:
             is_negated ^= test.value != "EXISTS"
             share = 0.7 if is_negated else 0.5
             if _is_keyed(body := step.tests[test], chain, bound):
@@ -180,7 +163,39 @@ class Groups:
                 yield self._sifted(chain, body, keys, outer, "MINUS " if is_negated else "")
         elif share < 0.1 and any(call.value == "LANG" for call in node.walk("call")):
             share = 0.9
-        yield _filtered(chain, text, share, cost)
+        # A function fetches text from the store's dictionary.
+        text, cost = self._reader.tree.source(node), 1 + SEEK / 2 * any(node.walk("call"))
+        for test, body in sorted(step.tests.items(), key=lambda entry: -entry[0].start):
+            chain, answer, price = self._tested(chain, test, body, outer, bound)
+            text = f"{text[: test.start - node.start]}({answer}){text[test.end - node.start :]}"
+            cost += price
+        if not step.target:
+            yield _filtered(chain, text, share, cost)
+            return
+        yield chain._replace(
+            text=f"{chain.text}\nBIND ({text} AS {step.target})",
+            cost=chain.cost + chain.rows * cost,
+            values={**chain.values, step.target: max(chain.rows, 1)},
+            possible=chain.possible | step.possible,
+        )
+
+    def _tested(
+        self, chain: Chain, test: Node, body: Group, outer: Bound, bound: Bound
+    ) -> tuple[Chain, str, float]:
+        """The chain, the expression and the cost for each row that answer an EXISTS."""
+        if not takes_values(body, bound.maybe, filters_see=True):
+            return chain, self._reader.tree.source(test), UNKNOWN
+        each = self.way(body, bound, Wanted(NONE, "ignored", 1))
+        if _is_keyed(body, chain, bound):
+            keys, mark = body.mentioned & bound.maybe, self._reader.new_variable()
+            whole = self.way(body, outer, Wanted(keys, "ignored"))
+            if whole.cost + (chain.rows + whole.rows) * HASH < chain.rows * each.cost:
+                matches = select(keys, whole.text, f"DISTINCT (true AS {mark}) ")
+                cost = chain.cost + whole.cost + whole.rows * HASH
+                text = f"{chain.text}\nOPTIONAL {matches}"
+                answer = f"{'' if test.value == 'EXISTS' else '!'}BOUND({mark})"
+                return chain._replace(text=text, cost=cost, wait=cost), answer, HASH
+        return chain, f"{test.value} {each.text}", each.cost
 
 
 def _is_keyed(body: Group, chain: Chain, bound: Bound) -> bool:
@@ -212,4 +227,4 @@ def _looked_up(chain: Chain, each: Way, whole: Way) -> float:
 
 
 def _noted(text: str, rows: float) -> str:
-    return f"{text}  # ~{float(f'{rows:.2g}'):,.0f}"
+    return f"{text}  # ~{float(f'{rows:.2g}'):,.0f}" if rows else text

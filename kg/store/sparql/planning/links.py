@@ -5,7 +5,7 @@ have its property gives the same rows several times sooner.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from kg.store.sparql.planning.algebra import Link, Variables
@@ -41,9 +41,15 @@ def may_be_empty(path: Node) -> bool:
 
 class Links:
     def __init__(
-        self, tree: Tree, counts: Counts, default: Sequence[str], named: Sequence[str]
+        self,
+        tree: Tree,
+        counts: Counts,
+        default: Sequence[str],
+        named: Sequence[str],
+        *,
+        has_choice: bool,
     ) -> None:
-        self._tree, self._counts = tree, counts
+        self._tree, self._counts, self._has_choice = tree, counts, has_choice
         self._default, self._named = tuple(default), tuple(named)
         assert tree.form
         self._prologue = tree.text[: tree.form.start]
@@ -52,8 +58,10 @@ class Links:
         )
 
     def way(self, link: Link, likely: Variables) -> Way:
-        rows, cost, values = self._whole(link)
         starts, ends = (term in likely or term[0] != "?" for term in (link.subject, link.object))
+        if not self._has_choice:  # A query of one pattern is not worth counting for.
+            return Way(self.text(link, anchored=starts or ends), 0, 0, {})
+        rows, cost, values = self._whole(link)
         if given := likely & link.mentioned:
             if link.path.kind in ("iri", "variable") or link.subject[0] + link.object[0] != "??":
                 for name in given:
@@ -147,6 +155,21 @@ class Links:
             reach, cost = 1 + max(reach, further), cost * (1 + further) + SEEK * len(self._default)
         return reach, cost
 
+    def _matches(self, link: Link, most: int) -> int:
+        """Of a pattern with a constant end, up to `most`."""
+        count = partial(self._counts.matches, self._prologue, graphs=self._homes(link), most=most)
+        if not link.mentioned:
+            return 1
+        if link.path.kind == "repeat" and link.path.value != "?":
+            # Oxigraph walks a whole closure whatever the LIMIT, so three levels are tried first.
+            edge, start = f"({self._tree.source(link.path.children[0])})", link.subject
+            if start[0] == "?":
+                edge, start = f"^{edge}", link.object
+            below = f"{start} {edge} ?a LATERAL {{ ?a {edge} ?b }} LATERAL {{ ?b {edge} ?c }}"
+            if count(pattern=below) == most:
+                return most
+        return count(pattern=f"{link.subject} {link.verb} {link.object}")
+
     def _alone(self, link: Link) -> tuple[float, float, dict[str, float]]:
         """The rows, cost and values of a pattern when none of its variables is bound."""
         path, starts = link.path, link.subject[0] != "?"
@@ -158,8 +181,7 @@ class Links:
 
         if starts or link.object[0] != "?":
             most = TRIPLES_TRIED if is_step else PATHS_TRIED
-            pattern = f"{link.subject} {link.verb} {link.object}"
-            rows: float = self._counts.matches(self._prologue, pattern, self._homes(link), most)
+            rows: float = self._matches(link, most)
             if rows == most:
                 rows = max(2 * most, usage().triples / (3 if is_step else 20))
             rows = max(rows, 0.5)

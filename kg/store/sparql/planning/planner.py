@@ -22,6 +22,7 @@ class Plan(NamedTuple):
     named: Sequence[str]
     as_written: str = ""
     original: str = ""
+    cost: float = 0
 
     def run(self, query: Callable[[str, Sequence[str], Sequence[str]], T]) -> T:
         """A query that the engine refuses is sent again as written, so that its error fits it."""
@@ -58,9 +59,16 @@ def plan(text: str, counts: Counts, default: Sequence[str], named: Sequence[str]
         reachable = named if "GRAPH" in text.upper() and any(tree.form.walk("graph")) else default
         reader = Reader(tree)
         body = reader.pattern(tree.form)
-        groups = Groups(reader, Links(tree, counts, default, reachable))
+        is_one = len(body.steps) == 1 and isinstance(body.steps[0], algebra.Link)
+        groups = Groups(reader, Links(tree, counts, default, reachable, has_choice=not is_one))
         way = groups.query(tree.form, body, algebra.Bound())
-        return Plan(f"{text[: tree.form.start]}\n{way.text}", default, reachable, original=text)
+        return Plan(
+            f"{text[: tree.form.start]}\n{way.text}",
+            default,
+            reachable,
+            original=text,
+            cost=way.cost,
+        )
     except UnplannableError as reason:
         return Plan(text, default, named, str(reason))
     except (InputError, RecursionError, OverflowError):  # Running it says what is wrong.

@@ -184,6 +184,8 @@ class Reader:
         if any(call.value in _CHANGEABLE for call in node.walk("call")):
             raise UnplannableError("a pattern depends on chance")
         tests = {test: self._group(test.children[0]) for test in _outermost_exists(node)}
+        if not all(algebra.takes_values(body, NONE) for body in tests.values()):
+            raise UnplannableError("a MINUS within EXISTS would see the whole row")
         return algebra.Expression(mentioned_in(node), NONE, NONE, node, tests)
 
     def _term(self, node: Node, links: list[Step], group: Node) -> str:

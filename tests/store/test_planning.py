@@ -1,0 +1,104 @@
+"""A plan gives the rows of the query as written, and starts from what is rare."""
+
+import random
+import tomllib
+from pathlib import Path
+
+import pyoxigraph as ox
+import pytest
+
+import kg
+from kg.errors import InputError
+from kg.store.local.oxigraph import Database
+from kg.store.sparql.planning import chains
+from kg.store.sparql.planning.counts import Counts, Usage
+from kg.store.sparql.planning.planner import plan
+from tests.store import random_queries
+from tests.store.random_queries import GRAPHS
+
+QUESTIONS = tomllib.loads((Path(__file__).parents[2] / "benchmarks/questions.toml").read_text())
+
+
+def multiset(result):
+    if isinstance(result, bool):
+        return result
+    return sorted(set(result)) if isinstance(result, list) else (result[0], sorted(result.rows))
+
+
+def database(update):
+    (store := ox.Store()).update(update)
+    return Database(store)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_queries_give_the_same_rows_planned_and_as_written(seed, monkeypatch):
+    monkeypatch.setattr(chains, "FEW_ROWS", 0)
+    draw, answered = random.Random(seed), 0
+    for _ in range(20):
+        store = database(random_queries.dataset(draw))
+        counts = Counts(store, {}, None)
+        # Made-up counts lead the search to every kind of plan.
+        counts.usage = lambda *_: Usage(
+            size := 10 ** draw.uniform(0, 5), size ** draw.random(), size ** draw.random()
+        )
+        for query in [q for q in (random_queries.query(draw) for _ in range(20)) if len(q) < 400]:
+            planned = plan(query, counts, GRAPHS, GRAPHS)
+            try:
+                expected = store.query(query, GRAPHS, GRAPHS)
+            except InputError:
+                with pytest.raises(InputError):
+                    planned.run(store.query)
+                continue
+            assert multiset(store.query(*planned[:3])) == multiset(expected), query
+            answered += bool(getattr(expected, "rows", expected)) and not planned.as_written
+    assert answered > 150
+
+
+@pytest.fixture(scope="module")
+def view(sample_graph):
+    return sample_graph.view()
+
+
+def planned(view, query):
+    return view.plan(view.complete(query), view.default_graphs, view.named_graphs)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in QUESTIONS if "LIMIT" not in QUESTIONS[name]["written"]]
+)
+def test_a_question_has_the_rows_of_its_hand_ordered_form(view, name):
+    found, ordered = (planned(view, QUESTIONS[name][form]) for form in ("written", "ordered"))
+    assert not found.as_written
+    ours, theirs = (multiset(view.snapshot.query(*one[:3])) for one in (found, ordered))
+    assert ours == theirs
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "then"),
+    [
+        ("SELECT * { ?g a ol:Gene ; ol:annotatedWith/ol:is_a* GO:0006281 }", "GO:00", "annotatedW"),
+        ("SELECT * { ?g ol:annotatedWith ?t ; ol:symbol ?s FILTER (?s = 'ATM') }", "VALUES", "ol:s"),
+        ("SELECT * { ?t rdfs:label ?l OPTIONAL { ?t ol:is_a ?p } GO:0006281 ol:is_a ?t }", "GO:00", "rdfs:l"),
+        ("SELECT ?l (COUNT(*) AS ?n) { ?t rdfs:label ?l . ?r ol:term ?t } GROUP BY ?l", "GROUP BY ?t", "rdfs:l"),
+        ("SELECT (COUNT(DISTINCT ?g) AS ?n) { ?t rdfs:label ?l . ?g ol:annotatedWith ?t } GROUP BY ?t ?l", "GROUP BY ?t", "rdfs:l"),
+    ],
+)  # fmt: skip
+def test_what_is_rare_comes_first_and_labels_last(view, query, first, then):
+    text = planned(view, query).text
+    assert text.index(first) < text.index(then)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["?a !ol:is_a ?b", "?a ol:is_a (?b)", "?a ol:is_a ?b FILTER (RAND() < 0.5)"]
+)
+def test_what_cannot_be_proved_safe_runs_as_written(view, pattern):
+    query = view.complete(f"SELECT * {{ {pattern} }}")
+    assert planned(view, query).text == query
+    assert "as written, because" in planned(view, query).explained()
+
+
+def test_counts_are_taken_once_and_kept_with_the_store(view, monkeypatch):
+    query = "SELECT * { ?r ol:term ?t ; ol:gene ?g }"
+    before = planned(view, query)
+    monkeypatch.setattr(Counts, "_count", None)
+    assert planned(kg.KnowledgeGraph(view.cache.folder.parent).view(), query) == before
