@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from kg.errors import InputError, NotFoundError
-from kg.formats.identifiers import Prefixes, is_absolute
+from kg.formats.identifiers import Prefixes, is_absolute, normalise_term
 from kg.formats.triples import literal, parse_literal
 from kg.graph.default_graph import visible
 from kg.graph.view import View
@@ -120,7 +120,8 @@ class Inputs:
             place = "gene" if name == "gene" else "term"
         if place not in ("node", "gene", "term"):
             return term
-        if not (self._occurs(term) if self._is_named else term[0] == "<" or self._occurs(term)):
+        is_plain_id = term[0] == "<" and normalise_term(text) == self._view.prefixes.contract(term)
+        if (self._is_named or not is_plain_id) and not self._occurs(term):
             try:
                 term = self._node(place, text)
             except NotFoundError:

@@ -192,7 +192,8 @@ def test_an_input_that_fits_nothing_is_refused(tiny_graph):
 
 def test_an_own_query_keeps_a_merged_id_and_needs_its_inputs(tiny_graph):
     query = "SELECT ?new { $old ol:resolvesTo ?new }"
-    assert list(tiny_graph.query(query, values={"old": "GO:0000101"}).new) == ["GO:0000001"]
+    for old in "GO:0000101", "go:0000101", "GO_0000101":
+        assert list(tiny_graph.query(query, values={"old": old}).new) == ["GO:0000001"]
     with pytest.raises(kg.InputError, match=r"Give a value for \$old"):
         tiny_graph.query(query)
     assert len(tiny_graph.query("SELECT $g { $g a ol:Gene }")) == 8

@@ -16,6 +16,13 @@ def test_a_store_on_another_server(kind, serving, listener, tmp_path, monkeypatc
             based = "BASE <http://purl.obolibrary.org/obo/> ASK { <GO_0000004> a ?class }"
             assert own.values(based) is True
             assert own.query('SELECT (<bif:length>("abc") AS ?n) {}').status_code == 403
+            call = 'INSERT { GO:1 rdfs:label ?n } WHERE { BIND (<bif:length>("abc") AS ?n) }'
+            assert own.update(call).status_code == 403
+            assert (
+                own.query('ASK { ?s rdfs:label ?l . ?l <bif:contains> "fat" }').status_code == 403
+            )
+            counted = "SELECT (COUNT(DISTINCT ?t) AS ?n) { GO:0000004 ol:is_a? ?t FILTER(1<2) }"
+            assert own.values(counted) == ["2"]
             assert own.values("SELECT ?l { GO:0000004 rdfs:label ?l }") == ["transport"]
             assert own.values("ASK { GRAPH graph:go { GO:0000004 a owl:Class } }") is True
             assert "transport" in own.query("DESCRIBE GO:0000004").text

@@ -89,7 +89,7 @@ def for_server(text: str, base: str) -> str:
     confine(text, base)
     assert tree.form
     terms = {node.start: node.value for node in tree.form.walk("iri")}
-    pieces = []
+    pieces = list[str]()
     for start, token in tree.tokens():
         if start >= tree.form.start:
             piece = terms.get(start) or (literal(_string_of(token)) if token[0] in "\"'" else token)

@@ -57,7 +57,7 @@ class _Stoppable(Database):
         _processes[self._snapshot] = process
         if isinstance(outcome, tuple) and isinstance(error := outcome[0], Exception):
             raise error from outcome[1]
-        return outcome  # type: ignore[no-any-return]
+        return outcome
 
 
 class _Process:

@@ -20,7 +20,8 @@ CLOSERS = {"{": "}", "(": ")", "[": "]", "<<": ">>", "<<(": ")>>", "{|": "|}"}
 
 # The grammar's letters, given by what they leave out, which compiles far quicker.
 _NO_NAME = r"\x00-,./:-@\[-^`{-\xb6\xb8-\xbf\xd7\xf7"
-_PREFIX = rf"((?![-_0-9])[^{_NO_NAME}]++(?:\.++[^{_NO_NAME}]++)*+)?:"
+# A prefix is bounded, so that no text is scanned over and over.
+_PREFIX = rf"(?=[^\s:]{{0,200}}+:)((?![-_0-9])[^{_NO_NAME}]++(?:\.++[^{_NO_NAME}]++)*+)?:"
 _LOCAL = rf"(?:[^{_NO_NAME}]++|:|%[0-9A-Fa-f]{{2}}|\\[-_~.!$&'()*+,;=/?#@%])"
 NAME = re.compile(rf"{_PREFIX}((?![-.])(?:\.*+{_LOCAL})*+)?")
 VARIABLE = re.compile(rf"[?$]([^\-{_NO_NAME}]+)")

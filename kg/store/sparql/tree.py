@@ -135,7 +135,7 @@ class Tree:
 
     def edited(self, edits: Iterable[Edit]) -> str:
         """The text with spans replaced. They must not overlap; insertions keep their order."""
-        pieces, done = [], 0
+        pieces, done = list[str](), 0
         for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
             pieces += self.text[done:start], text
             done = end
