@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from statistics import median
 
 import psutil
 from rdflib.plugins.sparql.parser import parseQuery
@@ -17,19 +17,24 @@ from kg.store.sparql.query_files import query_names, query_text
 
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f FILTER (STR(?c) < STR(?f)) }"
 LOOKUP = """
-import cProfile, pstats, sys
-def lookup():
-    from kg.cli.main import main
-    try:
-        main(["--store", sys.argv[1], "term", sys.argv[2]])
-    except SystemExit:
-        pass
-profile = cProfile.Profile(__import__("time").process_time)
-profile.runcall(lookup)
-spent = {key: value[3] for key, value in pstats.Stats(profile).stats.items()}
-own = sum(t for (file, _, name), t in spent.items()
-          if file.endswith("sparql/parser.py") and name in ("<module>", "parse"))
-print(own / max(spent.values()))
+import collections.abc, functools, re, sys, typing, kg.errors
+from time import process_time as clock
+start = clock()
+from kg.store.sparql import parser
+spent = clock() - start
+
+def timed(*text, parse=parser.parse):
+    global spent
+    start, tree = clock(), parse(*text)
+    spent += clock() - start
+    return tree
+
+parser.parse = timed
+from kg.cli.main import main
+try:
+    main(["--store", sys.argv[1], "term", sys.argv[2]])
+finally:
+    print(spent / clock())
 """
 
 
@@ -41,18 +46,15 @@ def seconds_each(work, items, clock=time.process_time):
 
 
 def quick_queries(graph):
-    """Each is new to the parser's cache. A thread of its own keeps a query in this process."""
-
-    def in_thread(text):
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(graph.query, text).result()
-
-    times = {graph.query: [], in_thread: []}
+    """Each is new to the parser's cache. Without a handler for Ctrl-C, nothing is forked."""
+    times = {signal.default_int_handler: [], signal.SIG_DFL: []}
     for number in range(600):
-        for way, ask in enumerate(times):
+        for way, handler in enumerate(times):
+            signal.signal(signal.SIGINT, handler)
             text = f"SELECT ?label {{ {APOPTOSIS} rdfs:label ?label }} # {number} {way}"
-            times[ask].append(seconds_each(ask, [text], time.perf_counter))
-    return [sorted(each)[len(each) // 2] for each in times.values()]
+            times[handler].append(seconds_each(graph.query, [text], time.perf_counter))
+    forked, direct = times.values()
+    return forked[0], median(forked), median(direct)
 
 
 def cpu_after_interrupt(graph):
@@ -82,15 +84,23 @@ def figures(scratch):
         "The parser's share of `kg term`",
         f"{share:.1%}",
         "",
-        "Importing it and all parsing, in a profile of CPU time on GO and human 2019",
+        "CPU time of importing it and of all parsing, on GO and human 2019",
     )
     graph = kg.KnowledgeGraph(store)
-    forked, threaded = quick_queries(graph)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    graph.query("ASK {}")
+    first, forked, direct = quick_queries(graph)
     yield Figure(
         "A quick query that Ctrl-C can stop",
-        f"{forked / threaded:.2f} times the time ({forked * 1000:.2f} ms)",
+        f"{forked / direct:.2f} times the time ({forked * 1000:.2f} ms)",
         "1",
-        "Median of 600 label lookups by `graph.query`, against the same in a thread",
+        "Median of 600 label lookups by `graph.query`, against the same with no fork",
+    )
+    yield Figure(
+        "The first such query after a commit",
+        f"{first / direct:.0f} times the time ({first * 1000:.0f} ms)",
+        "",
+        "It forks, and the fork opens the store",
     )
     yield Figure(
         "CPU time in the second after Ctrl-C",

@@ -25,18 +25,18 @@ _PREFIX = rf"(?=[^\s:]{{0,200}}+:)((?![-_0-9])[^{_NO_NAME}]++(?:\.++[^{_NO_NAME}
 _LOCAL = rf"(?:[^{_NO_NAME}]++|:|%[0-9A-Fa-f]{{2}}|\\[-_~.!$&'()*+,;=/?#@%])"
 NAME = re.compile(rf"{_PREFIX}((?![-.])(?:\.*+{_LOCAL})*+)?")
 VARIABLE = re.compile(rf"[?$]([^\-{_NO_NAME}]+)")
-_BLANK = re.compile(rf"_:([^{_NO_NAME}]++(?:\.++[^{_NO_NAME}]++)*+)")
 _IRI = re.compile(r'<[^\x00-\x20<>"{}|^`]*+>')
-_STRING = re.compile(
+_SPACE = re.compile(r"(?:[ \t\r\n]++|#[^\r\n]*+)*+")
+# These are compiled when first needed, which for a lookup is never.
+_BLANK = rf"_:([^{_NO_NAME}]++(?:\.++[^{_NO_NAME}]++)*+)"
+_STRING = (
     r'''"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\\n\r]++|\\.)*+"'''
     r"""|'''(?:[^'\\]++|\\.|'(?!''))*+'''|'(?:[^'\\\n\r]++|\\.)*+'"""
 )
-_LANGUAGE = re.compile(r"@[A-Za-z]+(?:--?[A-Za-z0-9]+)*")
+_LANGUAGE = r"@[A-Za-z]+(?:--?[A-Za-z0-9]+)*"
 # Oxigraph lets a space follow the sign.
-_NUMBER = re.compile(
-    r"(?:[+-]\s*+)?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)[eE][+-]?[0-9]+|[0-9]*+\.[0-9]+|[0-9]+)"
-)
-_SPACE = re.compile(r"(?:[ \t\r\n]++|#[^\r\n]*+)*+")
+_NUMBER = r"(?:[+-]\s*+)?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]++)[eE][+-]?[0-9]+|[0-9]*+\.[0-9]+|[0-9]+)"
+_NUMBER_STARTS = tuple("+-.0123456789")
 _CAPITALS = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
 
 
@@ -167,17 +167,20 @@ class Scanner:
 
     def literal(self) -> Node | None:
         start, datatype = self.at, []
-        if self.match(_STRING):
+        if self.sees(('"', "'")) and self.match(re.compile(_STRING)):
             if self.take("^^"):
                 datatype = [self.iri() or self.fail("a datatype")]
-            else:
-                self.match(_LANGUAGE)
-        elif not (self.match(_NUMBER) or self.keyword("TRUE", "FALSE")):
+            elif self.sees("@"):
+                self.match(re.compile(_LANGUAGE))
+        elif self.sees(_NUMBER_STARTS):
+            if not self.match(re.compile(_NUMBER)):
+                return None
+        elif not self.keyword("TRUE", "FALSE"):
             return None
         return self.node("literal", start, datatype, self.text[start : self.end])
 
     def blank(self) -> Node | None:
-        found = self.match(_BLANK)
+        found = self.match(re.compile(_BLANK)) if self.sees("_:") else None
         return found and Node("blank", found.start(), self.end, (), found[1])
 
     def predicate(self) -> Node | None:
