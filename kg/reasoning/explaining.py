@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from kg.reasoning.axioms import (
     NOTHING,
@@ -14,7 +15,7 @@ from kg.reasoning.axioms import (
     relation_inclusions,
 )
 
-Test = Callable[[list[Axiom]], bool]
+Premise = TypeVar("Premise")
 
 
 class Relevance:
@@ -67,13 +68,13 @@ def _reached(condition: Expression, reached: set[str]) -> bool:
     return condition[0] != "or" or any(_reached(part, reached) for part in condition[1:])
 
 
-def minimal(axioms: list[Axiom], suffices: Test) -> list[Axiom]:
+def minimal(axioms: list[Premise], suffices: Callable[[list[Premise]], bool]) -> list[Premise]:
     """A subset that suffices, and no longer does without any one axiom. Early axioms are preferred.
 
     This is Junker's QuickXplain (2004), on the shortest start of the list found by doubling.
     """
 
-    def needed(given: list[Axiom], grown: bool, candidates: list[Axiom]) -> list[Axiom]:
+    def needed(given: list[Premise], grown: bool, candidates: list[Premise]) -> list[Premise]:
         if grown and suffices(given):
             return []
         if len(candidates) <= 1:

@@ -22,7 +22,21 @@ _PARTS = (
     *(OWL.inverseOf, OWL.onDatatype, OWL.members, OWL.distinctMembers, OWL.sourceIndividual),
     *(OWL.assertionProperty, OWL.targetIndividual, OWL.targetValue),
 )
+# What axioms are written with, apart from the relations between individuals.
+PREDICATES = tuple(
+    dict.fromkeys((*_PARTS, *BINARY, RDF.type, OWL.disjointUnionOf, OWL.propertyChainAxiom))
+)
+_DENYING_PREDICATES = {
+    *(OWL.disjointWith, OWL.disjointUnionOf, OWL.complementOf),
+    *(OWL.differentFrom, OWL.sourceIndividual),
+}
+_DENYING_VALUES = {NOTHING, OWL.bottomObjectProperty, OWL.AllDisjointClasses, OWL.AllDifferent}
 _BUILT_IN_DATA = (f"<{XSD.base}", f"<{RDF.base}", RDFS.Literal, OWL.real, OWL.rational)
+
+
+def denies(triples: Iterable[Triple]) -> bool:
+    """Whether they rule anything out. If not, no class can be unsatisfiable in EL."""
+    return any(p in _DENYING_PREDICATES or value in _DENYING_VALUES for _, p, value in triples)
 
 
 class AxiomReader:

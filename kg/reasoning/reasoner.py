@@ -33,7 +33,9 @@ class Reasoner:
         self.classes = self._reader.classes
         self.left_out = self._rules.left_out
         self._named = self._rules.named
+        # The contexts that `_suppose_member` has seen, and those that it need not follow again.
         self._settled: set[int] = set()
+        self._plain: set[int] = set()
 
     def expression(self, node: str) -> Expression:
         """The class expression that a node of the triples stands for, be it named or blank."""
@@ -161,16 +163,23 @@ class Reasoner:
         So such a context is worked out apart, and what follows for it alone is kept.
         """
         saturation, individuals = self._saturation, self._rules.individuals
-        if any(
+
+        def unsettled(at: int) -> set[int]:
+            return set(saturation.targets(at)) - self._plain
+
+        reach = reachable([context], unsettled)
+        if not any(
             self._tells_more(saturation.of(reached) - saturation.of(individual))
-            for reached in reachable([context], saturation.targets)
+            for reached in reach
             for individual in individuals.keys() & saturation.of(reached)
         ):
-            supposed = Saturation(self._rules)
-            supposed.inhabit([context, TOP, *individuals])
-            if any(BOTTOM in supposed.of(at) for at in individuals):
-                saturation.add(context, [BOTTOM])
-            saturation.add(context, supposed.of(context))
+            self._plain |= reach
+            return
+        supposed = Saturation(self._rules)
+        supposed.inhabit([context, TOP, *individuals])
+        if any(BOTTOM in supposed.of(at) for at in individuals):
+            saturation.add(context, [BOTTOM])
+        saturation.add(context, supposed.of(context))
 
     def _tells_more(self, concepts: set[int]) -> bool:
         return not all(map(self._rules.is_auxiliary, concepts))

@@ -7,6 +7,7 @@ So a conjunction or an existential that has been derived is never taken apart ag
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from copy import copy
 
 from kg.reachability import along, reachable
 from kg.reasoning.axioms import (
@@ -18,6 +19,7 @@ from kg.reasoning.axioms import (
     inclusions,
     is_readable,
     relation_inclusions,
+    subclass,
 )
 from kg.vocab import OWL
 
@@ -41,6 +43,8 @@ class Rules:
         self.conjunctions: dict[int, dict[int, int]] = defaultdict(dict)
         # A filler, a relation, and the concept that marks `relation some filler`.
         self.existentials: dict[int, dict[Relation, int]] = defaultdict(dict)
+        # The relations in chains, and in existentials that have a filler.
+        self.asked_for: set[Relation] = set()
         self.loops: dict[int, Relation] = {}
         self.disjoint: dict[int, list[set[int]]] = defaultdict(list)
         # The axioms that are used in part or not at all.
@@ -51,7 +55,9 @@ class Rules:
         self._with_range: set[Relation] = set()
         self._all_above: dict[Relation, set[Relation]] = {}
         self._composed: dict[tuple[Relation, Relation], list[Relation]] = {}
-        self._whole = True
+        self._denials: dict[int, Axiom] = {}
+        # The axiom that is being added, and whether all of it can be used.
+        self._axiom, self._whole = subclass(NOTHING, NOTHING), True
         self._context(THING)
         self._context(NOTHING)
         self._add(list(axioms))
@@ -70,6 +76,42 @@ class Rules:
             found = self._composed[first, second] = list(dict.fromkeys(implied))
         return found
 
+    def denial(self, concepts: set[int]) -> Axiom | None:
+        """An axiom by which nothing can belong to all of these concepts."""
+        for concept in sorted(concepts):
+            if concept in self._denials:
+                return self._denials[concept]
+            for group in self.disjoint.get(concept, ()):
+                both = [self.named[at] for at in sorted(group & concepts) if at in self.named][:2]
+                if len(both) == 2:
+                    return Axiom("DisjointClasses", tuple(both))
+        return None
+
+    def with_own_relations(self) -> "Rules":
+        """The same rules, but for the subrelations that are added to either from now on."""
+        other = copy(self)
+        other._above = defaultdict(list, {r: list(above) for r, above in self._above.items()})
+        other._all_above, other._composed = {}, {}
+        return other
+
+    def add_subrelation(self, pair: tuple[Relation, Relation]) -> None:
+        self._above[pair[0]].append(pair[1])
+        self._all_above, self._composed = {}, {}
+
+    def remove_subrelation(self, pair: tuple[Relation, Relation]) -> None:
+        self._above[pair[0]].remove(pair[1])
+        self._all_above, self._composed = {}, {}
+
+    def is_condition(self, concept: int) -> bool:
+        """Whether some rule asks for the concept."""
+        return (
+            concept == BOTTOM
+            or concept in self.conjunctions
+            or concept in self.existentials
+            or concept in self.disjoint
+            or (concept in self.links and bool(self._chains))
+        )
+
     def link(self, relation: Relation, target: int) -> int:
         number = self._context(("link", relation, target))
         self.links[number] = relation, target
@@ -77,6 +119,8 @@ class Rules:
 
     def context(self, expression: Expression) -> int:
         """The concept whose subsumers are those of the expression."""
+        if isinstance(expression, str):
+            return self._context(expression)
         return self._context_of(self._implied(expression))
 
     def is_auxiliary(self, concept: int) -> bool:
@@ -98,14 +142,14 @@ class Rules:
                     self._add_chain(chain, above)
                     about_relations.add(axiom)
         for axiom in axioms:
-            self._whole = True
+            self._axiom, self._whole = axiom, True
             if axiom.kind == "SubClassOf":
                 self._include(*axiom.operands)
             elif axiom not in about_relations:
                 self._add_other(axiom)
             if not self._whole:
                 self.left_out.append(axiom)
-        self._include(("some", OWL.bottomObjectProperty, THING), NOTHING)
+        self.told[self._marker(("some", OWL.bottomObjectProperty, THING))].append(BOTTOM)
         for relation in list(self.loops.values()):
             for one in self.individuals.values():
                 self._include(("and", one, ("some", relation, one)), ("self", relation))
@@ -117,6 +161,7 @@ class Rules:
         for length, step in enumerate(chain[1:], 2):
             whole = above if length == len(chain) else ("chain", start, step)
             self._chains.append((start, step, whole))
+            self.asked_for |= {start, step}
             start = whole
 
     def _add_other(self, axiom: Axiom) -> None:
@@ -126,10 +171,10 @@ class Rules:
         members = set[int]()
         for number in map(self._marker, apart):
             if number in members:
-                self.told[number].append(BOTTOM)
+                self._deny(number)
             members.add(number)
         if len(members) == 2:
-            self.told[self._conjunction(*members)].append(BOTTOM)
+            self._deny(self._conjunction(*members))
         else:
             for number in members:
                 self.disjoint[number].append(members)
@@ -143,6 +188,12 @@ class Rules:
     def _include(self, below: Expression, above: Expression) -> None:
         implied = self._implied(above)
         self.told[self._marker(below)] += implied
+        if BOTTOM in implied:
+            self._denials[self._marker(below)] = self._axiom
+
+    def _deny(self, concept: int) -> None:
+        self.told[concept].append(BOTTOM)
+        self._denials[concept] = self._axiom
 
     def _number(self, key: Hashable) -> int:
         if (number := self.numbers.get(key)) is None:
@@ -181,7 +232,7 @@ class Rules:
                 return [self.link(relation, self._context_of(target))]
             case "not":
                 number = self._number(expression)
-                self.told[self._conjunction(number, self._marker(expression[1]))].append(BOTTOM)
+                self._deny(self._conjunction(number, self._marker(expression[1])))
                 return [number]
             case "or":
                 self._whole = False
@@ -205,7 +256,8 @@ class Rules:
             case "some":
                 _, relation, filler = expression
                 self._check(relation)
-                marked = self._marker(filler)
+                if (marked := self._marker(filler)) != TOP:
+                    self.asked_for.add(relation)
                 number = self.existentials[marked][relation] = self._number(expression)
                 return number
             case "or":
