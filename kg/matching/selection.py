@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from kg.formats.triples import without_collection
 from kg.matching.structural.repair import Incoherence, Merger, Pair
 from kg.matching.terminology import Terminology
 
@@ -25,6 +26,7 @@ def _best_first(scores: Mapping[Pair, float]) -> list[Pair]:
     return sorted(scores, key=lambda pair: (-scores[pair], pair))
 
 
+@without_collection()
 def coherent(
     source: Terminology,
     target: Terminology,
@@ -37,8 +39,9 @@ def coherent(
     """
     order = _best_first(scores)
     doubted: set[Pair] = set()
+    merger = Merger(source, target)
     for _ in range(REVISIONS):
-        merger = Merger(source, target)
+        merger.clear()
         for pair in fixed:
             merger.add(pair, force=True)
         chosen, removed = list(fixed), {}

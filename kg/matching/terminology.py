@@ -23,6 +23,7 @@ from kg.formats.owl.vocabulary import (
 )
 from kg.formats.triples import Triple, value_of
 from kg.reachability import beyond
+from kg.reasoning.reading import PREDICATES
 from kg.vocab import OIO, OWL, RDF, RDFS, SKOS, XSD
 
 CLASS, OBJECT_PROPERTY, DATA_PROPERTY = "class", "object property", "data property"
@@ -50,9 +51,7 @@ _AT_LEAST = (
     OWL.qualifiedCardinality,
 )
 _READ = {
-    *model.CLASS_PROPERTIES, *_SCOPES, *DEFINITIONS, *_XREFS, *_FILLERS, *_AT_LEAST,
-    RDF.type, RDFS.subPropertyOf, RDFS.domain, RDFS.range, OWL.disjointWith, OWL.members,
-    OWL.unionOf, OWL.disjointUnionOf, OWL.complementOf, OWL.inverseOf,
+    *model.CLASS_PROPERTIES, *PREDICATES, *_SCOPES, *DEFINITIONS, *_XREFS, *_FILLERS, *_AT_LEAST,
 }  # fmt: skip
 _OPAQUE = re.compile(r"[A-Za-z]*[_:]?[A-Za-z]?\d{3,}")
 
@@ -82,7 +81,6 @@ class Entity:
     xrefs: list[str] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
-    disjoint: list[int] = field(default_factory=list)
     domain: list[int] = field(default_factory=list)
     range: list[int] = field(default_factory=list)
     inverses: list[int] = field(default_factory=list)
@@ -95,6 +93,8 @@ class Terminology:
 
     entities: list[Entity]
     iri: str = ""
+    # The triples of its logical axioms, for repair.
+    logic: Iterable[Triple] = ()
 
     def __len__(self) -> int:
         return len(self.entities)
@@ -149,12 +149,23 @@ class _Reader:
         for term, above in model.superclasses(self._pairs):
             if term in self.index:
                 self._place_under(self.index[term], above)
-        for group in self._of_type(OWL.AllDisjointClasses):
-            self._separate(self._places(self._members(group, OWL.members)))
         for place, entity in enumerate(self.entities):
             entity.parents = sorted(set(entity.parents) - {place})
             entity.links = sorted(set(entity.links))
-        return Terminology(self.entities, min(self._of_type(OWL.Ontology), default=""))
+        logic = [
+            (subject, key, value)
+            for key in PREDICATES
+            for subject, found in self.values[key].items()
+            for value in found
+            if not (key in (RDFS.subClassOf, RDF.type) and self._is_known(subject, value))
+        ]
+        return Terminology(self.entities, min(self._of_type(OWL.Ontology), default=""), logic)
+
+    def _is_known(self, subject: str, value: str) -> bool:
+        """Whether a type or a parent is of no use to repair, or is among the entities' already."""
+        return value in (OWL.Class, OWL.Restriction) or (
+            subject in self.index and value in self.index
+        )
 
     def _get(self, subject: str, *predicates: str) -> list[str]:
         found: list[str] = []
@@ -215,29 +226,20 @@ class _Reader:
         members = (m for node in nodes for m in [node, *self._members(node, OWL.unionOf)])
         return sorted(set(self._places(members)))
 
-    def _separate(self, places: list[int]) -> None:
-        for place in places:
-            self.entities[place].disjoint += [other for other in places if other != place]
-
     def _place_under(self, place: int, above: str) -> None:
         entity = self.entities[place]
         if above in self.index:
             entity.parents.append(self.index[above])
         elif entity.kind == CLASS:
             entity.links += self._restriction(above)
-            for other in self._places(self._get(above, OWL.complementOf)):
-                self._separate([place, other])
 
     def _class_axioms(self, place: int, entity: Entity) -> None:
-        """Repair must see every clash, so an equal class and a union count as parents too."""
+        """An equal class and a union count as parents too."""
         equals = self._get(entity.iri, OWL.equivalentClass)
         entity.parents += self._places(equals)
         parts = self._places(self._members(entity.iri, OWL.disjointUnionOf))
-        self._separate(parts)
         for member in parts + self._alternatives([entity.iri, *equals]):
             self.entities[member].parents.append(place)
-        for other in self._places(self._get(entity.iri, OWL.disjointWith)):
-            self._separate([place, other])
 
     def _restriction(self, node: str) -> Iterator[Link]:
         for relation in self._places(self._get(node, OWL.onProperty)):

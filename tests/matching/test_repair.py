@@ -7,18 +7,18 @@ from hypothesis import strategies as st
 from kg.matching.selection import coherent, one_to_one
 from kg.matching.structural.repair import Merger
 from kg.matching.terminology import CLASS, Entity, Terminology
+from kg.vocab import OWL
 from tests.matching.sides import places, side
 
 
 def random_source(rng, name, size=7):
     entities = [Entity(f"<{name}{place}>", CLASS) for place in range(size)]
-    source = Terminology(entities)
+    source = Terminology(entities, logic=[])
     for place in range(1, size):
         entities[place].parents = rng.sample(range(place), min(place, rng.choice([0, 1, 1, 2])))
     for one, other in (rng.sample(range(size), 2) for _ in range(3)):
         if not any({one, other} <= {p, *source.ancestors(p)} for p in range(size)):
-            entities[one].disjoint.append(other)
-            entities[other].disjoint.append(one)
+            source.logic.append((entities[one].iri, OWL.disjointWith, entities[other].iri))
     return source
 
 
@@ -36,7 +36,11 @@ def is_coherent(source, target, pairs):
             if middle in above:
                 above |= up[middle]
     cycle = any((s, p) in up[s, parent] for s, p, e in nodes for parent in e.parents)
-    apart = [{(s, p), (s, other)} for s, p, e in nodes for other in e.disjoint]
+    apart = [
+        {(s, each.index[one]), (s, each.index[other])}
+        for s, each in enumerate((source, target))
+        for one, _, other in each.logic
+    ]
     return not cycle and not any(pair <= above for pair in apart for above in up.values())
 
 
@@ -88,4 +92,28 @@ def test_a_required_value_must_fit_the_range():
     classes, properties = places(source, target, "B B", "p p")
     chosen, removed = coherent(source, target, {classes: 0.9, properties: 0.8})
     assert chosen == [classes]
-    assert "the 'p' of 'Owner' unsatisfiable" in removed[properties].reason
+    assert "'Owner' unsatisfiable" in removed[properties].reason
+
+
+def test_definitions_and_chains_take_part():
+    source = side(
+        "a",
+        "Limb\nBody\nBodyPart\nIdea\nHand",
+        ":p a owl:ObjectProperty, owl:TransitiveProperty . :BodyPart owl:disjointWith :Idea . "
+        ":BodyPart owl:equivalentClass [ owl:onProperty :p ; owl:someValuesFrom :Body ] . "
+        ":Limb rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom :Body ] .",
+    )
+    target = side(
+        "b",
+        "Limb\nIdea\nHand < Idea",
+        ":q a owl:ObjectProperty . "
+        ":Hand rdfs:subClassOf [ owl:onProperty :q ; owl:someValuesFrom :Limb ] .",
+    )
+    limbs, ideas, relations = places(source, target, "Limb Limb", "Idea Idea", "p q")
+    merger = Merger(source, target)
+    assert merger.add(limbs) is merger.add(ideas) is None
+    reason = "makes 'Hand' unsatisfiable: 'BodyPart' and 'Idea' are disjoint"
+    assert merger.add(relations) == (reason, sorted([limbs, ideas]))
+    merger.clear()
+    assert merger.add(relations) is merger.add(limbs) is None
+    assert merger.add(ideas).others == sorted([limbs, relations])

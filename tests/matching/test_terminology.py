@@ -30,6 +30,5 @@ def test_class_expressions_give_parents_links_and_disjointness():
     found = by_name(source)
     assert source.ancestors(2) == [0, 3]
     assert [(link.filler, link.required) for link in found["C"].links] == [(1, True)]
-    assert found["A"].disjoint == [1]
     assert found["p"].domain == [0, 1]
     assert found["n"].kind == DATA_PROPERTY

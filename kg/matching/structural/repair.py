@@ -1,15 +1,21 @@
 """Keeping two sources coherent when they are joined by equivalences.
 
-The reasoning is that of is_a, disjointness, domains and ranges. It is sound but not complete.
-Each property stands for two classes, its subjects and its values.
+The EL reasoner judges what a pair would make unsatisfiable. It is given both sources' axioms, and
+what follows within EL from their inverses, cardinalities and unions.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple, cast
 
+from kg.formats.owl.vocabulary import local_name
 from kg.matching.terminology import CLASS, Terminology
 from kg.reachability import predecessors
+from kg.reasoning.axioms import THING, Axiom, conjuncts, is_readable, subclass
+from kg.reasoning.joining import Clash, Joiner
+from kg.reasoning.reading import AxiomReader, denies
+from kg.reasoning.wording import sentence
 
 Pair = tuple[int, int]
 
@@ -22,136 +28,123 @@ class Incoherence(NamedTuple):
 
 
 class Merger:
-    """The two hierarchies as one graph, to which pairs are added while it stays coherent."""
+    """The two sources as one ontology, to which pairs are added while it stays coherent."""
 
     def __init__(self, source: Terminology, target: Terminology) -> None:
-        self._names: list[str] = []
-        self._up: list[list[int]] = []
-        self._disjoint: dict[int, list[int]] = defaultdict(list)
-        self._values: dict[int, int] = {}
-        self._is_a: dict[int, list[int]] = {}
-        self._starts = self._include(source), self._include(target)
-        self._down: list[list[int]] = [[] for _ in self._up]
-        for node, parents in enumerate(self._up):
-            for parent in parents:
-                self._down[parent].append(node)
+        self._entities = [*source.entities, *target.entities]
+        self._labels = {entity.iri: entity.label for entity in self._entities}
+        self._offset = len(source)
+        self._is_a = [entity.parents for entity in source.entities]
+        self._is_a += [[self._offset + p for p in entity.parents] for entity in target.entities]
         self._twins: dict[int, dict[int, Pair]] = defaultdict(dict)
-        # Bit sets of the disjoint classes that a node is below, and of those that it must not be.
-        bits = {node: 1 << place for place, node in enumerate(self._disjoint)}
-        self._within, self._outside = [0] * len(self._up), [0] * len(self._up)
-        for node, others in self._disjoint.items():
-            self._inherit([node], bits[node], sum(bits[other] for other in set(others)))
+        watched = [
+            term
+            for entity in self._entities
+            for term in ([entity.iri] if entity.kind == CLASS else _ends(entity.iri))
+        ]
+        # Where nothing is denied, nothing can clash.
+        sides = (source, target) if denies(source.logic) or denies(target.logic) else ()
+        self._joiner = Joiner[Pair](chain(*map(_axioms, sides)), watched) if sides else None
 
-    def _node(self, name: str, parents: list[int]) -> int:
-        self._names.append(name)
-        self._up.append(parents)
-        return len(self._up) - 1
-
-    def _include(self, source: Terminology) -> int:
-        start = len(self._up)
-        for place, entity in enumerate(source.entities):
-            label = f"'{entity.label or entity.iri}'"
-            required = [link.relation for link in entity.links if link.required]
-            above = entity.parents + required + _common(source, entity.domain)
-            name = label if entity.kind == CLASS else f"the domain of {label}"
-            self._node(name, [start + parent for parent in above])
-            self._is_a[start + place] = [start + parent for parent in entity.parents]
-            if entity.disjoint:
-                self._disjoint[start + place] = [start + other for other in entity.disjoint]
-        properties = {p: e for p, e in enumerate(source.entities) if e.kind != CLASS}
-        for place, entity in properties.items():
-            above = [start + parent for parent in _common(source, entity.range)]
-            self._values[start + place] = self._node(f"the range of '{entity.label}'", above)
-        for place, entity in properties.items():
-            above = [self._values[start + p] for p in entity.parents if p in properties]
-            above += [start + inverse for inverse in entity.inverses]
-            self._up[self._values[start + place]] += above
-            self._up[start + place] += [
-                self._values[start + i] for i in entity.inverses if i in properties
-            ]
-        # A value that must exist is both in its restriction's filler and in the property's range.
-        owners = {link: e.label for e in source.entities for link in e.links if link.required}
-        for (relation, filler, _), owner in owners.items():
-            if filler >= 0 and relation in properties:
-                name = f"the '{properties[relation].label}' of '{owner}'"
-                self._node(name, [start + filler, self._values[start + relation]])
-        return start
-
-    def _inherit(self, nodes: list[int], within: int, outside: int) -> dict[int, tuple[int, int]]:
-        """Pass bits down from the nodes. Returns what each changed node held before."""
-        before = {}
-
-        def pass_on(node: int) -> Iterable[int]:
-            old = self._within[node], self._outside[node]
-            if (old[0] | within, old[1] | outside) == old:
-                return ()
-            before[node] = old
-            self._within[node] |= within
-            self._outside[node] |= outside
-            return *self._down[node], *self._twins.get(node, ())
-
-        predecessors(nodes, pass_on)
-        return before
-
-    def _ascend(self, start: int, up: list[list[int]] | dict[int, list[int]]) -> dict[int, int]:
-        """Every node above `start`, with the node from which it was first reached."""
-        return predecessors([start], lambda node: (*up[node], *self._twins.get(node, ())))
-
-    def _path(self, came_from: dict[int, int], node: int) -> Iterator[Pair | None]:
-        """For each step on the way to `node`, its pair, or None for an is_a step."""
-        while (previous := came_from[node]) != node:
-            yield self._twins.get(previous, {}).get(node)
-            node = previous
-
-    def _cycle(self, one: int, other: int) -> Incoherence | None:
-        for low, high in (one, other), (other, one):
-            came_from = self._ascend(low, self._is_a)
-            if high in came_from and low not in self._ascend(high, self._is_a):
-                steps = [pair for pair in self._path(came_from, high) if pair]
-                reason = f"closes an is_a cycle: {self._names[low]} is below {self._names[high]}"
-                return Incoherence(reason, steps)
-        return None
-
-    def _clash(self, node: int) -> Incoherence:
-        came_from = self._ascend(node, self._up)
-        one, other = next(
-            (one, other)
-            for one in came_from
-            for other in self._disjoint.get(one, ())
-            if other in came_from
-        )
-        steps = [pair for end in (one, other) for pair in self._path(came_from, end) if pair]
-        return Incoherence(
-            f"makes {self._names[node]} unsatisfiable: "
-            f"{self._names[one]} and {self._names[other]} are disjoint",
-            steps,
-        )
+    def clear(self) -> None:
+        """Take back every pair."""
+        self._twins.clear()
+        if self._joiner:
+            self._joiner.clear()
 
     def add(self, pair: Pair, *, force: bool = False) -> Incoherence | None:
         """Join a pair, unless it causes a conflict. A forced pair is joined even then."""
-        one, other = self._starts[0] + pair[0], self._starts[1] + pair[1]
-        joins = [(one, other)]
-        if one in self._values and other in self._values:
-            joins.append((self._values[one], self._values[other]))
-        conflict = self._cycle(one, other)
-        if conflict and not force:
-            return conflict
-        before: dict[int, tuple[int, int]] = {}
-        for one, other in joins:
-            self._twins[one][other] = self._twins[other][one] = pair
-            within = self._within[one] | self._within[other]
-            outside = self._outside[one] | self._outside[other]
-            before = self._inherit([one, other], within, outside) | before
-        for node, (within, outside) in before.items():
-            was_satisfiable = not within & outside
-            if not conflict and was_satisfiable and self._within[node] & self._outside[node]:
-                conflict = self._clash(node)
-        if conflict and not force:
-            for node, old in before.items():
-                self._within[node], self._outside[node] = old
-            for one, other in joins:
-                del self._twins[one][other], self._twins[other][one]
-        return conflict and Incoherence(conflict.reason, sorted(set(conflict.others) - {pair}))
+        one, other = pair[0], self._offset + pair[1]
+        if not force and (cycle := self._cycle(one, other)):
+            return cycle
+        if self._joiner and (
+            clash := self._joiner.join(pair, self._equivalences(one, other), force=force)
+        ):
+            return Incoherence(
+                self._reason(clash), sorted(set(cast(list[Pair], clash.joins)) - {pair})
+            )
+        self._twins[one][other] = self._twins[other][one] = pair
+        return None
+
+    def _equivalences(self, one: int, other: int) -> list[Axiom]:
+        first, second = self._entities[one], self._entities[other]
+        if first.kind != CLASS and second.kind != CLASS:
+            ends = zip(_ends(first.iri), _ends(second.iri), strict=True)
+            same = Axiom("EquivalentObjectProperties", (first.iri, second.iri))
+            return [*(Axiom("EquivalentClasses", pair) for pair in ends), same]
+        # A property that is matched with a class stands for its subjects.
+        terms = (e.iri if e.kind == CLASS else _ends(e.iri)[0] for e in (first, second))
+        return [Axiom("EquivalentClasses", tuple(terms))]
+
+    def _reason(self, clash: Clash) -> str:
+        def denied(axiom: Axiom) -> str:
+            terms = [term for term in axiom.operands if isinstance(term, str)]
+            if axiom.kind == "DisjointClasses" and len(terms) == len(axiom.operands):
+                return " and ".join(map(self._name, terms)) + " are disjoint"
+            return sentence(axiom, lambda term: self._labels.get(term) or local_name(term))
+
+        cause = f": {denied(clash.denial)}" if clash.denial else ""
+        return f"makes {self._name(clash.term)} unsatisfiable{cause}"
+
+    def _name(self, term: str) -> str:
+        term, _, end = term.partition(" ")
+        return f"the {end} of " * bool(end) + f"'{self._labels.get(term) or term}'"
+
+    def _ascend(self, start: int) -> dict[int, int]:
+        """Every node above `start`, with the node from which it was first reached."""
+        return predecessors([start], lambda node: (*self._is_a[node], *self._twins.get(node, ())))
+
+    def _pairs_on_path(self, came_from: dict[int, int], node: int) -> Iterator[Pair]:
+        while (previous := came_from[node]) != node:
+            if pair := self._twins.get(previous, {}).get(node):
+                yield pair
+            node = previous
+
+    def _cycle(self, one: int, other: int) -> Incoherence | None:
+        """A cycle is no contradiction, but it would merge terms that a source keeps apart."""
+        for low, high in (one, other), (other, one):
+            came_from = self._ascend(low)
+            if high in came_from and low not in self._ascend(high):
+                below, above = (self._name(self._entities[node].iri) for node in (low, high))
+                steps = list(self._pairs_on_path(came_from, high))
+                return Incoherence(f"closes an is_a cycle: {below} is below {above}", steps)
+        return None
+
+
+def _ends(relation: str) -> tuple[str, str]:
+    """Names for two classes: the subjects of a property, and its values."""
+    return f"{relation} domain", f"{relation} range"
+
+
+def _axioms(source: Terminology) -> Iterator[Axiom]:
+    iris = [entity.iri for entity in source.entities]
+    for entity in source.entities:
+        term = entity.iri
+        if entity.kind == CLASS:
+            yield from (subclass(term, iris[parent]) for parent in entity.parents)
+            continue
+        subjects, values = _ends(term)
+        yield Axiom("EquivalentClasses", (subjects, ("some", term, THING)))
+        yield Axiom("ObjectPropertyRange", (term, values))
+        yield from (subclass(subjects, iris[above]) for above in _common(source, entity.domain))
+        yield from (subclass(values, iris[above]) for above in _common(source, entity.range))
+        yield from (subclass(values, _ends(iris[parent])[1]) for parent in entity.parents)
+        for inverse in entity.inverses:
+            yield Axiom("EquivalentClasses", (values, _ends(iris[inverse])[0]))
+    for axiom in AxiomReader(source.logic).axioms():
+        if axiom.kind in ("SubClassOf", "EquivalentClasses"):
+            yield from _at_least_one(axiom)
+        if axiom.kind != "ClassAssertion":
+            yield axiom
+
+
+def _at_least_one(axiom: Axiom) -> Iterator[Axiom]:
+    """The parts of a superclass one by one, with `some` for a count that requires a value."""
+    below, above = axiom.operands
+    if isinstance(below, str) and not is_readable(above):
+        for part in conjuncts(above):
+            is_required = part[0] in ("min", "exactly") and part[2] != "0"
+            yield subclass(below, ("some", part[1], part[3]) if is_required else part)
 
 
 def _common(source: Terminology, union: list[int]) -> list[int]:
