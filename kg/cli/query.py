@@ -23,10 +23,18 @@ def command(
         list[str] | None,
         typer.Option("--set", metavar="VAR=VALUE", help="Bind a variable to an id or to text."),
     ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show the plan, and do not run the query.")
+    ] = False,
     output: Output = None,
 ) -> None:
     """Run SPARQL, with the usual prefixes declared. A CONSTRUCT can be written as RDF."""
     view = open_graph(context).view()
+    if explain:
+        if output:
+            raise typer.BadParameter("--explain prints a plan, and writes no file. Leave out -o.")
+        typer.echo(querying.explain(view, query, graphs or (), _values(settings or [])))
+        return
     # Python cannot interrupt Oxigraph. A query writes nothing, so Ctrl-C may end the process.
     handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:

@@ -65,15 +65,26 @@ def prepare(
     return Question(text, *scope)
 
 
+def _question(view: View, query: File, graphs: Sequence[str], values: Values | None) -> Question:
+    text = text_of(query)
+    is_named = query in query_names() and text == query_text(str(query))
+    return prepare(view, text, graphs, values or {}, is_named=is_named)
+
+
+def explain(
+    view: View, query: File, graphs: Sequence[str] = (), values: Values | None = None
+) -> str:
+    question = _question(view, query, graphs, values)
+    return view.plan(*question).explained()
+
+
 def run(
     view: View, query: File, graphs: Sequence[str] = (), values: Values | None = None
 ) -> Result:
     """Ctrl-C stops the work, and a note says why a result is empty."""
-    text = text_of(query)
-    is_named = query in query_names() and text == query_text(str(query))
-    question = prepare(view, text, graphs, values or {}, is_named=is_named)
+    question = _question(view, query, graphs, values)
     try:
-        result = stoppable(view.snapshot).query(*question)
+        result = view.plan(*question).run(stoppable(view.snapshot).query)
     except InputError as error:
         if isinstance(error.__cause__, SyntaxError):
             raise not_sparql(question.text, error.__cause__) from None

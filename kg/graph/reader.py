@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats.identifiers import Prefixes
@@ -17,7 +17,14 @@ from kg.store.sparql.query_files import query_text
 from kg.store.sparql.text import Binding
 from kg.vocab import OBO, XSD
 
+if TYPE_CHECKING:
+    from kg.store.sparql.planning.counts import Counts
+    from kg.store.sparql.planning.planner import Plan
+
 T = TypeVar("T")
+
+# Oxigraph runs the other named queries well as they stand, so that lookups need no planner.
+PLANNED = ("equivalences_below", "gene_names", "genes", "term_genes", "topic_labels")
 
 _NUMBERS = {XSD.integer: int, XSD.decimal: float, XSD.double: float, XSD.float: float}
 
@@ -96,6 +103,40 @@ class DatasetReader:
 
         return sparql_text.completed(text, namespace)
 
+    def counts(self) -> "Counts":
+        """What the planner asks about the datasets as they are now."""
+        from kg.store.sparql.planning.counts import Counts
+
+        owners = {g: d for d in self.datasets.values() for g in (*d.graphs, *d.stand_ins)}
+        known = self.remembered("property counts", dict[object, Mapping[str, Any]])
+
+        def keep(graph: str, name: str, count: Callable[[], Any]) -> Mapping[str, Any]:
+            if (key := ("property counts", owners[graph].key, graph, name)) not in known:
+                known[key] = self.cache.on_disk(key, count)
+            return known[key]
+
+        return Counts(self.snapshot, {graph: d.size for graph, d in owners.items()}, keep)
+
+    def plan(
+        self,
+        text: str,
+        default: Sequence[str],
+        named: Sequence[str],
+        counts: "Counts | None" = None,
+    ) -> "Plan":
+        """How to run a complete query. `counts` may be kept for as long as nothing is written."""
+        from kg.store.sparql.planning.planner import Plan, plan
+
+        if not self.snapshot.is_oxigraph:
+            return Plan(text, default, named, "the server is not Oxigraph, and plans for itself")
+        return plan(text, counts or self.counts(), default, named)
+
+    def ask(
+        self, text: str, default: Sequence[str], named: Sequence[str]
+    ) -> Solutions | list[Triple] | bool:
+        """Plan a complete query, and run it."""
+        return self.plan(text, default, named).run(self.snapshot.query)
+
     def solve(
         self,
         query: str,
@@ -109,9 +150,9 @@ class DatasetReader:
         text = query_text(query)
         text = self.complete(sparql_text.follow(text, relations) if relations else text)
         graphs = list(dict.fromkeys(graph for dataset in datasets for graph in dataset.graphs))
-        parts = []
+        parts, ask = [], self.ask if query in PLANNED else self.snapshot.query
         for batch in sparql_text.batches(bindings, self.snapshot.most_values):
-            solutions = self.snapshot.query(sparql_text.bind(text, batch), graphs, graphs)
+            solutions = ask(sparql_text.bind(text, batch), graphs, graphs)
             assert isinstance(solutions, Solutions)
             parts.append(solutions)
         if len(parts) == 1:

@@ -1,6 +1,6 @@
 """The graph at one moment: its datasets, ontologies and annotations."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +17,6 @@ from kg.vocab import OBO
 if TYPE_CHECKING:
     from kg.graph.annotations.annotation_set import AnnotationSet
     from kg.graph.ontology.ontology import Ontology
-    from kg.store.sparql.planning.counts import Counts
-    from kg.store.sparql.planning.planner import Plan
 
 HITS_OFFERED = 4
 
@@ -36,34 +34,6 @@ class View(DatasetReader):
     @property
     def named_graphs(self) -> list[str]:
         return [CATALOGUE, *(graph for d in self.datasets.values() for graph in d.graphs)]
-
-    def counts(self) -> "Counts":
-        """What the planner asks about the datasets as they are now."""
-        from kg.store.sparql.planning.counts import Counts
-
-        owners = {g: d for d in self.datasets.values() for g in (*d.graphs, *d.stand_ins)}
-        known = self.remembered("property counts", dict[object, Mapping[str, Any]])
-
-        def keep(graph: str, name: str, count: Callable[[], Any]) -> Mapping[str, Any]:
-            if (key := ("property counts", owners[graph].key, graph, name)) not in known:
-                known[key] = self.cache.on_disk(key, count)
-            return known[key]
-
-        return Counts(self.snapshot, {graph: d.size for graph, d in owners.items()}, keep)
-
-    def plan(
-        self,
-        text: str,
-        default: Sequence[str],
-        named: Sequence[str],
-        counts: "Counts | None" = None,
-    ) -> "Plan":
-        """How to run a complete query. `counts` may be kept for as long as nothing is written."""
-        from kg.store.sparql.planning.planner import Plan, plan
-
-        if not self.snapshot.is_oxigraph:
-            return Plan(text, default, named, "the server is not Oxigraph, and plans for itself")
-        return plan(text, counts or self.counts(), default, named)
 
     def check_new_name(self, name: str, *, replace: bool = False) -> None:
         """Refuse, before any work, a name that a result could not be saved under."""

@@ -10,6 +10,7 @@ from kg.store.sparql.planning.counts import Counts
 from kg.store.sparql.planning.groups import Groups
 from kg.store.sparql.planning.links import Links
 from kg.store.sparql.planning.reading import Reader, UnplannableError
+from kg.store.sparql.text import as_written
 
 T = TypeVar("T")
 
@@ -34,11 +35,13 @@ class Plan(NamedTuple):
         return query(self.original, self.default, self.named)
 
     def explained(self) -> str:
-        """The query itself, indented and with its key."""
+        """The query that runs, indented and with its key."""
         if self.as_written:
-            return f"# The query runs as written, because {self.as_written}.\n{self.text}"
+            return (
+                f"# The query runs as written, because {self.as_written}.\n{as_written(self.text)}"
+            )
         lines, depth = [_KEY], 0
-        for line in filter(None, map(str.strip, self.text.splitlines())):
+        for line in filter(None, map(str.strip, as_written(self.text).splitlines())):
             lines.append("  " * (depth - line.startswith("}")) + line)
             depth += line.endswith("{") - line.startswith("}")
         return "\n".join(lines)
