@@ -20,6 +20,7 @@ NAMED = ["BRCA1", "BRCA2", "TP53", "CASP3", "BAX", "BCL2", "RAD51", "DICER1", "A
 WHOLE_BRANCHES = ["GO:0006629", "GO:0008289", "GO:0006767", "GO:0016070"]
 PER_THEME, SCATTERED, MAX_ROWS, MAX_RESIDUES, QUERIES = 60, 140, 80, 900, 5
 CREDIT = "Sample cut from the Gene Ontology Consortium's release, CC BY 4.0; not for analysis."
+NCBI_CREDIT = "Sample cut from NCBI Gene's Homo_sapiens.gene_info, which is in the public domain."
 
 
 def stanzas(path):
@@ -103,7 +104,11 @@ def main():
         for r in records.values()
         if r.split()[0].split("|")[2].replace("_MOUSE", "_HUMAN") in names
     ]
+    symbols = set().union(*(column(gene, 2) for gene in genes))
+    with open_text(data("studies/Homo_sapiens.gene_info.gz")) as stream:
+        info = [line for line in stream if line[0] == "#" or line.split("\t")[2] in symbols]
     files = {
+        "sample-human.gene_info.gz": [info[0], f"#{NCBI_CREDIT}\n", *info[1:]],
         "sample-reference.fasta.gz": [records[gene] for gene in genes if gene in records],
         "sample-queries.fasta": chance.sample([r for r in mouse if "_MOUSE" in r], QUERIES),
         "sample-genes.txt": sorted(f"{min(column(gene, 2))}\n" for gene in themed[0][:30]),

@@ -47,6 +47,7 @@ from .graph.proposal import Provenance as Provenance
 from .graph.shacl.validation import ValidationReport as ValidationReport
 from .graph.store_check import StoreReport as StoreReport
 from .graph.store_check import check_store as check_store
+from .learning.gene_report import resolve_genes as resolve_genes
 from .learning.prediction_output import WritablePredictions as WritablePredictions
 from .learning.prediction_review import PredictionSet as PredictionSet
 from .learning.predictions import Predictions as Predictions

@@ -8,7 +8,7 @@ from kg.cli.output import show
 
 def command(
     context: typer.Context,
-    gene: Annotated[str, typer.Argument(metavar="GENE", help="A CURIE, an accession or a symbol.")],
+    gene: Annotated[str, typer.Argument(metavar="GENE", help="An id, a symbol or a synonym.")],
     evidence: Evidence = None,
     taxon: Taxon = None,
     ontology: OntologyName = None,

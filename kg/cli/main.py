@@ -26,6 +26,7 @@ VERBS = {
     "copy": "Copy datasets to another store, or back them up.",
     "term": "Show a term, its lineage or its genes, or search for one.",
     "gene": "Show a gene's annotations.",
+    "genes": "Show which gene each name of a list stands for.",
     "query": "Run SPARQL.",
     "queries": "List the named queries, or print one.",
     "similarity": "Semantic similarity of terms and genes.",

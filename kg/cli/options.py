@@ -86,7 +86,7 @@ Slim = Annotated[
 ]
 Alpha = Annotated[float, typer.Option("--alpha", help="The significance level.")]
 SkipUnknown = Annotated[
-    bool, typer.Option("--skip-unknown", help="Leave out names that fit no gene, or several.")
+    bool, typer.Option("--skip-unknown", help="Go on even if most names fit no gene.")
 ]
 GeneFile = Annotated[
     Path | None, typer.Option("--genes", metavar="FILE", help="A file with a gene a line.")
@@ -156,11 +156,11 @@ def names_given(names: list[str] | None, file: Path | None, kind: str) -> list[s
     """The genes or terms typed as arguments, or the file that lists them."""
     if names and file:
         raise typer.BadParameter(f"Name {kind}s or give --{kind}s, not both.")
-    if names and len(names) == 1 and (path := Path(names[0])).suffix:
-        from kg.learning.names import LIST_EXTENSIONS
+    if names and len(names) == 1:
+        from kg.learning.names import is_file
 
-        if path.is_file() or path.suffix.lower() in LIST_EXTENSIONS:
-            return path
+        if is_file(names[0]):
+            return Path(names[0])
     return names or file
 
 

@@ -67,6 +67,12 @@ _LINK = r"(?:IPR\d{6}|PF\d{5}|EC:\d|KW-\d{4})\b"
 _SEPARATOR = r'[\t,;|][ "]*+'
 # A row's first cell, up to the second. A key of YAML, which ends in a colon, is no cell.
 _FIRST_CELL = rf'^[ "]*+\w[^\s,;]{{0,200}}?(?<!:)(?:[ "]*+{_SEPARATOR}|"? ++"?)'
+_ID_HEADINGS = (
+    r"(?:gene|transcript|protein).stable.id|ensembl(?:.gene)?(?:.id)?|entrez(?:.?gene)?(?:.?id)?"
+    r"|ncbi.gene.id|uniprot(?:.ids?)?|gene.names|dbxrefs|(?:hgnc|mgi|gene).symbol"
+)
+# A gene's name or id, and neither a term's id nor a measurement.
+_NAME = r'"?(?!\d+[.,]\d)(?:(?:HGNC|MGI|NCBIGene|GeneID|UniProtKB):)?\w[\w./|@-]*+"?'
 
 
 def _heading(names: str) -> str:
@@ -99,7 +105,7 @@ FORMATS = {format.name: format for format in [
            rf"{_START}(?:(?i:@?(?:prefix\s+\S*:|base)\s*<)|{_NODE}\s+(?:a\s|<))", ANY_KIND),
     Format("ntriples", "N-Triples", "ontology", "ontologies", ".nt", rf"{_START}{_NODE}\s*<",
            ANY_KIND),
-    Format("gpi", "a GPI file", "annotations", "annotations.files", ".gpi .gpi2",
+    Format("gpi", "a GPI file", "gene_ids", "annotations.id_tables", ".gpi .gpi2",
            r"^!+\s*gpi-version"),
     Format("gpad", "a GPAD file", "annotations", "annotations.files", ".gpad .gpa",
            rf"^!+\s*gpad?-version|\A(?:!.*+|\n)*+(?:{_CELL}){{3}}GO:\d+\t{_CELL}ECO:"),
@@ -108,6 +114,20 @@ FORMATS = {format.name: format for format in [
            "annotations"),
     Format("gene2go", "a gene2go file", "annotations", "annotations.files", _TABLE,
            rf"^#?(?:Format: )?tax_id\sGeneID\sGO_ID|^\d+\t\d+\tGO:\d+\t(?:{_CELL}){{4}}"),
+    Format("gene_info", "NCBI's gene_info", "gene_ids", "annotations.id_tables",
+           f".gene_info {_TABLE}",
+           rf"^\d+\t\d+\t(?!GO:)(?:{_CELL}){{7}}(?:protein-coding|\w+RNA|pseudo|other|unknown)\t"),
+    Format("idmapping", "UniProt's idmapping", "gene_ids", "annotations.id_tables",
+           f".dat {_TABLE}",
+           r"^[A-Z]\d\w{4,8}\t(?:(?:UniProtKB-ID|Gene_Name|GeneID|Ensembl)\t\S+$|"
+           rf"\w+_\w+\t(?:{_CELL}){{5}}UniRef100_)"),
+    Format("hgnc", "HGNC's table of genes", "gene_ids", "annotations.id_tables", _TABLE,
+           r'(?i:^"?hgnc.id\W+(?:symbol\W+name\W+locus_group|approved.symbol))'),
+    Format("eggnog", "eggNOG-mapper's annotations", "annotations", "annotations.files",
+           f".annotations {_TABLE}", r'(?i:^"?#?query(?:_name)?\W+seed_(?:eggNOG_)?ortholog\W)'),
+    Format("hpo", "HPO's annotations", "annotations", "annotations.files", f".hpoa {_TABLE}",
+           r'(?i:^"?#?(?:database_?id\W+disease_?name\W+qualifier|ncbi_gene_id\W+gene_symbol)'
+           r'\W+hpo_id|^"?hpo_id\W+hpo_name\W+ncbi_gene_id)'),
     Format("external2go", "an external2go mapping", "external2go", "sequences.external2go", ".txt",
            r"^[\w.-]+:.* > GO:.* ; GO:\d+"),
     Format("fasta", "a FASTA file", "sequences", "sequences.files",
@@ -124,13 +144,21 @@ FORMATS = {format.name: format for format in [
            "mappings"),
     Format("interproscan", "InterProScan TSV", "xrefs", "sequences.xrefs", _TABLE,
            r'^[^\t\n]{0,200}?[\t,;]"?[0-9a-fA-F]{32}"?[\t,;]"?\d'),
-    Format("table", "a gene-term table", "annotations", "annotations.files", _TABLE,
+    Format("interproscan-go", "InterProScan's GO terms", "annotations", "annotations.files",
+           "", ""),
+    Format("table", "a gene-term table", "annotations", "annotations.files",
+           f"{_TABLE} .annot .wego",
            rf"(?i:(?:{_SEPARATOR}|{_FIRST_CELL})GO[:_] ?\d{{7}}|\t.{{0,200}}\[GO:\d{{7}}\]|"
            + _heading("term|term.?id|go.?ids?|go.?terms?") + ")",
            "annotations", is_generic=True),
     Format("xrefs", "a cross-reference table", "xrefs", "sequences.xrefs", _TABLE,
            rf"(?i:{_SEPARATOR}(?:\w+:)?{_LINK}|{_FIRST_CELL}(?:(?:\w+:)?{_LINK}|(?:PMID|PubMed):)|"
            + _heading("xrefs?|pmids?|pubmed|pubmed.id") + ")",
+           is_generic=True),
+    Format("ids", "an id table", "gene_ids", "annotations.id_tables", _TABLE,
+           rf"(?i:{_heading(_ID_HEADINGS)})|"
+           rf'\A(?:#.*+\n|\n|[^\t,;\n]*+\n)*+(?:{_NAME}[\t,;] ?(?:{_NAME})?\n++){{2}}|'
+           rf'\A(?:{_NAME}[\t,; ]{_NAME}(?:\n++|\Z))++\Z',
            is_generic=True),
     Format("headers", "a table's headers", "ontology", "tables.schemas", _TABLE, ""),
 ]}  # fmt: skip

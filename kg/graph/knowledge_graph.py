@@ -113,7 +113,7 @@ class KnowledgeGraph:
         """Read files, plain or gzipped, in one write.
 
         Args:
-            *files: Ontologies, annotations, sequences or mappings.
+            *files: Ontologies, annotations, id tables, sequences or mappings.
             name: One dataset for all the files. By default, each is named after its file.
             format: The files' format, where their names do not tell it.
             replace: Whether to overwrite a saved result, or a dataset of another kind. A loaded
@@ -547,7 +547,7 @@ def dataset_or_file(graph: KnowledgeGraph, source: File) -> tuple[View, Dataset]
     from kg.graph.loading import files as loading
     from kg.graph.loading import plan as load_plan
 
-    [planned] = load_plan.plan([source], None, None).items()
+    planned, *_ = load_plan.plan([source], None, None).items()
     with (scratch := KnowledgeGraph()).edit("load") as change:
         dataset = loading.load(change, *planned, load_plan.LoadOptions())
     return scratch.view(), dataset

@@ -89,10 +89,17 @@ class DatasetReader:
     def pick(self, kind: str, name: str | None = None) -> Dataset:
         """The dataset of that name, or without a name the only one of its kind."""
         if name is not None:
-            if (dataset := self.dataset(name)).kind != kind:
+            if (dataset := self.dataset(name)).kind == "xrefs" and kind == "annotations":
+                scanned = (d for d in self.of_kind(kind) if d.checksum == dataset.checksum != "")
+                dataset = next(scanned, dataset)
+            if dataset.kind != kind:
                 raise InputError(f"{name} is a dataset of kind {dataset.kind}, not {kind}.")
             return dataset
-        return only_one(self.of_kind(kind), kind)
+        held = self.of_kind(kind)
+        if kind == "annotations":  # InterProScan's GO terms give way to any other annotations.
+            scans = {dataset.checksum for dataset in self.of_kind("xrefs")} - {""}
+            held = [dataset for dataset in held if dataset.checksum not in scans] or held
+        return only_one(held, kind)
 
     def complete(self, text: str) -> str:
         """A query with the prefixes that it uses declared. An unknown capital one is OBO's."""

@@ -8,6 +8,7 @@ from kg.formats.annotations.gaf import COMPLEX, read_gaf, write_gaf
 from kg.formats.annotations.gene_tables import read_gene2go, read_gene_terms
 from kg.formats.annotations.gpad import read_gpad
 from kg.formats.annotations.record import Annotation
+from kg.formats.annotations.tool_outputs import read_eggnog, read_hpo, read_interproscan
 from kg.formats.annotations.triples import AnnotationEncoder, decode
 from kg.formats.files import File
 from kg.formats.report import Report
@@ -29,7 +30,8 @@ def read_annotations(
             return read_gene2go(path, report)
         case "table":
             return read_gene_terms(path, report)
-    raise InputError(f"{path} is a GPI file, which only describes genes. Load it with its GPAD.")
+    readers = {"eggnog": read_eggnog, "hpo": read_hpo, "interproscan-go": read_interproscan}
+    return readers[format](path, report)
 
 
 def header_triples(subject: str, comments: Sequence[str]) -> list[Triple]:

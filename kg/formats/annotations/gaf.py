@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain
 from operator import attrgetter
 
+from kg.formats.annotations.dates import gaf_dates
 from kg.formats.annotations.gaf_names import ANY_PRODUCT, EXTENSION_RELATIONS, PRODUCT_TYPES
 from kg.formats.annotations.lines import tabbed_lines
 from kg.formats.annotations.record import Annotation, is_negated, iso_date, qualifier_parts
@@ -38,7 +39,10 @@ def read_gaf(path: File, report: Report, comments: list[str] | None = None) -> I
             del cells[COLUMNS:]
         annotation = Annotation._make(cells + blank[len(cells) :])
         if annotation.date and not iso_date(annotation.date):
-            report.warn("kept rows with a broken date", annotation.date, line=number)
+            if day := gaf_dates([annotation.date]).get(annotation.date):
+                annotation = annotation._replace(date=day)
+            else:
+                report.warn("kept rows with a broken date", annotation.date, line=number)
         yield annotation
 
 

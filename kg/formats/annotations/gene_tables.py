@@ -2,15 +2,24 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from kg.errors import InputError
+from kg.formats.annotations.dates import gaf_dates
 from kg.formats.annotations.gaf import COLUMNS, LETTERS
 from kg.formats.annotations.lines import tabbed_lines
-from kg.formats.annotations.record import Annotation, is_negated, iso_date, taxon_number
+from kg.formats.annotations.record import Annotation, is_negated, taxon_number
 from kg.formats.files import File
 from kg.formats.identifiers import UNIPROT_ACCESSION, is_absolute, normalise_term
 from kg.formats.report import Report
-from kg.formats.tables.reader import GENE_COLUMN, TERM_COLUMN, check_mostly_fit, read_table
+from kg.formats.tables.reader import (
+    GENE_COLUMN,
+    TERM_COLUMN,
+    check_mostly_fit,
+    read_cells,
+    read_table,
+)
+from kg.formats.tables.rows import Rows
 from kg.vocab import ASPECTS
 
 _CATEGORIES = {"Process": "P", "Function": "F", "Component": "C"}
@@ -21,8 +30,11 @@ _ASPECT_LETTERS = {
 }
 # The longer headings are those of QuickGO's, BioMart's and UniProt's downloads.
 _COLUMNS: dict[str, tuple[str, ...]] = {
-    "gene": ("gene product id", "gene stable id", *GENE_COLUMN),
-    "term": (*TERM_COLUMN, "go term accession", "gene ontology ids", "gene ontology go"),
+    "gene": ("gene product id", "gene stable id", "seqname", "sequence name", *GENE_COLUMN),
+    "term": (
+        "go ids", *TERM_COLUMN, "go term accession", "gene ontology ids", "gene ontology go",
+        "annotation go id",
+    ),  # OmicsBox's "#GO" is a count.
     "symbol": ("gene symbol", "gene name"),
     "qualifier": ("qualifiers", "relation"),
     "evidence": ("evidence code", "go evidence code", "go term evidence code"),
@@ -37,12 +49,16 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("name", "synonyms", "type", *Annotation._fields[COLUMNS - 1 :]), ()),
     "negated": ("not",),
     "score": (),
-}
+}  # fmt: skip
 _YES = ("true", "yes", "y", "1", "1.0", "x", "not")
 _NO = ("", "-", "false", "no", "n", "0", "0.0")
 # A spreadsheet's 9,606, and the 9606.0 of a column of numbers with gaps.
 _DIGIT_MARKS = re.compile(r"(?<=\d)(?:[\s,.](?=\d{3})|\.0$)")
 _TERM_ID = re.compile(r"[A-Za-z][\w.]*:[\w.-]+|\w+://\S+")
+_GO_ID = re.compile(r"(?:[PFC]:)?GO[:_]\d+", re.IGNORECASE)
+# OmicsBox writes the aspect before each id.
+_ASPECT_MARK = re.compile(r"\b[PFC]:(?=GO:)")
+_ENZYME = re.compile(r"EC:[\d.n-]+", re.IGNORECASE)
 _MISTYPED_ID = re.compile(r"\d{5}")
 
 
@@ -67,9 +83,24 @@ def read_gene2go(path: File, report: Report) -> Iterator[Annotation]:
         )
 
 
+def _term_rows(path: File) -> Rows | None:
+    """WEGO's layout, if the file has it: no header, and a gene's terms in a column each."""
+    rows, is_wide = [], False
+    for line, cells in read_cells(path, spaces=True):
+        gene, *rest = cells if cells[1:] else re.split("[,;]", cells[0])
+        terms = list(takewhile(_GO_ID.fullmatch, filter(None, rest)))
+        if gene.startswith(("#", "!")) or not any(rest):
+            continue
+        if not rows and not terms:
+            return None
+        is_wide |= len(terms) > 1
+        rows.append((gene, " ".join(terms) or rest[0], *[""] * (len(_COLUMNS) - 2), line))
+    return Rows([*_COLUMNS, "line"], rows) if is_wide else None
+
+
 def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
     """A gene and one term or several a row, and any of GAF's other columns by name."""
-    table = read_table(path, _COLUMNS, required=("gene", "term"))
+    table = _term_rows(path) or read_table(path, _COLUMNS, required=("gene", "term"))
     if any(table.column("score")):
         # Our own predictions explain themselves where an annotation has its evidence code.
         if any(" " in cell for cell in table.column("evidence")):
@@ -78,11 +109,16 @@ def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
                 "--save, or load their OWL export. If they are known, delete the score column."
             )
         report.warn("ignored the scores: every row now counts as a known annotation")
-    found, unfit = 0, set[str]()
+    found, unfit, dates = 0, set[str](), gaf_dates(table.column("date"))
     for values in table:
         row = dict(zip(table.columns, values, strict=True))
         gene, line = row.pop("gene"), row.pop("line")
         written = re.sub(r"(?<=:) +", "", row.pop("term"))
+        written, enzymes = _ENZYME.subn("", _ASPECT_MARK.sub("", written))
+        if enzymes:
+            report.warn("skipped EC numbers, which are no terms", gene, line=line)
+            if not written:
+                continue
         words = [normalise_term(word) for word in re.split(r"[\s,;|()\[\]]+", written) if word]
         terms = [word for word in words if _TERM_ID.fullmatch(word)]
         if not gene or gene.endswith(":") or not terms:
@@ -105,10 +141,12 @@ def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
         if not all(number.isascii() and number.isdigit() for number in taxa):
             report.warn("kept taxa that are not NCBI's numbers", row["taxon"], line=line)
         row["taxon"] = "|".join(f"taxon:{number}" for number in taxa)
-        if day := iso_date(row["date"].replace("/", "-")):
-            row["date"] = day.replace("-", "")
+        if day := dates.get(row["date"]):
+            row["date"] = day
         elif row["date"]:
-            report.warn("kept as text dates that are not YYYY-MM-DD", row["date"], line=line)
+            report.warn(
+                "kept as text dates that are unclear; write YYYY-MM-DD", row["date"], line=line
+            )
         found += 1
         yield from (Annotation(database, accession, term=term, **row) for term in terms)
     if not found:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from kg.formats.annotations.dates import gaf_dates
 from kg.formats.annotations.eco_classes import CODE_OF_ECO
 from kg.formats.annotations.evidence import known_code
 from kg.formats.annotations.gaf_names import RELATIONS
@@ -63,7 +64,7 @@ def read_gpad(
         stated = _STATED_CODE.search(properties)
         if not (code := (stated and known_code(stated[1])) or codes.get(eco.upper(), "")):
             report.warn(_NO_CODE, eco, line=number)
-        if not iso_date(date[:10]):
+        if not (day := iso_date(date[:10]).replace("-", "") or gaf_dates([date]).get(date)):
             report.warn("kept rows with a broken date", date, line=number)
         form = database, accession
         database, accession = canonical = _canonical(form, genes)
@@ -84,7 +85,7 @@ def read_gpad(
             eco=eco,
             with_from=with_from,
             aspect=_ASPECTS.get(qualifier.rpartition("|")[2], ""),
-            date=iso_date(date[:10]).replace("-", "") or date,
+            date=day or date,
             assigned_by=assigned_by,
             extensions=extensions,
             isoform=":".join(form) if form != canonical else "",

@@ -9,11 +9,6 @@ from kg.errors import InputError
 from kg.formats.annotations.evidence import Choice, choices, evidence_filter, known_code
 from kg.formats.report import Report
 
-MONTHS = {
-    "jan": 1, "feb": 2, "mar": 3, "apr": 4, "may": 5, "jun": 6,
-    "jul": 7, "aug": 8, "sep": 9, "oct": 10, "nov": 11, "dec": 12,
-}  # fmt: skip
-
 
 class Annotation(NamedTuple):
     """The first seventeen fields are GAF's columns, as GAF writes them."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kg.formats.annotations.record import MONTHS
+from kg.formats.annotations.dates import MONTHS
 from kg.formats.identifiers import UNIPROT_ACCESSION
 
 _FORM = re.compile(r"(?:uniprot(?:kb)?:)?(\w{6,10})(?:-\d+|[-:]PRO_\d+|\.\d+)", re.IGNORECASE)

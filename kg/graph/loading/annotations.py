@@ -22,6 +22,8 @@ from kg.progress import counted, log
 from kg.vocab import OL
 
 SPOOL_AT = 50_000
+# A load readies a genome's names for the first job, but does not hold millions in memory.
+MAX_GENES_PREPARED = 100_000
 
 
 def load_annotations(
@@ -54,6 +56,8 @@ def load_annotations(
     for gene, term in change.select("conflicts", [dataset]):
         report.warn("kept pairs that are both annotated and NOT", f"{gene} {term}")
     change.annotations(name).report_unknown(encoder.terms, report)
+    if len(encoder.genes) <= MAX_GENES_PREPARED:
+        change.annotations(name).gene_names()
 
 
 def _evidence_codes(view: View) -> dict[str, str]:

@@ -4,16 +4,16 @@ import datetime
 import zipfile
 import zlib
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from kg.errors import InputError, NotFoundError, ServiceError
+from kg.errors import InputError, KgError, NotFoundError, ServiceError
 from kg.formats.annotations.evidence import Choice
 from kg.formats.drafts import draft_folder, put_in_place
 from kg.formats.files import cache_folder
 from kg.graph.dataset import Dataset, check_name
 from kg.graph.loading import go_archive
 from kg.graph.loading.downloads import RefusedError, cached_file, download, mirrored, shown
-from kg.graph.loading.official_files import WORDNET, OfficialFile, locate
+from kg.graph.loading.official_files import WORDNET, OfficialFile, locate, locate_id_table
 from kg.progress import log
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ def fetch(
     evidence: Choice = None,
 ) -> Dataset:
     """Download an official file, through a cache, and load it.
+
+    An organism's annotations come with its id table, as a dataset such as `human-genes`.
 
     Args:
         graph: The graph to load it into.
@@ -64,16 +66,25 @@ def fetch(
         file = _obtain_archived(found, found.day, mirror, refresh)
     else:
         file = _obtain(found, mirror, refresh, is_final=bool(release))
+    dataset = _load(graph, file, name=name, format=found.format, replace=replace, evidence=evidence)
+    if (table := locate_id_table(source)) and table.name != name:
+        try:
+            _load(graph, _obtain(table, mirror, refresh, is_final=False), name=table.name)
+        except KgError as error:
+            log.warning(
+                "%s is loaded without an id table for Ensembl and Entrez ids. %s", name, error
+            )
+    return dataset
+
+
+def _load(graph: "KnowledgeGraph", file: Path, **options: Any) -> Dataset:
     try:
-        [dataset] = graph.load(
-            file, name=name, format=found.format, replace=replace, evidence=evidence
-        )
+        return graph.load(file, **options)[0]
     except InputError as error:
         # The next try must not find the faulty file in the cache.
         if str(file) in str(error):
             file.unlink()
         raise
-    return dataset
 
 
 def _obtain(source: OfficialFile, mirror: str | None, refresh: bool, *, is_final: bool) -> Path:

@@ -9,6 +9,7 @@ from kg.errors import ConflictError, InputError
 from kg.formats.mappings import record as mappings
 from kg.formats.owl.imports import Imported, read_apart
 from kg.formats.triples import Triple, apart
+from kg.graph.annotations.id_table import id_table
 from kg.graph.change import Change
 from kg.graph.dataset import Dataset
 from kg.graph.kinds import GUESSES, kind_named
@@ -41,6 +42,8 @@ def load(change: Change, name: str, sources: Sequence[InputFile], options: LoadO
             load_annotations(change, name, sources, options, origin)
         else:
             _load_triples(change, name, sources, options, origin)
+        if kind == "gene_ids":  # The first job then finds it in the cache.
+            id_table(change, change.dataset(name))
     check_replaceable(old, [change.dataset(name).kind], options.replace)
     for source in sources:
         source.report.tell()

@@ -11,6 +11,11 @@ CURRENT = "https://current.geneontology.org"
 ARCHIVE = "https://release.geneontology.org"
 FIRST_RELEASE = datetime.date(2004, 3, 1)
 WORDNET = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"
+GENE_INFO = "https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/{}.gene_info.gz"
+ID_MAPPING = (
+    "https://ftp.uniprot.org/pub/databases/uniprot/current_release/knowledgebase/idmapping/"
+    "by_organism/{}_idmapping.dat.gz"
+)
 
 
 class Organism(NamedTuple):
@@ -37,6 +42,24 @@ ORGANISMS = {
     "cow": Organism("BOVIN", uniprot_file="goa_cow"),
     "dog": Organism("CANLF", uniprot_file="goa_dog"),
     "pig": Organism("PIG", uniprot_file="goa_pig"),
+}
+_ID_TABLES = {
+    "human": GENE_INFO.format("Mammalia/Homo_sapiens"),
+    "mouse": GENE_INFO.format("Mammalia/Mus_musculus"),
+    "rat": GENE_INFO.format("Mammalia/Rattus_norvegicus"),
+    "zebrafish": GENE_INFO.format("Non-mammalian_vertebrates/Danio_rerio"),
+    "fly": GENE_INFO.format("Invertebrates/Drosophila_melanogaster"),
+    "worm": GENE_INFO.format("Invertebrates/Caenorhabditis_elegans"),
+    "yeast": GENE_INFO.format("Fungi/Saccharomyces_cerevisiae"),
+    "arabidopsis": GENE_INFO.format("Plants/Arabidopsis_thaliana"),
+    "ecoli": GENE_INFO.format("Archaea_Bacteria/Escherichia_coli_str._K-12_substr._MG1655"),
+    "chicken": GENE_INFO.format("Non-mammalian_vertebrates/Gallus_gallus"),
+    "cow": GENE_INFO.format("Mammalia/Bos_taurus"),
+    "dog": GENE_INFO.format("Mammalia/Canis_familiaris"),
+    "pig": GENE_INFO.format("Mammalia/Sus_scrofa"),
+    # NCBI has no file for these two alone.
+    "pombe": ID_MAPPING.format("SCHPO_284812"),
+    "dictyostelium": ID_MAPPING.format("DICDI_44689"),
 }
 _GO_EDITIONS = {
     "go": ("go-basic.obo", "gene_ontology.obo"),
@@ -105,6 +128,14 @@ def locate(source: str, release: str | None = None, ids: str = "uniprot") -> Off
     hint = f"Give an OBO Foundry id, one of {organisms}, or a UniProt organism code such as XENTR."
     hint = "Check the id and the date of the release." if day else hint
     return OfficialFile(name, addresses, hint, day=day if is_code else None)
+
+
+def locate_id_table(source: str) -> OfficialFile | None:
+    """The id table of an organism, if the source is one. Only the current one is published."""
+    for name, organism in ORGANISMS.items():
+        if source.strip().lower() in (name, organism.code.lower()):
+            return OfficialFile(f"{name}-genes", [_ID_TABLES[name]], "")
+    return None
 
 
 def _annotations(site: str, organism: Organism, ids: str, archived: bool) -> list[str]:
