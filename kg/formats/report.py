@@ -8,6 +8,19 @@ from kg.progress import log
 EXAMPLES = 3
 
 
+@dataclass(frozen=True)
+class Spelling:
+    """What a file in functional syntax chose and its triples do not show, for writing it again.
+
+    `typed_lines` maps a line to the same with its `^^xsd:string`. `undeclared` has the entities
+    that it uses without declaring them.
+    """
+
+    default_prefix: str = ""
+    typed_lines: dict[str, str] = field(default_factory=dict)
+    undeclared: frozenset[str] = frozenset()
+
+
 @dataclass
 class Report:
     """`prefixes` are those that the file declares or, for a writer, should declare.
@@ -22,6 +35,7 @@ class Report:
     read: Counter[str] = field(default_factory=Counter)
     problems: Counter[str] = field(default_factory=Counter)
     examples: dict[str, list[str]] = field(default_factory=dict)
+    spelling: Spelling = field(default_factory=Spelling, repr=False)
 
     def warn(self, problem: str, example: str = "", *, line: int | None = None) -> None:
         """Count one case of a problem, worded to say what was done: "skipped, no term"."""

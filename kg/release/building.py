@@ -110,7 +110,7 @@ def build_release(
     given = {DCTERMS.title: title, DCTERMS.description: description}
     metadata = {predicate: text(value) for predicate, value in given.items() if value}
     metadata |= {DCTERMS.license: license_iri(license)} if license else {}
-    earlier = None if previous is None else read_ontology(graph, previous, needs_sources=False)
+    earlier = None if previous is None else read_ontology(graph, previous)
     with working(f"Reading {source}"):
         ontology = read_ontology(graph, source)
         triples = list(ontology.triples)

@@ -13,7 +13,8 @@ from kg.vocab import OBO, OIO, OL, OWL, RDF, RDFS, REPLACED_BY
 
 KINDS = (
     *("added", "obsoleted", "merged", "removed", "restored"),
-    *("renamed", "redefined", "moved", "relinked", "annotated"),
+    *("renamed", "redefined", "moved", "relinked"),
+    *("sourced", "general", "other", "annotated"),
 )
 
 _ENTITIES = {*CLASS_TYPES, OWL.ObjectProperty, OWL.DatatypeProperty, OWL.NamedIndividual}
@@ -139,9 +140,18 @@ def share_names(old: Edition, new: Edition, prefixes: Prefixes) -> None:
 
 
 def changes(old: Edition, new: Edition) -> list[Change]:
-    """In the order of `KINDS`, then by term."""
-    found = [*_arrivals(old, new), *_departures(old, new), *_edits(old, new)]
-    return sorted(found, key=lambda change: (KINDS.index(change.change), change.term))
+    return [*_arrivals(old, new), *_departures(old, new), *_edits(old, new)]
+
+
+def in_order(found: Iterable[Change]) -> list[Change]:
+    """In the order of `KINDS`, then by term, with one row for each kind of change to a term."""
+    rows: dict[tuple[int, str], Change] = {}
+    for row in found:
+        if first := rows.get(key := (KINDS.index(row.change), row.term)):
+            old, new = (joined(filter(None, both)) for both in zip(first[3:], row[3:], strict=True))
+            row = row._replace(old=old, new=new)
+        rows[key] = row
+    return [rows[key] for key in sorted(rows)]
 
 
 def _arrivals(old: Edition, new: Edition) -> Iterator[Change]:
@@ -150,7 +160,7 @@ def _arrivals(old: Edition, new: Edition) -> Iterator[Change]:
         if term in old.stubs and not new.label(term):
             continue
         kind = "restored" if term in retired else "added"
-        yield Change(kind, new.curie(term), new.label(term), "", _joined(new.facts(term)["moved"]))
+        yield Change(kind, new.curie(term), new.label(term), "", joined(new.facts(term)["moved"]))
 
 
 def _departures(old: Edition, new: Edition) -> Iterator[Change]:
@@ -164,7 +174,7 @@ def _departures(old: Edition, new: Edition) -> Iterator[Change]:
             kind = "obsoleted" if term in new.obsolete else "removed"
             successors = [new.show(value) for value in new.values(term, REPLACED_BY)]
             successors += [f"consider {new.show(v)}" for v in new.values(term, OIO.consider)]
-        yield Change(kind, old.curie(term), old.label(term), "", _joined(successors))
+        yield Change(kind, old.curie(term), old.label(term), "", joined(successors))
 
 
 def _edits(old: Edition, new: Edition) -> Iterator[Change]:
@@ -176,8 +186,8 @@ def _edits(old: Edition, new: Edition) -> Iterator[Change]:
         for kind in before.keys() | after.keys():
             if before[kind] != after[kind]:
                 lost, gained = before[kind] - after[kind], after[kind] - before[kind]
-                yield Change(kind, new.curie(term), new.label(term), _joined(lost), _joined(gained))
+                yield Change(kind, new.curie(term), new.label(term), joined(lost), joined(gained))
 
 
-def _joined(values: Iterable[str]) -> str:
+def joined(values: Iterable[str]) -> str:
     return " | ".join(sorted(values))

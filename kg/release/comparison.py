@@ -15,7 +15,8 @@ from kg.formats.triples import without_collection
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.proposal import ShownAsRows
 from kg.progress import counted, log, working
-from kg.release.changes import Change, Edition, changes, share_names
+from kg.release.axiom_changes import AxiomDifference
+from kg.release.changes import Change, Edition, changes, in_order, share_names
 from kg.release.inputs import OntologyInput, read_ontology
 
 # Each section's heading, and its names for the columns `old` and `new`.
@@ -29,9 +30,12 @@ _SECTIONS = {
     "redefined": ("Redefined", "Former definition", "Definition"),
     "moved": ("Moved", "Parents lost", "Parents gained"),
     "relinked": ("Other logical changes", "Lost", "Gained"),
+    "sourced": ("Sources of definitions", "Former sources", "Sources"),
+    "general": ("General axioms and imports", "Lost", "Gained"),
+    "other": ("Other axioms", "Lost", "Gained"),
     "annotated": ("Synonyms and other annotations", "Lost", "Gained"),
 }
-_OF_TEXT = "renamed", "redefined", "annotated"
+_OF_TEXT = "renamed", "redefined", "sourced", "other", "annotated"
 _ID = re.compile(r"[^\s():]+:[^\s()]+")
 
 
@@ -47,12 +51,14 @@ class Diff(ShownAsRows):
         old: The earlier release's date, or else its name.
         new: The same for the later one.
         labels: The labels of the terms that the changes point to, by id.
+        unlisted: The number of `annotated` changes that are left out of the table.
     """
 
     old: str
     new: str
     changes: list[Change]
     labels: dict[str, str]
+    unlisted: int = 0
 
     @property
     def rows(self) -> Rows:
@@ -64,7 +70,11 @@ class Diff(ShownAsRows):
 
     @property
     def summary(self) -> str:
-        return ", ".join(f"{n:,} {kind}" for kind, n in self.counts.items()) or "no term changed"
+        if listed := ", ".join(f"{n:,} {kind}" for kind, n in self.counts.items()):
+            return listed
+        if self.unlisted:
+            return f"only annotations changed, on {counted(self.unlisted, 'term')}"
+        return "no term changed"
 
     def markdown(self) -> str:
         """Put the changes as release notes.
@@ -131,6 +141,8 @@ class Diff(ShownAsRows):
 def diff(graph: KnowledgeGraph, old: File, new: File, *, all_changes: bool = False) -> Diff:
     """List the terms that were added, retired, renamed, redefined or moved between two releases.
 
+    Any other difference in their axioms is listed too, so "no term changed" means the same axioms.
+
     Args:
         graph: The graph in which a dataset's name is looked up.
         old: The earlier release: a dataset's name, a file or a release's folder.
@@ -150,7 +162,7 @@ def diff(graph: KnowledgeGraph, old: File, new: File, *, all_changes: bool = Fal
             change        term         old              new
         0  renamed  GO:0008219  cell death  death of a cell
     """
-    found = compare(*(read_ontology(graph, source, needs_sources=False) for source in (old, new)))
+    found = compare(*(read_ontology(graph, source) for source in (old, new)))
     if all_changes:
         return found
     if hidden := found.counts["annotated"]:
@@ -161,9 +173,11 @@ def diff(graph: KnowledgeGraph, old: File, new: File, *, all_changes: bool = Fal
 @without_collection()
 def compare(old: OntologyInput, new: OntologyInput) -> Diff:
     with working("Comparing"):
-        before, after = Edition(old.triples), Edition(new.triples)
+        stated = list(old.triples), list(new.triples)
+        before, after = map(Edition, stated)
         share_names(before, after, Prefixes(old.report.prefixes | new.report.prefixes))
-        found = changes(before, after)
+        worded = changes(before, after)
+        found = in_order([*worded, *AxiomDifference(*stated).changes(before, after, worded)])
     texts = (f"{row.old} {row.new}" for row in found if row.change not in _OF_TEXT)
     terms = {curie: after.prefixes.expand(curie) for curie in set(_ID.findall(" ".join(texts)))}
     labels = {curie: after.label(term) or before.label(term) for curie, term in terms.items()}
@@ -174,7 +188,8 @@ def compare(old: OntologyInput, new: OntologyInput) -> Diff:
 
 
 def without_annotations(found: Diff) -> Diff:
-    return replace(found, changes=[row for row in found.changes if row.change != "annotated"])
+    listed = [row for row in found.changes if row.change != "annotated"]
+    return replace(found, changes=listed, unlisted=len(found.changes) - len(listed))
 
 
 def _name(report: Report) -> str:

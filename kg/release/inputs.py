@@ -30,9 +30,7 @@ def dataset_or_release(graph: KnowledgeGraph, source: File) -> tuple[View, Datas
     return dataset_or_file(graph, released_owl(Path(source)) if is_folder else source)
 
 
-def read_ontology(
-    graph: KnowledgeGraph, source: File, *, needs_sources: bool = True
-) -> OntologyInput:
+def read_ontology(graph: KnowledgeGraph, source: File) -> OntologyInput:
     """For jobs that read every triple once, and so need no store. A file brings its imports."""
     is_dataset = isinstance(source, str) and source in graph.view().datasets
     if is_dataset or not Path(source).exists():
@@ -41,7 +39,7 @@ def read_ontology(
         report = Report(dataset.name, dataset.version, dict(dataset.prefixes))
         return OntologyInput(view.triples(dataset), report)
     file = released_owl(Path(source)) if Path(source).is_dir() else source
-    format, report = detect(file), Report(str(source), needs_sources=needs_sources)
+    format, report = detect(file), Report(str(source))
     if not format.is_owl:
         raise InputError(f"{source} is {format.title}, not an ontology.")
 

@@ -60,7 +60,7 @@ def write(triples: Iterable[Triple], path: File, format: str, report: Report) ->
     header += _owl_axioms(stanzas, report)
     with write_text(path) as out:
         out.writelines(f"{tag}: {value}\n" for tag, value in sorted(set(header), key=_in_header))
-        out.writelines(_render(stanzas))
+        out.writelines(_render(stanzas, dict(header).get("default-namespace", "")))
 
 
 def _in_header(clause: Clause) -> tuple[int, str, str, str]:
@@ -146,7 +146,7 @@ def _owl_axioms(stanzas: Stanzas, report: Report) -> list[Clause]:
     return [Clause("owl-axioms", syntax.write_text(document))] if lines else []
 
 
-def _render(stanzas: Stanzas) -> Iterator[str]:
+def _render(stanzas: Stanzas, default_namespace: str) -> Iterator[str]:
     ids = stanzas.clauses
     sections = ["Term", "Typedef", "Instance"]
     kinds = ids.required | {subject: stanzas.kinds[subject] for subject in stanzas.stanzas}
@@ -161,6 +161,8 @@ def _render(stanzas: Stanzas) -> Iterator[str]:
         ranks = _RANKS if section else _TERM_RANKS
         keyed = []
         for tag, value in stanzas.stanzas[subject]:
+            if tag == "namespace" and value == default_namespace:
+                continue
             # A text sorts before those that it is the start of, as in the OWLAPI's files.
             key = value.lower().replace('"', "\0")
             if tag == "intersection_of" and " " not in re.split(r" [{!]", value)[0]:

@@ -20,6 +20,7 @@ from kg.formats.owl.constructs import (
     QUANTIFIERS,
     SWRL,
 )
+from kg.formats.owl.functional_layout import order
 from kg.formats.owl.model import MAX_DEPTH, Axiom, Note, OwlGraph
 from kg.formats.rdf.blank_nodes import referrers, stable_labels
 from kg.formats.report import Report
@@ -59,21 +60,26 @@ class FunctionalWriter:
         self._labels: dict[str, str] = {}
 
     def lines(self, axioms: Iterable[Axiom]) -> list[str]:
-        """The axioms, sorted, declarations first. Those that OWL 2 lacks are reported."""
-        lines: set[str] = set()
+        """The axioms, sorted, declarations first."""
+        return sorted(self.written(axioms), key=lambda line: (line[:11] != "Declaration", line))
+
+    def written(self, axioms: Iterable[Axiom]) -> dict[str, Axiom]:
+        """Each axiom by its line. Those that OWL 2 lacks are reported."""
+        lines: dict[str, Axiom] = {}
         for axiom in axioms:
             self._parts = 0
             try:
-                lines.update(self._axiom(axiom))
+                lines.update(dict.fromkeys(self._axiom(axiom), axiom))
             except (NotOwlError, KeyError):
                 self.report.warn("left out statements that are no OWL 2 axiom", axiom.sketch())
-        return sorted(lines, key=lambda line: (not line.startswith("Declaration"), line))
+        return lines
 
     def annotations(self, notes: Iterable[Note]) -> list[str]:
-        return sorted(
+        lines = [
             _call("Annotation", *self.annotations(note.notes), note.predicate, self._plain(note[1]))
             for note in notes
-        )
+        ]
+        return sorted(sorted(lines), key=order) if lines[1:] else lines
 
     def _axiom(self, axiom: Axiom) -> Iterator[str]:
         subject, predicate, value, notes = axiom
@@ -215,7 +221,7 @@ class FunctionalWriter:
         kind = "Data" if any(map(self.graph.is_data, members)) else "Object"
         if operator == OWL.oneOf:
             return _call(f"{kind}OneOf", *(self._value(member, kind) for member in members))
-        shown = sorted(self._show(member, _FILLERS[kind], depth) for member in members)
+        shown = sorted((self._show(member, _FILLERS[kind], depth) for member in members), key=order)
         return _call(kind + OPERATORS[operator], *shown) if len(shown) > 1 else shown[0]
 
     def _restriction(self, parts: dict[str, str], depth: int) -> str:

@@ -11,6 +11,7 @@ from kg.errors import InputError
 from kg.formats.files import File, open_text, write_text
 from kg.formats.obo.axioms import Axioms
 from kg.formats.obo.tags import BUILT_IN_ANNOTATIONS, is_reserved
+from kg.formats.owl.functional_layout import Layout, spelling_of
 from kg.formats.owl.functional_writer import FunctionalWriter
 from kg.formats.owl.horned_triples import TripleBuilder
 from kg.formats.owl.masked_iris import masked, unmasked
@@ -26,6 +27,7 @@ from kg.vocab import OWL
 _SYNTAXES = {"functional": "ofn", "manchester": "omn"}
 _NAMES = {"ofn": "OWL functional syntax", "owx": "OWL/XML", "omn": "OWL Manchester syntax"}
 _BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"|<[^<>\s]*+>|#.*|([()])', re.ASCII)
+_XML_PREFIX = {"xml": "http://www.w3.org/XML/1998/namespace"}
 _STEPS = {"(": 1, ")": -1, "": 0}
 
 
@@ -35,7 +37,7 @@ def read(path: File, format: str, report: Report) -> Iterator[Triple]:
             ontology = _open(stream.read().decode(), "owx", str(path))
     else:
         with open_text(path) as text:
-            ontology = _open_text(text.read(), _SYNTAXES[format], str(path))
+            ontology = _open_text(document := text.read(), _SYNTAXES[format], str(path))
     report.prefixes.update(
         own_prefixes((name, unmasked(base)) for name, base in ontology.prefix_mapping)
     )
@@ -43,7 +45,11 @@ def read(path: File, format: str, report: Report) -> Iterator[Triple]:
     builder = TripleBuilder(axioms)
     if components := ontology.get_components():
         builder.add(components, builder.header(ontology))
-    yield from tallied(iter([*axioms.take(), *axioms.declarations(builder.declared)]), path, report)
+    stated = axioms.take()
+    implied = list(axioms.declarations(builder.declared))
+    if format == "functional":
+        report.spelling = spelling_of(document, {s for s, _, _ in implied} - builder.declared)
+    yield from tallied(iter(stated + implied), path, report)
 
 
 def add_axioms(document: str, place: str, axioms: Axioms, ontology: str) -> set[str]:
@@ -101,26 +107,24 @@ def write(triples: Iterable[Triple], path: File, format: str, report: Report) ->
     axioms += [
         a for a in header if is_reserved(a[1]) and a[1] not in structure and a[2] != OWL.Ontology
     ]
-    prefixes = usable_prefixes(report.prefixes.items()) | BUILT_IN_PREFIXES
+    opening = [
+        "Ontology(" + "\n".join(names),
+        *(f"Import({axiom.value})" for axiom in header if axiom.predicate == OWL.imports),
+    ]
+    notes = writer.annotations(
+        Note(*axiom[1:]) for axiom in header if not is_reserved(axiom[1]) and axiom[2][0] != "_"
+    )
     if format == "owlxml":
-        # Given prefixes, Horned-OWL puts prefixed names where OWL/XML wants whole IRIs.
-        prefixes = {}
         for axiom in header:
             if axiom.notes:
                 report.warn("dropped annotations on the ontology's annotations", axiom.sketch())
-    lines = [
-        *(f"Prefix({prefix}:=<{base}>)" for prefix, base in sorted(prefixes.items())),
-        f"Ontology({' '.join(names)}",
-        *(f"Import({axiom.value})" for axiom in header if axiom.predicate == OWL.imports),
-        *writer.annotations(
-            Note(*axiom[1:]) for axiom in header if not is_reserved(axiom[1]) and axiom[2][0] != "_"
-        ),
-        *writer.lines(axioms),
-        ")\n",
-    ]
-    document = "\n".join(lines)
-    if format == "owlxml":
+        # Given prefixes, Horned-OWL puts prefixed names where OWL/XML wants whole IRIs.
+        document = "\n".join([*opening, *notes, *writer.lines(axioms), ")"])
         parsed = _open(legal_in_xml(document, report), "ofn", f"The OWL for {path}")
-        document = unmasked(parsed.save_to_string("owx"), escape).replace("\r", "&#13;") + "\n"
+        document = unmasked(parsed.save_to_string("owx"), escape).replace("\r", "&#13;")
+    else:
+        prefixes = usable_prefixes(report.prefixes.items()) | BUILT_IN_PREFIXES | _XML_PREFIX
+        layout = Layout(graph, prefixes, report.spelling)
+        document = layout.document(opening, notes, writer.written(axioms))
     with write_text(path) as out:
-        out.write(document)
+        out.write(document + "\n")

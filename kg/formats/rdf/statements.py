@@ -15,12 +15,18 @@ def by_subject(triples: Iterable[Triple]) -> Statements:
     statements: Statements = defaultdict(list)
     shared = {}.setdefault  # type: ignore[var-annotated]
     for subject, predicate, value in triples:
-        if value[0] == '"' and (value[-1] != '"' or "\\" in value or "\t" in value):
-            value = _respell(value, predicate)
+        if value[0] == '"':
+            value = respelled(value, predicate)
         statements[subject].append((shared(predicate, predicate), value))
     for subject, pairs in statements.items():
         statements[subject] = sorted(set(pairs))
     return dict(statements)
+
+
+def respelled(term: str, predicate: str) -> str:
+    """Any term, with one spelling for each literal, whichever reader it came from."""
+    is_odd = term[0] == '"' and (term[-1] != '"' or "\\" in term or "\t" in term)
+    return _respell(term, predicate) if is_odd else term
 
 
 def _respell(term: str, predicate: str) -> str:

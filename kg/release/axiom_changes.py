@@ -1,0 +1,235 @@
+"""The axioms that one release has and another lacks, whatever their blank nodes are called.
+
+`changes` words what happened to each term. This is exact, and so finds all that it passes over.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from kg.formats.obo import tags
+from kg.formats.owl import model
+from kg.formats.owl.constructs import BINARY, DECLARATIONS, OPERATORS
+from kg.formats.rdf.statements import respelled
+from kg.formats.triples import AXIOM_PARTS, Triple, text, value_of
+from kg.release.changes import Change, Edition, joined
+from kg.vocab import DEFINITION, OIO, OWL, RDF, RDFS
+
+Pair = tuple[str, str]
+
+_OF_CLASSES = {*BINARY, OWL.hasKey} - {OWL.inverseOf}
+_SYMMETRIC = {
+    *(OWL.equivalentClass, OWL.disjointWith, OWL.equivalentProperty, OWL.propertyDisjointWith),
+    *(OWL.inverseOf, OWL.sameAs, OWL.differentFrom),
+}
+_UNORDERED = {*OPERATORS, OWL.members, OWL.distinctMembers, OWL.disjointUnionOf, OWL.hasKey}
+_MARKERS = {
+    (RDF.type, kind)
+    for kind in (OWL.Axiom, OWL.Annotation, OWL.Class, OWL.Restriction, RDF.List, RDFS.Datatype)
+}
+_TAGS = {*tags.LABELS, *tags.PROPERTIES.values()}
+
+
+class Statement(NamedTuple):
+    """`notes` is the node of its annotations. An axiom that is one node has only a subject."""
+
+    subject: str
+    predicate: str = ""
+    value: str = ""
+    notes: str = ""
+
+
+class Forms:
+    """One name for each blank node of a given build, shared by both releases."""
+
+    def __init__(self) -> None:
+        self._names: dict[frozenset[Pair], str] = {}
+
+    def name(self, pairs: Iterable[Pair]) -> str:
+        build = frozenset(pairs)
+        if build not in self._names:
+            self._names[build] = f"_:f{len(self._names)}"
+        return self._names[build]
+
+    def said(self) -> dict[str, list[Pair]]:
+        return {name: list(build) for build, name in self._names.items()}
+
+
+class _Reading(model.Descriptions):
+    """A release's triples as statements, without its header."""
+
+    def __init__(self, triples: Iterable[Triple], forms: Forms) -> None:
+        self.said = defaultdict(list)
+        self.plain: set[tuple[str, ...]] = set()
+        self._forms, self._names, self._used = forms, dict[str, str](), set[str]()
+        pointing = []
+        for triple in triples:
+            if triple[0][0] == "_":
+                self.said[triple[0]].append(triple[1:])
+            elif triple[2][0] == "_":
+                pointing.append(triple)
+            elif triple[2][0] == '"':
+                self.plain.add((*triple[:2], respelled(triple[2], triple[1])))
+            else:
+                self.plain.add(triple)
+        self.plain.update((s, p, self._name(o, p)) for s, p, o in pointing)
+        self.headers = {t[0] for t in self.plain if t[2] == OWL.Ontology}
+        self._read_blank_subjects()
+
+    def _read_blank_subjects(self) -> None:
+        others, annotations = [], []
+        for node, pairs in self.said.items():
+            parts = dict(pairs)
+            if all(map(parts.__contains__, AXIOM_PARTS)):
+                annotations.append((node, *map(parts.__getitem__, AXIOM_PARTS)))
+            elif (RDF.type, OWL.Ontology) in pairs:
+                self.plain.update(("", p, o) for p, o in pairs if p == OWL.imports)
+            else:
+                others.append(node)
+        self._inner = defaultdict(list)
+        for node, source, predicate, target in annotations:
+            self._inner[source].append((node, predicate, target))
+        nested = {node for node, *_ in annotations}
+        for node, source, predicate, target in annotations:
+            if source not in nested:
+                stated = self._name(source), predicate, self._name(target, predicate)
+                self.plain.add(stated)
+                if notes := self._notes(node, 0):
+                    self.plain.add((*stated, self._forms.name(notes)))
+        for node in others:
+            for predicate, value in self.said[node]:
+                if predicate in _OF_CLASSES:
+                    self.plain.add((self._name(node), predicate, self._name(value, predicate)))
+        inside = {value for node in others for _, value in self.said[node]}
+        # What is still unused after the outermost nodes lies in a cycle, or too deep.
+        for node in sorted(others, key=inside.__contains__):
+            if node not in self._used:
+                self.plain.add((self._name(node),))
+
+    def _notes(self, node: str, depth: int) -> list[Pair]:
+        own = (pair for pair in self.said[node] if pair[0] not in AXIOM_PARTS)
+        notes = [(p, self._name(o, p)) for p, o in own if (p, o) not in _MARKERS]
+        for inner, predicate, target in (
+            self._inner.get(node, ()) if depth < model.MAX_DEPTH else ()
+        ):
+            about = predicate, self._name(target, predicate)
+            notes.append((predicate, self._forms.name([about, *self._notes(inner, depth + 1)])))
+        return notes
+
+    def _name(self, term: str, predicate: str = "", depth: int = 0) -> str:
+        if term[0] != "_":
+            return respelled(term, predicate)
+        if term in self._names or depth > model.MAX_DEPTH:
+            return self._names.get(term, "_:deep")
+        self._names[term] = "_:cycle"
+        self._used.add(term)
+        if members := self.members(term):
+            cell = term
+            while cell != RDF.nil:
+                self._used.add(cell := self.values(cell, RDF.rest)[-1])
+            names = [self._name(member, "", depth + 1) for member in members]
+            name = RDF.nil
+            for member in sorted(set(names)) if predicate in _UNORDERED else reversed(names):
+                name = self._forms.name([(RDF.first, member), (RDF.rest, name)])
+        else:
+            build = (pair for pair in self.said.get(term, ()) if pair not in _MARKERS)
+            name = self._forms.name(
+                [(p, self._name(o, p, depth + 1)) for p, o in build if p not in _OF_CLASSES]
+            )
+        self._names[term] = name
+        return name
+
+    def beyond(self, other: "_Reading") -> set[Statement]:
+        """Its statements that the other does not make."""
+        found = set()
+        for parts in self.plain - other.plain:
+            subject, predicate, value, notes = Statement(*parts)
+            if predicate == OWL.imports:
+                subject = ""
+            elif subject in self.headers or _is_said_by_obo(subject, predicate, value):
+                continue
+            elif predicate in _SYMMETRIC:
+                if (value, predicate, subject, *parts[3:]) in other.plain:
+                    continue
+                subject, value = sorted((subject, value))
+            found.add(Statement(subject, predicate, value, notes))
+        return found
+
+
+def _is_said_by_obo(subject: str, predicate: str, value: str) -> bool:
+    """Whether it is something that reading any OBO file adds: an id, or the label of a tag."""
+    if predicate == OIO.id:
+        return True
+    return predicate == RDFS.label and value == text(tags.LABELS.get(subject, "\0"))
+
+
+class AxiomDifference:
+    def __init__(self, old: list[Triple], new: list[Triple]) -> None:
+        self._forms = Forms()
+        before, after = _Reading(old, self._forms), _Reading(new, self._forms)
+        lost, gained = before.beyond(after), after.beyond(before)
+        self.lost = _without_implied_declarations(lost - gained, gained, new)
+        self.gained = _without_implied_declarations(gained - lost, lost, old)
+
+    def changes(self, old: Edition, new: Edition, worded: list[Change]) -> Iterator[Change]:
+        """What differs and has no row among those already `worded`."""
+        rows = defaultdict(set)
+        for row in worded:
+            rows[row.term].add(row.change)
+        whole = {"added", "obsoleted", "merged", "removed", "restored"}
+        sides: dict[tuple[str, str], list[list[Statement]]] = defaultdict(lambda: [[], []])
+        for side, statements in enumerate((self.lost, self.gained)):
+            restated = {statement[:3] for statement in statements if not statement.notes}
+            for statement in statements:
+                term = statement.subject if statement.subject[:1] == "<" else ""
+                kinds = rows.get(new.curie(term), set()) if term else set()
+                if kinds & whole or (statement.notes and statement[:3] in restated):
+                    continue
+                if not term:
+                    kind = "general"
+                elif statement.notes:
+                    kind = "sourced" if statement.predicate == DEFINITION else "annotated"
+                elif kinds:
+                    continue
+                else:
+                    kind = "other"
+                sides[kind, term][side].append(statement)
+        speaker = Edition([])
+        speaker.said, speaker.curie = self._forms.said(), new.curie
+        for (kind, term), both in sides.items():
+            speaker.relation_ids = new.relation_ids
+            words = [joined(_words(statement, speaker) for statement in side) for side in both]
+            if words[0] == words[1]:
+                speaker.relation_ids = {}
+                words = [joined(_words(s, speaker, exact=True) for s in side) for side in both]
+            label = new.label(term) or old.label(term) if term else ""
+            yield Change(kind, term and new.curie(term), label, *words)
+
+
+def _without_implied_declarations(
+    statements: set[Statement], rivals: set[Statement], other: list[Triple]
+) -> set[Statement]:
+    """Formats differ in whether they declare what they use, so that is no change."""
+    declarations = {s for s in statements if s.predicate == RDF.type and s.value in DECLARATIONS}
+    if not declarations:
+        return statements
+    retyped = {s.subject for s in rivals if s.predicate == RDF.type and s.value in DECLARATIONS}
+    used = {term for triple in other for term in triple[1:]} | _TAGS
+    used |= {subject for subject, predicate, _ in other if predicate != RDF.type}
+    implied = (s for s in declarations if s.subject in used and s.subject not in retyped)
+    return statements.difference(s for s in implied if not s.notes)
+
+
+def _words(statement: Statement, speaker: Edition, *, exact: bool = False) -> str:
+    subject, predicate, value, notes = statement
+
+    def show(term: str) -> str:
+        return term if exact and term[0] == '"' else speaker.show(term)
+
+    said = [subject] * (subject[:1] == "_") + [predicate, value] * bool(predicate)
+    if not notes:
+        return " ".join(map(show, said))
+    pairs = sorted(speaker.said[notes])
+    remarks = (value_of(o) if p == OIO.hasDbXref and o[0] == '"' and not exact
+               else f"{show(p)} {show(o)}" for p, o in pairs)  # fmt: skip
+    return " ".join([*map(show, said * (predicate != DEFINITION)), f"[{', '.join(remarks)}]"])
