@@ -5,7 +5,7 @@ import typer
 
 import kg
 from kg.cli.options import open_graph
-from kg.cli.validate import Ignore, Reason, Shapes
+from kg.cli.validate import Ignore, Level, Reason, Shapes
 
 ReleaseFolder = Annotated[
     Path | None,
@@ -47,9 +47,16 @@ def command(
     shapes: Shapes = None,
     ignore: Ignore = None,
     reason: Reason = False,
+    fail_on: Annotated[
+        Level, typer.Option(case_sensitive=False, help="The mildest level that stops it.")
+    ] = Level.ERROR,
+    formats: Annotated[
+        str | None, typer.Option(metavar="LIST", help="Some of owl,obo,json. By default, all.")
+    ] = None,
+    variants: Annotated[bool, typer.Option(help="Write the -base and -simple files too.")] = True,
     replace: ReplaceRelease = False,
 ) -> None:
-    """Version and validate an ontology, then write OWL, OBO, JSON, a report and checksums."""
+    """Reason over and validate an ontology, then write it as versioned OWL, OBO and JSON."""
     release = kg.build_release(
         open_graph(context),
         source,
@@ -62,6 +69,9 @@ def command(
         license=license,
         previous=previous,
         reason=reason,
+        fail_on=fail_on,
+        formats=formats,
+        variants=variants,
         replace=replace,
         shapes=shapes or (),
         ignore=",".join(ignore or ()),

@@ -5,11 +5,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from kg.formats.obo import tags
 from kg.formats.owl import model
-from kg.formats.owl.constructs import BINARY, DECLARATIONS, OPERATORS
+from kg.formats.owl.constructs import BINARY, DECLARATIONS, OPERATORS, SYMMETRIC
 from kg.formats.rdf.statements import respelled
 from kg.formats.triples import AXIOM_PARTS, Triple, text, value_of
 from kg.release.changes import Change, Edition, joined
@@ -18,10 +19,6 @@ from kg.vocab import DEFINITION, OIO, OWL, RDF, RDFS
 Pair = tuple[str, str]
 
 _OF_CLASSES = {*BINARY, OWL.hasKey} - {OWL.inverseOf}
-_SYMMETRIC = {
-    *(OWL.equivalentClass, OWL.disjointWith, OWL.equivalentProperty, OWL.propertyDisjointWith),
-    *(OWL.inverseOf, OWL.sameAs, OWL.differentFrom),
-}
 _UNORDERED = {*OPERATORS, OWL.members, OWL.distinctMembers, OWL.disjointUnionOf, OWL.hasKey}
 _MARKERS = {
     (RDF.type, kind)
@@ -148,7 +145,7 @@ class _Reading(model.Descriptions):
                 subject = ""
             elif subject in self.headers or _is_said_by_obo(subject, predicate, value):
                 continue
-            elif predicate in _SYMMETRIC:
+            elif predicate in SYMMETRIC:
                 if (value, predicate, subject, *parts[3:]) in other.plain:
                     continue
                 subject, value = sorted((subject, value))
@@ -168,8 +165,8 @@ class AxiomDifference:
         self._forms = Forms()
         before, after = _Reading(old, self._forms), _Reading(new, self._forms)
         lost, gained = before.beyond(after), after.beyond(before)
-        self.lost = _without_implied_declarations(lost - gained, gained, new)
-        self.gained = _without_implied_declarations(gained - lost, lost, old)
+        implied = _implied_declarations(lost - gained, gained - lost, chain(old, new))
+        self.lost, self.gained = lost - gained - implied, gained - lost - implied
 
     def changes(self, old: Edition, new: Edition, worded: list[Change]) -> Iterator[Change]:
         """What differs and has no row among those already `worded`."""
@@ -206,18 +203,19 @@ class AxiomDifference:
             yield Change(kind, term and new.curie(term), label, *words)
 
 
-def _without_implied_declarations(
-    statements: set[Statement], rivals: set[Statement], other: list[Triple]
+def _implied_declarations(
+    lost: set[Statement], gained: set[Statement], triples: Iterable[Triple]
 ) -> set[Statement]:
-    """Formats differ in whether they declare what they use, so that is no change."""
-    declarations = {s for s in statements if s.predicate == RDF.type and s.value in DECLARATIONS}
-    if not declarations:
-        return statements
-    retyped = {s.subject for s in rivals if s.predicate == RDF.type and s.value in DECLARATIONS}
-    used = {term for triple in other for term in triple[1:]} | _TAGS
-    used |= {subject for subject, predicate, _ in other if predicate != RDF.type}
-    implied = (s for s in declarations if s.subject in used and s.subject not in retyped)
-    return statements.difference(s for s in implied if not s.notes)
+    """Formats differ in whether they declare what they use. Another type is a change, though."""
+    before, after = (
+        {s for s in side if s.predicate == RDF.type and s.value in DECLARATIONS and not s.notes}
+        for side in (lost, gained)
+    )
+    if not (before or after):
+        return set()
+    retyped = {s.subject for s in before} & {s.subject for s in after}
+    used = _TAGS.union(chain.from_iterable(t if t[1] != RDF.type else t[2:] for t in triples))
+    return {s for s in before | after if s.subject in used and s.subject not in retyped}
 
 
 def _words(statement: Statement, speaker: Edition, *, exact: bool = False) -> str:

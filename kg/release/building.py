@@ -2,15 +2,17 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from os import PathLike
 from pathlib import Path
 
 from kg.errors import ConflictError, InputError, ShapeError
-from kg.formats.annotations.evidence import Choice
+from kg.formats.annotations.evidence import Choice, choices
 from kg.formats.drafts import clear_dead_drafts, draft_folder, put_in_place
 from kg.formats.files import File
+from kg.formats.owl.imports import Imported, merged
 from kg.formats.registry import writer_for
 from kg.formats.report import Report
 from kg.formats.triples import Triple, text, without_collection
@@ -18,15 +20,17 @@ from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.shacl.validation import ValidationReport
 from kg.progress import log, track, working
 from kg.release.checking import validate
-from kg.release.checksums import SUMS, listed_files, write_checksums
+from kg.release.checksums import FORMATS, SUMS, listed_files, write_checksums
 from kg.release.comparison import compare, without_annotations
 from kg.release.header import Identity, OntologyHeader, license_iri, stamped
-from kg.release.inputs import OntologyInput, read_ontology
+from kg.release.inputs import OntologyInput, read_ontology, read_with_imports_apart
 from kg.release.reading_back import check_texts, read_owl_back
 from kg.release.reasoning import require_java
-from kg.vocab import DCTERMS
+from kg.release.variants import contents_of
+from kg.vocab import DCTERMS, OWL
 
 RULES_SHOWN = 10
+LEVELS = "ERROR", "WARN", "INFO"
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Release:
         id: The ontology's id, after which the files are named.
         version: The date of the release, as YYYY-MM-DD.
         version_iri: The IRI of this version.
-        report: What validation found, which holds no error.
+        report: What validation found, none of which reaches `fail_on`.
     """
 
     folder: Path
@@ -69,12 +73,16 @@ def build_release(
     shapes: File | Iterable[File] = (),
     ignore: Choice = None,
     reason: bool = False,
+    fail_on: str = "ERROR",
+    formats: Choice = None,
+    variants: bool = True,
     replace: bool = False,
     extras: Mapping[str, Callable[[Path], None]] | None = None,
 ) -> Release:
-    """Stamp an ontology with its version, validate it, and write it as OWL, OBO and JSON.
+    """Reason over an ontology, validate it, and write it as OWL, OBO and JSON under a version.
 
-    The files are read back and checked, and the folder appears whole or not at all.
+    Each term gains its inferred parents and the parts of its logical definition, and loses the
+    links that others imply. The folder appears whole or not at all.
 
     Args:
         graph: The graph in which a dataset's name is looked up.
@@ -90,6 +98,9 @@ def build_release(
         shapes: SHACL files of your own to check as well.
         ignore: The names of rules to waive.
         reason: Whether HermiT checks the ontology too, which needs Java.
+        fail_on: The mildest level of finding that stops it: "ERROR", "WARN", "INFO" or "NONE".
+        formats: Which of "owl", "obo" and "json" to write. By default, all.
+        variants: Whether to write the `-base` and `-simple` files too.
         replace: Whether to overwrite a release that is in the folder.
         extras: The names of further files, each with a function that writes it to a given path.
 
@@ -98,58 +109,66 @@ def build_release(
 
     Raises:
         ConflictError: If the folder holds a release already, or other files.
-        ShapeError: If the ontology has errors. Nothing is written then.
+        ShapeError: If validation fails. Nothing is written then.
 
     Examples:
         >>> release = kg.build_release(graph, "microrna.ttl", "release", version="2025-01-31")
-        >>> [file.name for file in release.files]
-        ['SHA256SUMS', 'microrna.json', 'microrna.obo', 'microrna.owl', 'report.tsv']
+        >>> [file.name for file in release.files if file.suffix == ".obo"]
+        ['microrna-base.obo', 'microrna-simple.obo', 'microrna.obo']
     """
     if reason:
         require_java()
+    failing, endings = _failing_levels(fail_on), _endings(formats)
     given = {DCTERMS.title: title, DCTERMS.description: description}
     metadata = {predicate: text(value) for predicate, value in given.items() if value}
     metadata |= {DCTERMS.license: license_iri(license)} if license else {}
     earlier = None if previous is None else read_ontology(graph, previous)
     with working(f"Reading {source}"):
-        ontology = read_ontology(graph, source)
-        triples = list(ontology.triples)
-    header = OntologyHeader(triples)
+        own, imported, read = read_with_imports_apart(graph, source)
+    header = OntologyHeader(merged(own, imported.triples, imported.found))
     identity = Identity.of(header, id, iri, version)
     target = Path("releases", identity.date) if folder is None else Path(folder)
     check_vacant(target, replace)
-    triples = list(dict.fromkeys(stamped(triples, header, identity, metadata)))
+    own = list(stamped(own, header, identity, metadata))
+    imported.triples[:] = [triple for triple in imported.triples if triple[1] != OWL.imports]
 
-    prefixes = ontology.report.prefixes
+    prefixes = read.prefixes
     shapes = [shapes] if isinstance(shapes, str | PathLike) else list(shapes)
 
-    def validated(content: list[Triple]) -> ValidationReport:
+    def validated(content: list[Triple], imported: Imported | None = None) -> ValidationReport:
         scratch = KnowledgeGraph()
         with working("Preparing the checks"), scratch.edit("release") as change:
-            change.write(identity.id, "ontology", content, prefixes=prefixes)
+            change.write(identity.id, "ontology", content, prefixes=prefixes, imported=imported)
         report = validate(scratch, identity.id, shapes=shapes, ignore=ignore, reason=reason)
-        if not report.conforms:
-            raise ShapeError(_refusal(source, report))
+        if any(report.counts[level] for level in failing):
+            raise ShapeError(_refusal(source, report, failing))
         return report
 
-    report = validated(triples)
+    report = validated(own, imported)
+    with working("Reasoning"):
+        contents = contents_of(identity, own, imported.triples, variants=variants)
+    triples = contents[identity.id]
     try:
         home = target.resolve().parent
         home.mkdir(parents=True, exist_ok=True)
         with draft_folder(home) as place:
             (draft := place / "new").mkdir()
-            for suffix in track((".owl", ".obo", ".json"), "Writing the release"):
-                file = draft / (identity.id + suffix)
+            for stem, ending in track(list(product(contents, endings)), "Writing the release"):
+                file = draft / f"{stem}.{ending}"
                 written = Report(file.name, identity.date, dict(prefixes))
-                writer_for(file, "ontology").write(triples, file, written)
-                written.tell()
+                writer_for(file, "ontology").write(contents[stem], file, written)
+                # What a format cannot say of a variant, it cannot say of the whole.
+                if stem == identity.id:
+                    written.tell()
             with working("Reading the release back"):
-                if differing := read_owl_back(draft / f"{identity.id}.owl", triples):
+                files = {ending: draft / f"{identity.id}.{ending}" for ending in endings}
+                if "owl" in files and (differing := read_owl_back(files.pop("owl"), triples)):
                     report = validated(differing)
-                check_texts([draft / f"{identity.id}{end}" for end in (".obo", ".json")], report)
+                check_texts(files.values(), report)
             report.write(draft / "report.tsv")
             if earlier:
-                current = OntologyInput(iter(triples), Report(identity.id, identity.date, prefixes))
+                named = Report(identity.id, identity.date, prefixes)
+                current = OntologyInput(iter(triples), named)
                 without_annotations(compare(earlier, current)).write(draft / "CHANGES.md")
             for name, write in (extras or {}).items():
                 write(draft / name)
@@ -183,13 +202,27 @@ def check_vacant(folder: Path, replace: bool) -> None:
         )
 
 
-def _refusal(source: File, report: ValidationReport) -> str:
+def _failing_levels(fail_on: str) -> Sequence[str]:
+    if (level := str(fail_on).upper()) not in (*LEVELS, "NONE"):
+        raise InputError(f"A release fails on {', '.join(LEVELS)} or NONE, not on {fail_on}.")
+    return LEVELS[: LEVELS.index(level) + 1] if level in LEVELS else ()
+
+
+def _endings(formats: Choice) -> Sequence[str]:
+    endings = list(dict.fromkeys(name.lower().lstrip(".") for name in choices(formats)))
+    if unknown := set(endings).difference(FORMATS):
+        raise InputError(f"A release is written as {', '.join(FORMATS)}, not as {min(unknown)}.")
+    return endings or FORMATS
+
+
+def _refusal(source: File, report: ValidationReport, failing: Sequence[str]) -> str:
     errors = [dict(zip(report.rows.columns, row, strict=True)) for row in report.rows]
-    errors = [error for error in errors if error["level"] == "ERROR"]
+    errors = [error for error in errors if error["level"] in failing]
     first = {error["rule"]: error for error in reversed(errors)}
     lines = [
         "  {rule} ({count:,}, as at {term}): {problem} {remedy}".format(count=count, **first[rule])
         for rule, count in Counter(error["rule"] for error in errors).most_common(RULES_SHOWN)
     ]
     advice = "`kg validate` lists them all, and --ignore RULE waives a rule."
-    return "\n".join([f"{source} was not released, because it has errors:", *lines, advice])
+    cause = "errors" if len(failing) == 1 else report.summary
+    return "\n".join([f"{source} was not released, because it has {cause}:", *lines, advice])

@@ -7,6 +7,8 @@ from kg.errors import InputError
 from kg.formats.files import open_text
 
 SUMS = "SHA256SUMS"
+FORMATS = "owl", "obo", "json"
+VARIANTS = "base", "simple"
 
 
 def sha256(file: Path) -> str:
@@ -28,9 +30,11 @@ def listed_files(folder: Path) -> dict[str, str]:
 
 
 def released_owl(folder: Path) -> Path:
-    """The OWL file of a release, unchanged since it was built."""
+    """The whole ontology of a release, in OWL if it has that, unchanged since it was built."""
     listed = listed_files(folder)
-    if not (name := next((name for name in listed if name.endswith(".owl")), "")):
+    files = [Path(name) for ending in FORMATS for name in listed if name.endswith(f".{ending}")]
+    variants = {f"{file.stem}-{variant}" for file in files for variant in VARIANTS}
+    if not (name := next((file.name for file in files if file.stem not in variants), "")):
         raise InputError(f"{folder} is not a folder that `kg release` made. Name a file instead.")
     if not (folder / name).is_file() or sha256(folder / name) != listed[name]:
         raise InputError(f"{folder / name} is not as it was released. Build the release again.")

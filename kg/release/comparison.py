@@ -162,7 +162,8 @@ def diff(graph: KnowledgeGraph, old: File, new: File, *, all_changes: bool = Fal
             change        term         old              new
         0  renamed  GO:0008219  cell death  death of a cell
     """
-    found = compare(*(read_ontology(graph, source) for source in (old, new)))
+    with working("Comparing"), without_collection():
+        found = compare(*(read_ontology(graph, source) for source in (old, new)))
     if all_changes:
         return found
     if hidden := found.counts["annotated"]:
@@ -170,14 +171,12 @@ def diff(graph: KnowledgeGraph, old: File, new: File, *, all_changes: bool = Fal
     return without_annotations(found)
 
 
-@without_collection()
 def compare(old: OntologyInput, new: OntologyInput) -> Diff:
-    with working("Comparing"):
-        stated = list(old.triples), list(new.triples)
-        before, after = map(Edition, stated)
-        share_names(before, after, Prefixes(old.report.prefixes | new.report.prefixes))
-        worded = changes(before, after)
-        found = in_order([*worded, *AxiomDifference(*stated).changes(before, after, worded)])
+    stated = list(old.triples), list(new.triples)
+    before, after = map(Edition, stated)
+    share_names(before, after, Prefixes(old.report.prefixes | new.report.prefixes))
+    worded = changes(before, after)
+    found = in_order([*worded, *AxiomDifference(*stated).changes(before, after, worded)])
     texts = (f"{row.old} {row.new}" for row in found if row.change not in _OF_TEXT)
     terms = {curie: after.prefixes.expand(curie) for curie in set(_ID.findall(" ".join(texts)))}
     labels = {curie: after.label(term) or before.label(term) for curie, term in terms.items()}

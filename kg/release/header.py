@@ -93,6 +93,19 @@ class Identity(NamedTuple):
         home = self.address.rstrip("/#").removesuffix(".owl")
         return f"{home}/releases/{self.date}/{self.id}.owl"
 
+    def variant(self, name: str, triples: Iterable[Triple]) -> list[Triple]:
+        """The triples under a variant's IRIs: `obo:x/x-base.owl`, and its version's beside x's."""
+        file, whole = f"{self.id}-{name}.owl", iri(self.address)
+        node = iri(f"{self.address.rstrip('/#').removesuffix('.owl')}/{file}")
+        version = iri(f"{self.version_iri.rpartition('/')[0]}/{file}")
+
+        def renamed(s: str, p: str, o: str) -> Triple:
+            if s == whole:
+                return node, p, version if p == OWL.versionIRI else o
+            return s, p, node if p == OWL.annotatedSource else o
+
+        return [renamed(*triple) if whole in triple else triple for triple in triples]
+
 
 def license_iri(name: str) -> str:
     key = re.sub(r"[\s_]+", "-", name.strip().lower())

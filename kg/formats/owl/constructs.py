@@ -29,6 +29,10 @@ BINARY = {
     OWL.sameAs: "SameIndividual",
     OWL.differentFrom: "DifferentIndividuals",
 }
+SYMMETRIC = {
+    *(OWL.equivalentClass, OWL.disjointWith, OWL.equivalentProperty, OWL.propertyDisjointWith),
+    *(OWL.inverseOf, OWL.sameAs, OWL.differentFrom),
+}
 OPERATORS = {OWL.intersectionOf: "IntersectionOf", OWL.unionOf: "UnionOf", OWL.oneOf: "OneOf"}
 QUANTIFIERS = {
     OWL.someValuesFrom: "SomeValuesFrom",
