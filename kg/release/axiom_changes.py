@@ -193,12 +193,18 @@ class AxiomDifference:
                 sides[kind, term][side].append(statement)
         speaker = Edition([])
         speaker.said, speaker.curie = self._forms.said(), new.curie
+
+        def worded_as(both: list[list[Statement]], *, exact: bool, ids: bool) -> list[str]:
+            speaker.relation_ids = new.relation_ids if ids else {}
+            return [joined(_words(s, speaker, exact=exact) for s in side) for side in both]
+
         for (kind, term), both in sides.items():
-            speaker.relation_ids = new.relation_ids
-            words = [joined(_words(statement, speaker) for statement in side) for side in both]
-            if words[0] == words[1]:
-                speaker.relation_ids = {}
-                words = [joined(_words(s, speaker, exact=True) for s in side) for side in both]
+            for exact, ids in (False, True), (True, True), (True, False):
+                if len(set(words := worded_as(both, exact=exact, ids=ids))) > 1:
+                    break
+            # A relation that got another IRI has its own rows, and changes none of its users.
+            if not ids and words[0] != words[1] and worded:
+                continue
             label = new.label(term) or old.label(term) if term else ""
             yield Change(kind, term and new.curie(term), label, *words)
 

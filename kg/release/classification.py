@@ -56,11 +56,13 @@ class Classification:
         def operands(node: str) -> list[str]:
             return graph.operands(node, OWL.intersectionOf)
 
-        for subject, predicate, value in self.others:
-            if predicate == OWL.equivalentClass and subject[0] != value[0]:
+        for subject, predicate, value in self.asserted:
+            if predicate == RDFS.subClassOf and subject[0] == "<" and operands(value):
+                term, starts = subject, [value]
+            elif predicate == OWL.equivalentClass and subject[0] != value[0]:
                 term, definition = sorted((subject, value))
                 starts = [] if graph.is_data(term) else [definition]
-            elif predicate == OWL.intersectionOf:
+            elif predicate == OWL.intersectionOf and subject[0] == "<":
                 term, starts = subject, graph.members(value)
             else:
                 continue
@@ -89,18 +91,17 @@ class Classification:
         Only the links and the traits of relations count here. So a reader with no reasoner, who
         follows is_a and transitive relations, still finds all that was left out.
         """
-        links = list(links)
+        plain = {link: (_as_classes(link[0]), _as_classes(link[1])) for link in links}
         traits = [axiom for axiom in self._reasoner.axioms if axiom.kind in _TRAITS]
         above = defaultdict(list)
-        for below, superclass in links:
+        for below, superclass in plain.values():
             above[below].append(superclass)
-        implied = set(_implied(above, _reasoner_for(links, traits)))
-        kept = [link for link in links if link not in implied]
-        if not implied:
-            return kept
-        # In a cycle, a link may seem implied only thanks to itself.
-        rest = _reasoner_for(kept, traits)
-        return kept + [link for link in implied if not rest.is_subclass(*link)]
+        implied = set(_implied(above, _reasoner_for(plain.values(), traits)))
+        if implied:
+            # In a cycle, a link may seem implied only thanks to itself.
+            rest = _reasoner_for((link for link in plain.values() if link not in implied), traits)
+            implied = {link for link in implied if rest.is_subclass(*link)}
+        return [link for link in plain if plain[link] not in implied]
 
     def triples(self, statements: Iterable[Triple], links: Sequence[Link]) -> list[Triple]:
         """The whole axioms of some of the source's statements, and of some links."""
@@ -109,6 +110,15 @@ class Classification:
             triple for link in links if link not in self._stated for triple in self._added[link]
         )
         return [*self.graph.whole(self.graph.distinct([*statements, *stated])), *added]
+
+
+def _as_classes(expression: Expression) -> Expression:
+    """With each individual read as a class, which is sound and spares the reasoner much work."""
+    if isinstance(expression, str):
+        return expression
+    if expression[0] == "one":
+        return f"<individual:{expression[1]}>"
+    return tuple(map(_as_classes, expression))
 
 
 def _reasoner_for(links: Iterable[Link], traits: list[Axiom]) -> Reasoner:
@@ -126,6 +136,7 @@ def _implied(above: Mapping[Expression, list[Expression]], reasoner: Reasoner) -
                 if any(
                     is_subclass(rival, superclass) and not is_subclass(superclass, rival)
                     for rival in rivals
-                    if rival != superclass
+                    # OBO has no clause for a conjunction, so its parts must stay.
+                    if rival != superclass and rival[0] != "and"
                 ):
                     yield below, superclass

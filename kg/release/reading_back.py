@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from kg.errors import KgError
+from kg.formats.obo import tags
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.triples import Triple
@@ -25,7 +26,8 @@ def check_texts(files: Iterable[Path], report: ValidationReport) -> None:
     """OBO and JSON say less than OWL, but must give no term a name or definition more."""
     for file in files:
         triples = _read(file, needs_sources=False)
-        counts = _count_texts({triple for triple in triples if triple[1] in _TEXTS})
+        # Reading OBO names the properties behind its tags, whatever else they are called.
+        counts = _count_texts({t for t in triples if t[1] in _TEXTS and t[0] not in tags.LABELS})
         several = {text: count for text, count in counts.items() if count > 1}
         validated = _validated_texts(report) if several else Counter()
         for (term, predicate), count in several.items():

@@ -35,7 +35,8 @@ def test_a_release_is_versioned_checked_and_summed(graph, tools, tmp_path):
     files = contents(folder)
     sums = dict(line.split()[::-1] for line in files.pop("SHA256SUMS").decode().splitlines())
     assert sums == {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    assert set(files) == {"tool.owl", "tool.obo", "tool.json", "report.tsv", "CHANGES.md"}
+    stems, endings = ("tool", "tool-base", "tool-simple"), ("owl", "obo", "json")
+    assert set(files) == {f"{s}.{e}" for s in stems for e in endings} | {"report.tsv", "CHANGES.md"}
 
     address = f"{OBO.base}tool/releases/2025-03-04/tool.owl"
     owl, node = rdflib.Graph().parse(folder / "tool.owl"), rdflib.URIRef(f"{OBO.base}tool.owl")
