@@ -25,13 +25,13 @@ name: head
 [Term]
 id: TST:3
 name: brain
-relationship: part_of TST:2
+relationship: BFO:0000050 TST:2
 
 [Term]
 id: TST:4
 name: head cell
 intersection_of: TST:1
-intersection_of: part_of TST:2
+intersection_of: BFO:0000050 TST:2
 
 [Term]
 id: TST:5
@@ -39,8 +39,8 @@ name: brain cell
 def: "A cell of the brain." [PMID:1]
 is_a: UP:1 {source="PMID:2"}
 intersection_of: TST:1
-intersection_of: part_of TST:3
-relationship: part_of TST:2
+intersection_of: BFO:0000050 TST:3
+relationship: BFO:0000050 TST:2
 
 [Term]
 id: TST:6
