@@ -51,7 +51,7 @@ def quick_queries(graph):
     for number in range(600):
         for way, handler in enumerate(times):
             signal.signal(signal.SIGINT, handler)
-            text = f"SELECT ?label {{ {APOPTOSIS} rdfs:label ?label }} # {number} {way}"
+            text = f"SELECT ?label {{ {APOPTOSIS} ol:is_a/rdfs:label ?label }} # {number} {way}"
             times[handler].append(seconds_each(graph.query, [text], time.perf_counter))
     forked, direct = times.values()
     return forked[0], median(forked), median(direct)
@@ -88,19 +88,19 @@ def figures(scratch):
     )
     graph = kg.KnowledgeGraph(store)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    graph.query("ASK {}")
+    graph.query(f"ASK {{ {APOPTOSIS} ol:is_a/rdfs:label ?label }}")
     first, forked, direct = quick_queries(graph)
     yield Figure(
         "A quick query that Ctrl-C can stop",
         f"{forked / direct:.2f} times the time ({forked * 1000:.2f} ms)",
         "1",
-        "Median of 600 label lookups by `graph.query`, against the same with no fork",
+        "Median of 600 lookups of parents' labels by `graph.query`, against the same with no fork",
     )
     yield Figure(
         "The first such query after a commit",
         f"{first / direct:.0f} times the time ({first * 1000:.0f} ms)",
         "",
-        "It forks, and the fork opens the store",
+        "It forks, and the fork opens the store. A lookup of one pattern does not",
     )
     yield Figure(
         "CPU time in the second after Ctrl-C",

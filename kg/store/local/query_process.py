@@ -24,6 +24,7 @@ from kg.store.backend import Queryable
 from kg.store.local.generation import Generation
 from kg.store.local.memory import Reader
 from kg.store.local.oxigraph import Answer, Database
+from kg.store.sparql.parser import parse
 
 # A fork holds on to the memory that its parent had, so one that is not used leaves.
 IDLE_SECONDS = 300
@@ -40,12 +41,27 @@ def stoppable(snapshot: Queryable) -> Queryable:
     return snapshot
 
 
+def _is_lookup(text: str) -> bool:
+    """A few patterns about given subjects, or one about a given object, are not worth a fork."""
+    root = parse(text).root
+    patterns = list(root.patterns())
+    if any(root.walk("values", "service", "describe", "collection")) or len(patterns) > 3:
+        return False
+    return all(
+        verb.kind in ("iri", "variable")
+        and (subject.kind == "iri" or (len(patterns) == 1 and value.kind in ("iri", "literal")))
+        for subject, verb, value in patterns
+    )
+
+
 class _Stoppable(Database):
     def __init__(self, snapshot: Generation | Reader) -> None:
         super().__init__(snapshot.oxigraph)
         self._snapshot = snapshot
 
     def answer(self, text: str, default: Sequence[str], named: Sequence[str]) -> Answer:
+        if self._snapshot not in _processes and _is_lookup(text):
+            return self._snapshot.answer(text, default, named)
         # Out of the table while it works, so that an interrupted one is never asked again.
         process = _processes.pop(self._snapshot, None)
         if process is None or time.monotonic() - process.last_used > IDLE_SECONDS - 5:
