@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import count
 
 from kg.formats.owl.constructs import CHARACTERISTICS
@@ -126,7 +127,7 @@ def _reasoner_for(links: Iterable[Link], traits: list[Axiom]) -> Reasoner:
 
 
 def _implied(above: Mapping[Expression, list[Expression]], reasoner: Reasoner) -> Iterator[Link]:
-    is_subclass = reasoner.is_subclass
+    is_subclass = cache(reasoner.is_subclass)
     for below, superclasses in above.items():
         rivals = (
             superclasses if isinstance(below, str) else [*superclasses, *reasoner.parents(below)]
