@@ -1,5 +1,6 @@
 """`KnowledgeGraph`: CURIEs go in, and tables come out."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     import rdflib
 
     from kg.graph.change import Change
+    from kg.graph.editing.terms import Synonyms, Texts
     from kg.graph.ontology.term_card import TermCard
     from kg.graph.proposal import Proposal
     from kg.graph.querying import Value
@@ -171,20 +173,29 @@ class KnowledgeGraph:
         log.info("Loaded %s: %s.", dataset.release, dataset.summary)
         return dataset
 
-    def save(self, proposal: "Proposal", name: str, *, replace: bool = False) -> Dataset:
-        """Keep a job's results as OWL axioms.
+    def save(
+        self,
+        proposal: "Proposal | rdflib.Graph | owlready2.World | owlready2.Ontology",
+        name: str | None = None,
+        *,
+        replace: bool = False,
+        merge: bool = False,
+    ) -> Dataset:
+        """Keep a job's results as OWL axioms, or what was edited in rdflib or owlready2.
 
         Args:
-            proposal: What a job such as `kg.predict` returned.
-            name: The new dataset's name.
-            replace: Whether to overwrite a dataset of that name.
+            proposal: What a job such as `kg.predict` returned, or the edited graph or world.
+            name: The dataset's name. A copy of one dataset goes back to it by default.
+            replace: Whether to overwrite a dataset of that name, other than with an up-to-date copy
+                of itself. In a merge, whether to overwrite labels and definitions.
+            merge: Whether to add the statements to the ontology of that name.
 
         Returns:
-            The new dataset.
+            The dataset as it now is.
 
         Raises:
             ShapeError: The results violate a shape, and nothing was written.
-            ConflictError: The name is taken.
+            ConflictError: The name is taken, or the dataset has changed since it was copied.
 
         Examples:
             >>> mine = kg.KnowledgeGraph()
@@ -193,10 +204,181 @@ class KnowledgeGraph:
             >>> mine.save(kg.predict(mine, method="itss"), "calls").kind
             'predictions'
         """
-        with self.edit(f"save {name}") as change:
-            dataset = change.save(proposal, name, replace=replace)
-        log.info("Saved %s%s.", name, f": {dataset.summary}" if dataset.summary else "")
+        from kg.graph.editing import saving
+
+        dataset = saving.save(self, proposal, name, replace=replace, merge=merge)
+        log.info("Saved %s%s.", dataset.name, f": {dataset.summary}" if dataset.summary else "")
         return dataset
+
+    def update(self, update: File) -> None:
+        """Run a SPARQL Update as one checked write. The usual prefixes need no declaration.
+
+        Args:
+            update: The update's text or file. `GRAPH graph:NAME` names a dataset.
+
+        Raises:
+            ShapeError: The result violates a shape, and nothing was written.
+
+        Examples:
+            >>> mine = kg.KnowledgeGraph()
+            >>> mine.update('INSERT DATA { GRAPH graph:notes { GO:0006915 rdfs:comment "Seen." } }')
+            >>> mine.datasets().name.tolist()
+            ['notes']
+        """
+        from kg.graph.querying import text_of
+        from kg.graph.updates import updating
+
+        is_text = isinstance(update, str) and re.match(
+            r"(?i)\s*(clear|drop|copy|move|add)\s", update
+        )
+        updating.update(self, str(update) if is_text else text_of(update))
+
+    def add_term(
+        self,
+        label: str,
+        *,
+        id: str | None = None,
+        parents: "Texts" = (),
+        equivalent_to: str | None = None,
+        definition: str | None = None,
+        sources: "Texts | None" = None,
+        comment: str | None = None,
+        synonyms: "Synonyms" = (),
+        xrefs: "Texts" = (),
+        ontology: str | None = None,
+    ) -> "TermCard":
+        """Add a class to an ontology, in one checked write.
+
+        Args:
+            label: Its name.
+            id: Its id. By default, the number after the ontology's highest.
+            parents: Ids, labels, or class expressions such as `part_of some nucleus`.
+            equivalent_to: Its logical definition, as a class expression in Manchester syntax.
+            definition: Its definition in words.
+            sources: The definition's references, such as `PMID:1`.
+            comment: A comment.
+            synonyms: Exact synonyms, or a mapping from each to exact, broad, narrow or related.
+            xrefs: Its cross-references.
+            ontology: The ontology's dataset, if the store has several.
+
+        Returns:
+            The new term's card.
+
+        Raises:
+            ConflictError: The id or the label is taken.
+            ShapeError: The term would not pass the gate.
+
+        Examples:
+            >>> mine = kg.KnowledgeGraph()
+            >>> _ = mine.load("sample-go.obo.gz", name="go")
+            >>> mine.add_term("slow cell death", id="GO:9000001", parents="cell death").aspect
+            'BP'
+        """
+        from kg.graph.editing.terms import editing_term
+
+        with editing_term(self, f"add {label}", ontology) as editor:
+            editor.create(id, label, parents)
+            editor.describe(definition, sources, comment, equivalent_to, synonyms, xrefs)
+        return self.term(editor.id, ontology=editor.dataset.name)
+
+    def change_term(
+        self,
+        term: str,
+        *,
+        label: str | None = None,
+        definition: str | None = None,
+        sources: "Texts | None" = None,
+        comment: str | None = None,
+        equivalent_to: str | None = None,
+        add_parents: "Texts" = (),
+        remove_parents: "Texts" = (),
+        add_synonyms: "Synonyms" = (),
+        remove_synonyms: "Texts" = (),
+        add_xrefs: "Texts" = (),
+        remove_xrefs: "Texts" = (),
+        ontology: str | None = None,
+    ) -> "TermCard":
+        """Change a class or a relation, in one checked write. What is not named stays.
+
+        Args:
+            term: The term's id in any usual spelling, or its whole name.
+            label: Its new name.
+            definition: Its new definition, which keeps the old one's sources. "" removes it.
+            sources: The definition's new references.
+            comment: Its new comment. "" removes it.
+            equivalent_to: Its new logical definition. "" removes it.
+            add_parents: Ids, labels, or class expressions such as `part_of some nucleus`.
+            remove_parents: Stated parents to remove, in the same forms.
+            add_synonyms: Exact synonyms, or a mapping from each to its scope.
+            remove_synonyms: Synonyms to remove, of any scope.
+            add_xrefs: Cross-references to add.
+            remove_xrefs: Cross-references to remove.
+            ontology: The ontology's dataset. By default, the newest release that has the term.
+
+        Returns:
+            The term's new card.
+
+        Raises:
+            ConflictError: The label is taken, or what would change comes from an import.
+            ShapeError: The change would not pass the gate.
+
+        Examples:
+            >>> mine = kg.KnowledgeGraph()
+            >>> _ = mine.load("sample-go.obo.gz", name="go")
+            >>> mine.change_term("cell death", comment="Checked.").comment
+            'Checked.'
+        """
+        from kg.graph.editing.terms import editing_term
+
+        source, term = self.view().find_term(term, ontology)
+        with editing_term(self, f"change {term}", source.dataset.name) as editor:
+            editor.open(term)
+            editor.remove(remove_parents, remove_synonyms, remove_xrefs)
+            editor.rename(label)
+            editor.add_parents(add_parents)
+            editor.describe(definition, sources, comment, equivalent_to, add_synonyms, add_xrefs)
+        return self.term(editor.id, ontology=editor.dataset.name)
+
+    def obsolete_term(
+        self,
+        term: str,
+        *,
+        replaced_by: str | None = None,
+        consider: "Texts" = (),
+        reason: str | None = None,
+        ontology: str | None = None,
+    ) -> "TermCard":
+        """Retire a class or a relation by OBO's conventions, in one checked write.
+
+        It keeps its id, is marked as obsolete in its label and definition, and loses its logic.
+
+        Args:
+            term: The term's id in any usual spelling, or its whole name.
+            replaced_by: The term that takes its place, in the axioms of other terms too.
+            consider: Terms that might take its place.
+            reason: Why, which is added to its comment.
+            ontology: The ontology's dataset. By default, the newest release that has the term.
+
+        Returns:
+            The term's new card.
+
+        Raises:
+            ConflictError: Other terms use it and it has no replacement, or it is imported.
+            ShapeError: The change would not pass the gate.
+
+        Examples:
+            >>> mine = kg.KnowledgeGraph()
+            >>> _ = mine.load("sample-go.obo.gz", name="go")
+            >>> mine.obsolete_term("programmed cell death", replaced_by="cell death").label
+            'obsolete programmed cell death'
+        """
+        from kg.graph.editing.terms import editing_term
+
+        source, term = self.view().find_term(term, ontology)
+        with editing_term(self, f"obsolete {term}", source.dataset.name) as editor:
+            editor.open(term)
+            editor.retire(replaced_by, consider, reason)
+        return self.term(editor.id, ontology=editor.dataset.name)
 
     def drop(self, *names: str) -> None:
         """Remove datasets, in one write.
@@ -507,15 +689,16 @@ class KnowledgeGraph:
             *names: The datasets to copy. By default, all in the default graph.
 
         Returns:
-            A new graph. Changing it does not change the store.
+            A new graph. Changes to it reach the store through `save`.
 
         Examples:
             >>> len(graph.to_rdflib("go"))
             257915
         """
+        from kg.graph.editing.copies import marked
         from kg.graph.exporting import to_rdflib
 
-        return to_rdflib(self.view(), names)
+        return marked(to_rdflib(view := self.view(), names), view, names)
 
     def to_owlready2(self, *names: str) -> "owlready2.World":
         """Copy datasets into owlready2.
@@ -524,16 +707,17 @@ class KnowledgeGraph:
             *names: The datasets to copy. By default, all in the default graph.
 
         Returns:
-            A new world. Changing it does not change the store.
+            A new world. Changes to it reach the store through `save`.
 
         Examples:
             >>> world = graph.to_owlready2("go")
             >>> world["http://purl.obolibrary.org/obo/GO_0006915"].label
             ['apoptotic process']
         """
+        from kg.graph.editing.copies import marked
         from kg.graph.exporting import to_owlready2
 
-        return to_owlready2(self.view(), names)
+        return marked(to_owlready2(view := self.view(), names), view, names)
 
 
 def dataset_or_file(graph: KnowledgeGraph, source: File) -> tuple[View, Dataset]:

@@ -6,23 +6,20 @@ from functools import partial
 
 from kg.errors import InputError
 from kg.formats.annotations.evidence import Choice, choices
-from kg.formats.files import File, extension
+from kg.formats.files import File
 from kg.formats.identifiers import Prefixes, is_absolute
 from kg.formats.owl.vocabulary import LABELS, first_text
-from kg.formats.registry import writer_for
-from kg.formats.report import Report
 from kg.formats.tables.rows import Rows
-from kg.formats.tables.writer import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import Triple, text, without_collection
 from kg.formats.triples import iri as iri_term
 from kg.graph.dataset import Dataset
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.proposal import Provenance, ShownAsRows
-from kg.graph.reader import prefixes_of
+from kg.graph.proposal import Provenance
 from kg.progress import counted, log
 from kg.release.inputs import dataset_or_release
 from kg.release.modules import mireot
 from kg.release.modules.axioms import ModuleCutter
+from kg.release.modules.result import OntologyPart
 from kg.release.modules.seeds import Seeds, named_in, stored_in
 from kg.release.modules.source import read_whole
 from kg.vocab import DCTERMS, OL, OWL, RDF
@@ -31,7 +28,7 @@ METHODS = ("mireot", "bot", "star", "top")
 
 
 @dataclass(repr=False)
-class ImportModule(ShownAsRows):
+class ImportModule(OntologyPart):
     """Some terms of an ontology with what they need. `extract` makes it.
 
     Attributes:
@@ -41,48 +38,6 @@ class ImportModule(ShownAsRows):
         body: The triples of its terms.
         provenance: The source ontology and the settings.
     """
-
-    header: list[Triple]
-    body: list[Triple]
-    rows: Rows
-    provenance: Provenance
-    kind: str = "ontology"
-
-    def axioms(self, run: str = "") -> list[Triple]:
-        """Give the module as OWL, as `graph.save` stores it.
-
-        Args:
-            run: Not used, as an ontology's statements do not name the run that made them.
-
-        Returns:
-            Triples, each term spelt as in N-Triples.
-
-        Examples:
-            >>> module = kg.extract(graph, "GO:0012501", upper="GO:0008219")
-            >>> [s for s, p, o in module.axioms() if o == '"cell death"']
-            ['<http://purl.obolibrary.org/obo/GO_0008219>']
-        """
-        return self.header + self.body
-
-    def write(self, path: File) -> None:
-        """Write the module, or its table, to a file.
-
-        Args:
-            path: An ontology's extension, `.json` among them, gives the module. A table's
-                extension gives the table.
-
-        Examples:
-            >>> module = kg.extract(graph, "GO:0012501", upper="GO:0008219")
-            >>> module.write("go_import.owl")
-            >>> kg.KnowledgeGraph().load("go_import.owl")[0].kind
-            'ontology'
-        """
-        if extension(path) in set(TABLE_EXTENSIONS) - {".json"}:
-            write_table(self.rows, path)
-            return
-        report = Report(str(path), prefixes=prefixes_of(self.provenance.inputs))
-        writer_for(path, self.kind).write(self.axioms(), path, report)
-        report.tell()
 
 
 def extract(

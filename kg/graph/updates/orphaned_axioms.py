@@ -35,7 +35,7 @@ def remove_orphans(
     if not removed:
         return []
     if isinstance(transaction, Database):
-        match = _match_stored(transaction.oxigraph, graph)
+        match = match_stored(transaction.oxigraph, graph)
         if gone := _Edit(match, removed, added).orphans(spared):
             transaction.change([], quads_of(gone, graph, new_blanks=False))
         return gone
@@ -44,7 +44,7 @@ def remove_orphans(
     if not select(transaction, bind(query_text("statements_about"), about), [graph]):
         return []
     triples = list(transaction.triples(graph))
-    if gone := _Edit(_match_listed(triples), removed, added).orphans(spared):
+    if gone := _Edit(match_listed(triples), removed, added).orphans(spared):
         transaction.drop(graph)
         transaction.create(graph, _without(triples, gone))
     return gone
@@ -59,7 +59,7 @@ def without_orphans(old: Iterable[Triple], new: Sequence[Triple]) -> Sequence[Tr
     if all(tuple(map(said.get, AXIOM_PARTS)) in stated for said in parts.values()):
         return new
     before = set(old)
-    return _without(new, _Edit(_match_listed(new), before - stated, stated - before).orphans(()))
+    return _without(new, _Edit(match_listed(new), before - stated, stated - before).orphans(()))
 
 
 def _without(triples: Iterable[Triple], gone: Iterable[Triple]) -> list[Triple]:
@@ -67,7 +67,7 @@ def _without(triples: Iterable[Triple], gone: Iterable[Triple]) -> list[Triple]:
     return [triple for triple in triples if triple not in unwanted]
 
 
-def _match_stored(store: ox.Store, graph: str) -> Match:
+def match_stored(store: ox.Store, graph: str) -> Match:
     def term(text: str) -> ox.NamedNode | ox.BlankNode | None:
         return None if not text else ox.BlankNode(text[2:]) if text[0] == "_" else node(text)
 
@@ -80,7 +80,7 @@ def _match_stored(store: ox.Store, graph: str) -> Match:
     return match
 
 
-def _match_listed(triples: Iterable[Triple]) -> Match:
+def match_listed(triples: Iterable[Triple]) -> Match:
     index: dict[Triple, list[Triple]] = defaultdict(list)
     for triple in triples:
         subject, predicate, value = triple
@@ -124,7 +124,7 @@ class _Edit:
     """A graph as an edit left it, which `match` reads, and as it was before."""
 
     def __init__(self, match: Match, removed: Collection[Triple], added: Collection[Triple]):
-        lost, new = _match_listed(removed), set(added).difference(removed)
+        lost, new = match_listed(removed), set(added).difference(removed)
 
         def match_before(*pattern: str) -> list[Triple]:
             return [triple for triple in (*match(*pattern), *lost(*pattern)) if triple not in new]

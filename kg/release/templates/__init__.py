@@ -1,0 +1,1 @@
+"""Terms from spreadsheets in the template format of ROBOT."""
