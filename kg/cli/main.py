@@ -43,6 +43,7 @@ VERBS = {
     "augment": "Grow an ontology with what its matches bring.",
     "grow": "Align, augment and release a backbone by a recipe.",
     "extract": "Cut a module out of an ontology.",
+    "template": "Make terms from a spreadsheet.",
     "validate": "Check a dataset or a file with SHACL.",
     "diff": "Compare two releases of an ontology.",
     "export": "Write a dataset to a file.",

@@ -14,13 +14,13 @@ import pyoxigraph as ox
 
 from kg.errors import InputError
 from kg.formats.triples import Triple, split_lines
-from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.updates.confinement import (
     check_with_engine,
     for_server,
     refuse_other_addresses,
     request,
 )
+from kg.graph.updates.editable import Editable
 from kg.graph.updates.graph_edits import DEFAULT, GraphEdits, editing
 from kg.graph.updates.update_text import Operation, operations
 from kg.store.backend import Solutions
@@ -37,7 +37,7 @@ Timer = Callable[[], AbstractContextManager[object]]
 
 
 def update(
-    graph: KnowledgeGraph,
+    graph: Editable,
     text: str,
     *,
     using: Sequence[str] = (),
