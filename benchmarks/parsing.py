@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import time
-from statistics import median
+from itertools import count, islice
 
 import psutil
 from rdflib.plugins.sparql.parser import parseQuery
@@ -45,16 +45,23 @@ def seconds_each(work, items, clock=time.process_time):
     return (clock() - start) / len(items)
 
 
+def family_cpu():
+    children = psutil.Process().children()
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in children)
+
+
 def quick_queries(graph):
     """Each is new to the parser's cache. Without a handler for Ctrl-C, nothing is forked."""
-    times = {signal.default_int_handler: [], signal.SIG_DFL: []}
-    for number in range(600):
-        for way, handler in enumerate(times):
-            signal.signal(signal.SIGINT, handler)
-            text = f"SELECT ?label {{ {APOPTOSIS} ol:is_a/rdfs:label ?label }} # {number} {way}"
-            times[handler].append(seconds_each(graph.query, [text], time.perf_counter))
-    forked, direct = times.values()
-    return forked[0], median(forked), median(direct)
+    texts = (f"SELECT ?l {{ {APOPTOSIS} ol:is_a/rdfs:label ?l }} # {n}" for n in count())
+
+    def cost(handler, queries):
+        signal.signal(signal.SIGINT, handler)
+        return seconds_each(graph.query, list(islice(texts, queries)), family_cpu)
+
+    cost(signal.SIG_DFL, 10)
+    first = cost(signal.default_int_handler, 1)
+    rounds = [(cost(signal.default_int_handler, 300), cost(signal.SIG_DFL, 300)) for _ in range(3)]
+    return first, *(sum(way) / len(way) for way in zip(*rounds, strict=True))
 
 
 def cpu_after_interrupt(graph):
@@ -63,10 +70,9 @@ def cpu_after_interrupt(graph):
     try:
         graph.query(ENDLESS)
     except KeyboardInterrupt:
-        family = [psutil.Process(), *psutil.Process().children()]
-        before = sum(sum(process.cpu_times()[:2]) for process in family)
+        before = family_cpu()
         time.sleep(1)
-        return sum(sum(process.cpu_times()[:2]) for process in family) - before
+        return family_cpu() - before
 
 
 def figures(scratch):
@@ -87,14 +93,13 @@ def figures(scratch):
         "CPU time of importing it and of all parsing, on GO and human 2019",
     )
     graph = kg.KnowledgeGraph(store)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    graph.query(f"ASK {{ {APOPTOSIS} ol:is_a/rdfs:label ?label }}")
     first, forked, direct = quick_queries(graph)
     yield Figure(
         "A quick query that Ctrl-C can stop",
         f"{forked / direct:.2f} times the time ({forked * 1000:.2f} ms)",
         "1",
-        "Median of 600 lookups of parents' labels by `graph.query`, against the same with no fork",
+        "CPU time of both processes for a term's parents' labels by `graph.query`, against "
+        "the same with no fork",
     )
     yield Figure(
         "The first such query after a commit",

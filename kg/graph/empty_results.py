@@ -94,8 +94,24 @@ class _Inquiry:
             )
             yield next(filter(None, faults), "")
         for node in self._nodes:
-            if node.kind == "describe":
+            if node.kind == "filter":
+                yield from self._of_filter(node, patterns)
+            elif node.kind == "describe":
                 yield from (self._of_node(iri.value) for iri in node.children[0].parts("iri"))
+
+    def _of_filter(self, test: Node, patterns: Sequence[tuple[Node, Node, Node]]) -> Iterator[str]:
+        binders = self._tree.root.walk("triples", "values", "bind", "as", "graph")
+        bound = list(dict.fromkeys(name for binder in binders for name in binder.in_scope()))
+        for node in _needed(test):
+            if node.kind == "variable" and node.value not in bound:
+                nearest = _nearest(node.value, bound, 65)
+                hint = f" Did you mean ?{nearest}?" if nearest else ""
+                yield f"A FILTER reads ?{node.value}, which no pattern gives a value.{hint}"
+            elif node.kind == "call" and node.value == "LANG":
+                for _, verb, value in patterns:
+                    is_read = verb.kind == "iri" and value.value == node.children[0].value
+                    if is_read and not self._has(f'?s {verb.value} ?o FILTER (LANG(?o) != "")'):
+                        yield f'No {self._short(verb.value)} has a language tag: LANG gives "".'
 
     def _graph_names(self) -> Iterator[str]:
         names = (node.children[0] for node in self._nodes if node.kind == "graph")

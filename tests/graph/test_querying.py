@@ -148,6 +148,8 @@ def test_ctrl_c_stops_the_work_itself(tmp_path, on_disk):
         ("?e ol:reference PMID:1", 'Write it in quotes: "PMID:1".'),
         ('?e ol:date "2020-01-02"', '"2020-01-02"^^xsd:date'),
         ("GO:0000002 ol:annotatedWith ?g", "Swap the two ends."),
+        ('?t rdfs:label ?l FILTER (LANG(?l) = "en")', "No rdfs:label has a language tag"),
+        ('?t rdfs:label ?label FILTER CONTAINS(?lable, "cell")', "Did you mean ?label?"),
         ("GRAPH graph:mouse { ?s ?p ?o }", "There is no graph"),
     ],
 )
