@@ -1,8 +1,8 @@
 """The public names. Editors and type checkers read this file, and so does the package."""
 
 from .analysis.api import chromosomes as chromosomes
-from .analysis.api import enrich as enrich
 from .analysis.api import slim as slim
+from .analysis.enrichment.api import enrich as enrich
 from .backbone.augment import augment as augment
 from .backbone.recipes import GrownOntology as GrownOntology
 from .backbone.recipes import grow as grow

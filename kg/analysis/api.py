@@ -1,19 +1,16 @@
-"""Enrichment, slims and chromosome distribution as tables."""
+"""Slims and chromosome distribution as tables."""
 
-import os
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
-from kg.analysis import plots
 from kg.analysis.distribution import distribution
-from kg.analysis.enrichment import enrichment_table, fold_rows, significant_rows
-from kg.analysis.gene_lists import chosen_genes, study_and_background
+from kg.analysis.figures.counts import chromosome_heat_map, slim_bars
 from kg.analysis.genome import place_genes
 from kg.analysis.runs import neighbour_runs
 from kg.analysis.slim_annotations import write_slim_gaf
-from kg.analysis.slim_source import Slim, ontology_of, slim_terms
+from kg.analysis.slim_source import Slim, open_study, slim_name
 from kg.analysis.slims import major_terms, slim_counts, slim_mapping
 from kg.analysis.statistics import check_level
 from kg.analysis.term_table import without_roots
@@ -22,81 +19,11 @@ from kg.formats.files import File
 from kg.formats.report import Report
 from kg.formats.tables.positions import read_positions
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.learning.names import Names
+from kg.learning.names import Names, examples, find_genes, listed
 from kg.learning.plots import check_plot_path, save_figure
 from kg.learning.study import Selection, Study
 from kg.learning.term_sets import Places, sizes
 from kg.progress import counted, log
-
-
-def enrich(
-    graph: KnowledgeGraph,
-    genes: Names,
-    *,
-    background: Names | None = None,
-    slim: Slim | None = None,
-    alpha: float = 0.05,
-    alternative: str = "two-sided",
-    all_terms: bool = False,
-    fold: bool = True,
-    skip_unknown: bool = False,
-    plot: File | None = None,
-    **selection: Unpack[Selection],
-) -> pd.DataFrame:
-    """Find the terms that genes have more or less often than their background.
-
-    Each term gets Fisher's exact test, adjusted by Benjamini and Hochberg's method.
-
-    Args:
-        graph: The graph that holds the ontology and the annotations.
-        genes: The genes' ids or symbols, as a list, one name, a file or a DataFrame with their
-            column.
-        background: The genes that could have been on the list. By default they are all annotated
-            genes.
-        slim: Test only this slim's terms. It is given as for `kg.slim`.
-        alpha: The false discovery rate up to which terms are listed.
-        alternative: `two-sided`, `greater` or `less`.
-        all_terms: Whether to list every term that was tested.
-        fold: Whether to fold redundant terms into the best of them.
-        skip_unknown: Whether to leave out a symbol that fits several genes, which is otherwise an
-            error.
-        plot: A PNG, SVG or PDF file for a dot plot.
-        **selection: `ontology` and `annotations` name datasets, where the graph has several.
-            `relations` are the edges to follow (is_a and part_of). `aspect` keeps the terms of BP,
-            MF or CC, and `evidence` and `taxon` filter the annotations.
-
-    Returns:
-        The columns `term label aspect direction study study_size background background_size fold p
-        fdr folded genes`, enriched terms first. Unfolded, it has `folded_into` for `folded`. Its
-        `attrs` name the releases and settings that were used.
-
-    Raises:
-        InputError: None of the genes is annotated, or in the background.
-
-    Examples:
-        >>> kg.enrich(graph, "sample-genes.txt", aspect="BP")[["term", "label", "study"]].head(2)
-                 term              label  study
-        0  GO:0006281         DNA repair     30
-        1  GO:0006310  DNA recombination     13
-    """
-    check_plot_path(plot)
-    check_level(alpha)
-    study, terms = _open(graph, slim, selection)
-    chosen, population = study_and_background(study, genes, background, skip_unknown)
-    tested = enrichment_table(
-        study.annotations, chosen, population, terms, alternative=alternative, alpha=alpha
-    )
-    significant = significant_rows(tested, alpha)
-    table = fold_rows(significant) if fold else significant
-    settings = study.record({"slim": _slim_name(slim), "alternative": alternative, "alpha": alpha})
-    folded = f", and fold into {len(table):,}" if len(table) < len(significant) else ""
-    log.info(
-        f"{counted(chosen.size, 'gene')} against {population.size:,}: {len(significant):,} of "
-        f"{counted(len(tested), 'term')} are significant{folded}."
-    )
-    if plot is not None:
-        save_figure(plots.dot_plot(table), plot)
-    return _finished(tested if all_terms else table, settings)
 
 
 def slim(
@@ -123,8 +50,7 @@ def slim(
         min_genes: Leave out the terms with fewer genes.
         by_gene: Whether to list each gene's slim terms in place of the counts.
         gaf: A GAF file to write the annotations to, moved up to the slim's terms.
-        skip_unknown: Whether to leave out a symbol that fits several genes, which is otherwise an
-            error.
+        skip_unknown: Whether to go on even if most names fit no gene.
         plot: A PNG, SVG or PDF file for a bar chart.
         **selection: `ontology` and `annotations` name datasets, where the graph has several.
             `relations` are the edges to follow (is_a and part_of). `aspect` keeps the terms of BP,
@@ -145,16 +71,16 @@ def slim(
     check_plot_path(plot)
     if depth is not None and (slim is not None or depth < 1):
         raise InputError("Give either a slim or a depth of at least 1.")
-    study, places = _open(graph, slim, selection)
+    study, places = open_study(graph, slim, selection)
     if slim is None:
         depth = depth or 1
         places = np.intersect1d(places, major_terms(study.hierarchy, depth))
-    annotations, rows = study.annotations, chosen_genes(study, genes, skip_unknown)
+    annotations, rows = study.annotations, _chosen_genes(study, genes, skip_unknown)
     held = annotations.propagated[rows]
     places = places[np.bincount(held.indices, minlength=held.shape[1])[places] >= min_genes]
     counts = slim_counts(annotations, rows, places)
     informative = places[without_roots(counts).index]
-    settings = study.record({"slim": _slim_name(slim), "depth": depth})
+    settings = study.record({"slim": slim_name(slim), "depth": depth})
     log.info(
         f"{np.count_nonzero(sizes(held[:, informative])):,} of {counted(len(rows), 'gene')} "
         f"are under the slim's {counted(len(informative), 'term')}, roots aside."
@@ -163,7 +89,7 @@ def slim(
         note = "Mapped to a slim: " + "; ".join(f"{key} {value}" for key, value in settings.items())
         write_slim_gaf(study, rows, places, gaf, note)
     if plot is not None:
-        save_figure(plots.slim_bars(counts), plot)
+        save_figure(slim_bars(counts), plot)
     return _finished(slim_mapping(annotations, rows, places) if by_gene else counts, settings)
 
 
@@ -225,7 +151,7 @@ def chromosomes(
             f"Runs need each gene's position, and {positions} has none for {unplaced.names[0]}. "
             "Give BED, GFF, or a table with the columns gene, chromosome, start and end."
         )
-    study, terms = _open(graph, slim, selection)
+    study, terms = open_study(graph, slim, selection)
     annotations = study.annotations
     genome = place_genes(loci, annotations, report)
     report.tell()
@@ -236,7 +162,7 @@ def chromosomes(
             "Lower --min-genes."
         )
     terms = terms[counts >= least]
-    settings = study.record({"slim": _slim_name(slim), "min_genes": least, "gap": gap or None})
+    settings = study.record({"slim": slim_name(slim), "min_genes": least, "gap": gap or None})
     placed = counted(len(genome.genes), "annotated gene")
     log.info(f"{placed} on {counted(len(genome.names), 'chromosome')}.")
     if runs:
@@ -246,24 +172,21 @@ def chromosomes(
     uneven = (result.table.fdr <= alpha).sum()
     log.info(f"{uneven:,} of {counted(len(terms), 'term')} spread unevenly.")
     if plot is not None:
-        save_figure(plots.chromosome_heat_map(result, genome.names), plot)
+        save_figure(chromosome_heat_map(result, genome.names), plot)
     return _finished(result.table, settings)
 
 
-def _open(graph: KnowledgeGraph, slim: Slim | None, selection: Selection) -> tuple[Study, Places]:
-    """The data, and the terms to analyse: the slim's, or else all of the aspect."""
-    view = graph.view()
-    selection["ontology"] = selection.get("ontology") or ontology_of(view, slim)
-    study = Study(view, **selection)
-    if slim is None:
-        return study, np.flatnonzero(study.in_aspect)
-    return study, slim_terms(graph, study, slim)
-
-
-def _slim_name(slim: Slim | None) -> str | None:
-    if slim is None:
-        return None
-    return os.fspath(slim) if isinstance(slim, str | os.PathLike) else "listed terms"
+def _chosen_genes(study: Study, genes: Names | None, skip_unknown: bool) -> Places:
+    """The listed genes, or without a list all that have a term in the aspect."""
+    if genes is None:
+        return np.flatnonzero(sizes(study.direct))
+    index = study.annotations.index
+    rows = find_genes(
+        index, names := listed(genes), skip_unknown=skip_unknown, source="the list"
+    ).rows
+    if not len(rows):
+        raise InputError(f"The annotations have no gene of the list ({examples(names)}).")
+    return rows
 
 
 def _finished(table: pd.DataFrame, settings: dict[str, Any]) -> pd.DataFrame:

@@ -17,12 +17,30 @@ from kg.graph.dataset import Dataset
 from kg.graph.knowledge_graph import KnowledgeGraph, dataset_or_file
 from kg.graph.view import View
 from kg.learning.names import LIST_EXTENSIONS, Names, examples, listed_terms
-from kg.learning.study import Study
+from kg.learning.study import Selection, Study
 from kg.learning.term_sets import Places
 from kg.progress import log
 
 # Terms as anywhere else, the name of a subset or a dataset, or an ontology's file.
 Slim = Names
+
+
+def open_study(
+    graph: KnowledgeGraph, slim: Slim | None, selection: Selection
+) -> tuple[Study, Places]:
+    """The data, and the terms to analyse: the slim's, or else all of the aspect."""
+    view = graph.view()
+    selection["ontology"] = selection.get("ontology") or ontology_of(view, slim)
+    study = Study(view, **selection)
+    if slim is None:
+        return study, np.flatnonzero(study.in_aspect)
+    return study, slim_terms(graph, study, slim)
+
+
+def slim_name(slim: Slim | None) -> str | None:
+    if slim is None:
+        return None
+    return os.fspath(slim) if isinstance(slim, str | os.PathLike) else "listed terms"
 
 
 def ontology_of(view: View, slim: Slim | None) -> str | None:

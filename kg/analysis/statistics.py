@@ -6,7 +6,6 @@ whole enrichment's calculation, and its exact test takes one table at a time.
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 from kg.errors import InputError
 
@@ -25,14 +24,10 @@ def fisher(
         choices = ", ".join(ALTERNATIVES)
         raise InputError(f"There is no alternative {alternative!r}. Use one of {choices}.")
     observed, sizes = np.asarray(hits, np.intp), np.asarray(marked, np.intp)
-    factorial = special.gammaln(np.arange(total + 1) + 1)
     result = np.empty(len(observed))
     for size in np.unique(sizes):
         terms = np.flatnonzero(sizes == size)
-        counts = np.arange(max(0, drawn + size - total), min(size, drawn) + 1)
-        cells = counts, size - counts, drawn - counts, total - size - drawn + counts
-        logs = -factorial[np.array(cells)].sum(axis=0)
-        logs -= logs.max()
+        counts, logs = log_hypergeometric(int(size), drawn, total)
         seen = observed[terms] - counts[0]
         if alternative == "two-sided":
             limits, logs = logs[seen] + _SAME_LOG_PROBABILITY, np.sort(logs)
@@ -42,6 +37,18 @@ def fisher(
         tails = np.exp(logs).cumsum()
         result[terms] = tails[seen] / tails[-1]
     return result
+
+
+def log_hypergeometric(
+    marked: int, drawn: int, total: int
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """How many of `drawn` genes can be among `marked` of `total`, and each count's log chance."""
+    counts = np.arange(max(0, drawn + marked - total), min(marked, drawn) + 1)
+    last = counts[:-1].astype(float)
+    ratios = (marked - last) * (drawn - last) / (last + 1) / (total - marked - drawn + last + 1)
+    logs = np.concatenate([[0], np.log(ratios).cumsum()])
+    logs -= logs.max()
+    return counts, logs - np.log(np.exp(logs).sum())
 
 
 def false_discovery_rate(p: NDArray[np.floating], tests: int = 0) -> NDArray[np.float64]:
@@ -59,6 +66,8 @@ def chi_square(observed: ArrayLike, expected: ArrayLike) -> tuple[float, int, fl
     The smallest cells are pooled until each expects a gene; otherwise one gene on a tiny
     chromosome would make any term significant.
     """
+    from scipy import special
+
     order = np.argsort(expected, kind="stable")
     seen, due = np.asarray(observed, float)[order], np.asarray(expected, float)[order]
     pooled = max(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from kg.analysis.api import enrich
+from kg.analysis.enrichment.api import enrich
 from kg.curation.topic import Topic
 from kg.errors import ConflictError
 from kg.examples.sample import copy_sample

@@ -1,8 +1,9 @@
 """Figures without pyplot's global state, and the plots that several jobs draw."""
 
 import io
+import textwrap
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kg.errors import InputError
 from kg.formats.files import File, extension, write_bytes
@@ -33,19 +34,48 @@ def new_figure(width: float = 6.4, height: float = 4.8) -> "Figure":
     return Figure(figsize=(width, height), layout="constrained")
 
 
+def notice(text: str) -> "Figure":
+    """What stands in for a figure that has nothing to show."""
+    figure = new_figure(6, 2)
+    figure.text(0.5, 0.5, text, ha="center", va="center")
+    return figure
+
+
+def figure_bytes(figure: "Figure", format: str) -> bytes:
+    """A `png` at print resolution, or an `svg` or `pdf` whose text can be edited."""
+    from matplotlib import rc_context
+
+    drawn = io.BytesIO()
+    with rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}):
+        figure.savefig(drawn, format=format, dpi=300 if max(figure.get_size_inches()) < 15 else 150)
+    return well_formed(drawn.getvalue()) if format == "svg" else drawn.getvalue()
+
+
 def save_figure(figure: "Figure", path: File) -> None:
     """Write the whole file or none of it, in the format that the extension names."""
     check_plot_path(path)
-    format, drawn = extension(path)[1:], io.BytesIO()
-    figure.savefig(drawn, format=format, dpi=150)
+    drawn = figure_bytes(figure, extension(path)[1:])
     with write_bytes(path) as stream:
-        stream.write(well_formed(drawn.getvalue()) if format == "svg" else drawn.getvalue())
+        stream.write(drawn)
 
 
 def plain(text: str, width: int = 60) -> str:
     """A label that is cut to a width, and that matplotlib will not read as a formula."""
     text = " ".join(text.split())
     return (text if len(text) <= width else text[: width - 1].rstrip() + "…").replace("$", r"\$")
+
+
+def wrapped(text: str, width: int) -> str:
+    """A whole label on lines of a width. The names of gene sets break after an underscore."""
+    lines = textwrap.wrap(
+        " ".join(text.split()).replace("_", "_\v"), width, replace_whitespace=False
+    )
+    return "\n".join(lines).replace("\v", "").replace("$", r"\$")
+
+
+def line_style(place: int) -> dict[str, Any]:
+    dashes = _DASHES[place // len(COLOURS) % len(_DASHES)]
+    return {"color": COLOURS[place % len(COLOURS)], "linestyle": dashes}
 
 
 def tidy(axes: "Axes") -> None:
@@ -68,8 +98,7 @@ def draw_curves(
     lines = [
         axes.plot(
             *points,
-            color=COLOURS[place % len(COLOURS)],
-            linestyle=_DASHES[place // len(COLOURS) % len(_DASHES)],
+            **line_style(place),
             marker="o" if markers else None,
             markersize=4,
         )[0]

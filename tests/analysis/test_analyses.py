@@ -1,105 +1,17 @@
 from itertools import combinations
 
-import numpy as np
 import pytest
 from scipy import stats
 
 import kg
-from kg.analysis.api import chromosomes, enrich, slim
-from kg.analysis.enrichment import GeneList, enrichment_table
+from kg import chromosomes, enrich, slim
 from tests.similarity import toy
-from tests.similarity.plain import World
-from tests.similarity.toy import LIPID, METABOLISM, STEROL, SUGAR, TRANSPORT, gene, symbols
+from tests.similarity.toy import LIPID, METABOLISM, STEROL, SUGAR, TRANSPORT, gene
 
 
 @pytest.fixture(scope="module")
 def graph(tmp_path_factory):
     return toy.load(tmp_path_factory.mktemp("toy"))
-
-
-@pytest.mark.parametrize("alternative", ["two-sided", "greater"])
-def test_p_and_fdr_equal_goatools_with_unannotated_genes_in_the_background(graph, alternative):
-    from goatools.go_enrichment import GOEnrichmentStudy
-    from goatools.obo_parser import GODag
-
-    genes = {}
-    for number, qualifier, term, evidence in toy.ROWS:
-        if not qualifier and evidence != "ND":
-            term = {toy.OBSOLETE: SUGAR, toy.MERGED: LIPID}.get(term, term)
-            genes.setdefault(f"G{number}", set()).add(term)
-    study, background = [*symbols(1, 7), "G12", "G36", "NEW1"], [*symbols(1, 33), "NEW1", "NEW2"]
-    dag = GODag(str(graph.location.parent / "go.obo"), prt=None)
-    peer = GOEnrichmentStudy(
-        background, genes, dag, methods=["fdr_bh"], alternative=alternative, log=None
-    )
-    expected = {r.GO: pytest.approx((r.p_uncorrected, r.p_fdr_bh)) for r in peer.run_study(study)}
-    table = enrich(
-        graph,
-        study,
-        background=background,
-        relations="is_a",
-        alternative=alternative,
-        all_terms=True,
-    )
-    assert {row.term: (row.p, row.fdr) for row in table.itertuples()} == expected
-
-
-def test_redundant_terms_fold_into_the_best(graph):
-    table = enrich(graph, symbols(1, 8))
-    assert table[["term", "folded"]].values.tolist() == [[STEROL, f"{LIPID},{METABOLISM}"]]
-    assert table.loc[0, ["study", "background", "background_size", "fold"]].tolist() == [
-        8,
-        8,
-        40,
-        5,
-    ]
-    assert table.genes[0] == ",".join(symbols(1, 8))
-    assert enrich(graph, symbols(1, 8), fold=False).folded_into.tolist() == ["", STEROL, STEROL]
-
-
-@pytest.mark.parametrize(("beyond", "folded"), [(0, True), (8, False)])
-def test_an_unrelated_term_is_folded_only_if_it_adds_nothing(beyond, folded):
-    """Term 2 has the 20 listed genes of term 1, some more, and many that are not listed."""
-    genes = [{1, 2}] * 20 + [{2}] * beyond + [{0}] * (20 - beyond) + [{2}] * 40 + [{0}] * 900
-    world = World(["BP"] * 3, [(1, "is_a", 0), (2, "is_a", 0)], genes)
-    study, background = GeneList(np.arange(40), 40), GeneList(np.arange(980), 980)
-    table = enrichment_table(world.annotations, study, background, np.array([1, 2]))
-    assert (table.fdr < 1e-9).all()
-    assert table.folded_into.tolist() == ["", table.term[0] * folded]
-
-
-def test_a_root_is_tested_but_neither_listed_nor_a_head(graph):
-    background = [*symbols(1, 38), *(f"NEW{number}" for number in range(500))]
-    tested = enrich(graph, symbols(1, 38), background=background, all_terms=True)
-    assert tested.term[0] == toy.PROCESS
-    assert toy.PROCESS not in {*tested.folded_into}
-    assert enrich(graph, symbols(1, 38), background=background).term[0] == METABOLISM
-
-
-def test_depleted_terms_come_after_enriched_ones(graph):
-    table = enrich(graph, symbols(2, 20))
-    assert table[["term", "direction"]].values.tolist()[-1] == [TRANSPORT, "depleted"]
-    assert table.direction[0] == "enriched"
-
-
-def test_a_slim_limits_what_is_tested(graph):
-    table = enrich(graph, symbols(1, 8), slim="toy_slim", all_terms=True)
-    assert table.term.tolist() == [LIPID, METABOLISM, TRANSPORT]
-    assert table.fdr[0] == pytest.approx(3 * table.p[0])
-
-
-def test_names_that_cannot_be_used_are_reported(graph, caplog, tmp_path):
-    nothing = enrich(graph, ["G1", "G12", "NOPE"], plot=tmp_path / "none.svg")
-    assert nothing.empty
-    assert "folded" in nothing
-    assert "(NOPE)" in caplog.text
-    with pytest.raises(kg.AmbiguousError, match="--skip-unknown"):
-        enrich(graph, ["G1", "TWIN"])
-    assert enrich(graph, ["G1", "TWIN"], skip_unknown=True, all_terms=True).study_size[0] == 1
-    with pytest.raises(kg.InputError, match=r"no gene of the list \(ENSG1\)"):
-        enrich(graph, ["ENSG1"])
-    with pytest.raises(kg.InputError, match=r"not in the background \(G1\)"):
-        enrich(graph, ["G1"], background=["G2"])
 
 
 def test_a_slim_counts_genes_at_or_below_its_terms(graph):

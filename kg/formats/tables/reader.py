@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
-from itertools import dropwhile, islice, takewhile
+from itertools import chain, dropwhile, islice, takewhile
 
 from kg.errors import InputError
-from kg.formats.files import File, open_bytes
+from kg.formats.files import File, extension, open_bytes
 from kg.formats.identifiers import normalise_term
 from kg.formats.tables.rows import Rows
 from kg.progress import log
@@ -24,9 +24,24 @@ MAX_WORKBOOK_BYTES = 2 << 30
 GENE_COLUMN = (
     "gene", "genes", "gene id", "gene ids", "gene list", "protein", "protein id", "accession",
     "uniprot", "uniprot id", "entry", "db object id", "id", "symbol", "gene symbol", "gene name",
+    "ensembl gene id", "ensembl id", "ensembl", "gene stable id", "entrez id", "entrez gene id",
+    "entrez", "ncbi gene id", "hgnc symbol", "mgi symbol", "external gene name", "locus tag",
+    "majority protein ids", "protein ids", "gene names", "names", "feature",
 )  # fmt: skip
 TERM_COLUMN = ("term", "terms", "term id", "go", "go id", "go ids", "go term", "go terms", "class")
+ADJUSTED_P_COLUMN = (
+    "padj", "fdr", "adj p val", "p val adj", "pvals adj", "p adjust", "adj p", "adj p value",
+    "adjusted p", "adjusted p value", "p value adj", "fdr p value", "q value", "q val",
+)  # fmt: skip
+CLUSTER_COLUMN = ("cluster", "group", "cell type", "list", "module")
 
+# What R, readr and pandas call a column of row names when they read it back, or merge on it.
+_ROW_NAMES = ("", "X", "...1", "Unnamed: 0", "Row.names", "row", "rowname", "rn", "index")
+# What they call the column of a vector that has no name.
+_UNNAMED = ("x", "V1", "0", "value")
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|na|nan|-?inf|true|false|", re.I)
+# R's write.table separates by spaces, and quotes the row's name.
+_R_ROW = re.compile(r'"[^"]*" \S')
 _SEPARATORS = "\t;,|"
 # A spreadsheet runs what starts like this, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -40,15 +55,21 @@ def decode(data: bytes) -> str:
     return guess_bytes(data)[0].lstrip("\ufeff")
 
 
-def read_cells(path: File, *, spaces: bool = False) -> list[Line]:
-    """Numbered rows of trimmed cells, without the empty ones. `spaces` may separate cells too."""
+def read_cells(path: File, *, spaces: bool = False, sheet: str | None = None) -> list[Line]:
+    """Numbered rows of trimmed cells, without the empty ones. `spaces` may separate cells too.
+
+    A workbook's `sheet` is given by its name or its number, and is otherwise the first.
+    """
     with open_bytes(path) as stream:
         data = stream.read()
         if data.startswith(b"\xd0\xcf\x11\xe0"):
             raise InputError(f"{path} is in Excel's old format. Save it as .xlsx or CSV.")
         is_workbook = data.startswith(b"PK\x03\x04")
-        rows = _workbook(data, path) if is_workbook else _text(data, path, spaces)
-    lines = [(n, cells) for n, row in rows if any(cells := [_trimmed(cell) for cell in row])]
+        if sheet is not None and not is_workbook:
+            raise InputError(f"{path} is not an xlsx workbook, so it has no sheet {sheet}.")
+        rows = _workbook(data, path, sheet) if is_workbook else _text(data, path, spaces)
+    trim = str.strip if data.isascii() else _trimmed
+    lines = [(n, cells) for n, row in rows if any(cells := list(map(trim, row)))]
     margin = 0
     while lines and not any(cells[margin] for _, cells in lines):
         margin += 1
@@ -75,11 +96,14 @@ def _text(data: bytes, path: File, spaces: bool) -> Iterable[Line]:
         separator, lines[0] = lines[0][4], ""
     else:
         separator = _separator(lines)
+    if not separator and _R_ROW.match(text.rstrip().rpartition("\n")[2]):
+        separator = " "
     if not separator and spaces:
         return enumerate(([cell.strip('"') for cell in line.split()] for line in lines), 1)
     try:
         reader = csv.reader(lines, delimiter=separator or "\t", skipinitialspace=True)
-        rows = [(reader.line_num, list(map(_unguarded, row))) for row in reader]
+        guarded = "'" in text
+        rows = [(reader.line_num, list(map(_unguarded, row)) if guarded else row) for row in reader]
     except csv.Error as error:
         raise InputError(
             f"{path}, line {reader.line_num}: {error}. Is a quote left open?"
@@ -112,7 +136,7 @@ def _separator(lines: list[str]) -> str:
     return best
 
 
-def _workbook(data: bytes, path: File) -> list[Line]:
+def _workbook(data: bytes, path: File, name: str | None) -> list[Line]:
     from zipfile import ZipFile
 
     from openpyxl import load_workbook
@@ -130,12 +154,23 @@ def _workbook(data: bytes, path: File) -> list[Line]:
             for sheet in sheets:
                 sheet.reset_dimensions()
             filled = [sheet for sheet in sheets if any(map(any, sheet.values))]
-            rows = [list(map(_cell_text, row)) for sheet in filled[:1] for row in sheet.values]
+            chosen = (
+                filled
+                if name is None
+                else [
+                    *(sheet for sheet in sheets if sheet.title.casefold() == name.casefold()),
+                    *(sheet for number, sheet in enumerate(sheets, 1) if str(number) == name),
+                ]
+            )
+            rows = [list(map(_cell_text, row)) for sheet in chosen[:1] for row in sheet.values]
     except Exception as error:  # It has no error of its own for a damaged file.
         raise InputError(
             f"{path} cannot be read as an xlsx workbook ({error}). Save it again, or as CSV."
         ) from error
-    if len(filled) > 1:
+    if name is not None and not chosen:
+        titles = ", ".join(sheet.title for sheet in sheets)
+        raise InputError(f"{path} has no sheet {name}. Its sheets are {titles}.")
+    if name is None and len(filled) > 1:
         _tell_sheet(str(path), filled[0].title)
     return list(enumerate(rows, 1))
 
@@ -235,20 +270,83 @@ def check_mostly_fit(path: File, fit: int, unfit: set[str], row: str) -> None:
         )
 
 
+def headed(lines: list[Line], known: Sequence[str]) -> tuple[list[str], list[list[str]]]:
+    """A header and the rows below it, lined up. R writes no heading above its row names.
+
+    The header has a `known` heading, or stands above row names. Without one it is empty.
+    """
+    rows, keys = [cells for _, cells in lines], set(map(header_key, known))
+    comments = len(list(takewhile(lambda cells: cells[0].startswith("#"), rows)))
+    top = rows[: comments + HEADER_WITHIN]
+    width = len(rows[-1]) if rows else 0
+
+    def is_header(cells: list[str]) -> bool:
+        is_title = len(cells) == 1 and width > (1 if cells[0].startswith("#") else 2)
+        return not (is_title or keys.isdisjoint(map(header_key, cells)))
+
+    named = (n for n, cells in enumerate(top) if is_header(cells))
+    unnamed = (
+        n
+        for n, cells in enumerate(top[: comments + 3])
+        if (cells[0] in _ROW_NAMES and len(cells) > 1 and (n == comments or len(rows[n - 1]) == 1))
+        or (len(cells) == 1 and cells[0] in _UNNAMED[:2])
+    )
+    if (start := next(chain(named, unnamed), None)) is None:
+        body = [cells for cells in rows if not cells[0].startswith("#")]
+        # Above numbered rows, a line that is one cell short can only be their header.
+        if not (body[2:] and len(body[0]) + 1 == len(body[1]) and _counts_rows(body[1:])):
+            return [], body
+        start = rows.index(body[0])
+    header = rows[start]
+    body = [cells for cells in rows[start + 1 :] if cells != header and cells[0][:1] != "#"]
+    longer = all(len(cells) == len(header) + 1 for cells in body) and any(c[-1] for c in body)
+    if longer and (len(header) > 1 or all(cells[0].isdecimal() for cells in body)):
+        header = ["", *header]
+    return header, body
+
+
+def _counts_rows(rows: list[list[str]]) -> bool:
+    """Whether the first column counts up from 0 or 1."""
+    first = 0 if rows and rows[0][0] == "0" else 1
+    return all(cells[0] == str(number) for number, cells in enumerate(rows, first))
+
+
+def item_columns(header: list[str], rows: list[list[str]], headings: Sequence[str]) -> list[int]:
+    """The columns that may name a table's items, the likeliest first. Row numbers never do."""
+    keys = list(map(header_key, header))
+    named = [keys.index(key) for key in dict.fromkeys(map(header_key, headings)) if key in keys]
+    if len(rows) > 2 and _counts_rows(rows) and len(rows[0]) > 1:
+        named = [place for place in named if place]
+    # Numbers as row names are those of rows that were filtered or sorted, or else Entrez ids.
+    elif not (header and header[0] in _ROW_NAMES and all(row[0].isdecimal() for row in rows)):
+        return named if named and header[0] not in _ROW_NAMES else [*named, 0]
+
+    def holds_names(place: int) -> bool:
+        cells = [row[place] for row in rows[:200] if len(row) > place]
+        words = {cell for cell in cells if not _NUMBER.fullmatch(cell)}
+        if 2 * len(words) > len(cells) or (header[place:] and header[place] in _UNNAMED):
+            return True
+        return _counts_rows(rows) and all(map(str.isdecimal, cells))
+
+    others = range(1, max(map(len, rows[:200]), default=0))
+    return named or [*islice(filter(holds_names, others), 1)] or ([] if _counts_rows(rows) else [0])
+
+
 def read_list(path: File, headings: Sequence[str] = GENE_COLUMN) -> list[str]:
     """Items, one a line or all on one line, each once. Of a table, the column with a heading."""
-    lines = [cells for _, cells in read_cells(path)]
-    for start, cells in enumerate(lines[:HEADER_WITHIN], 1):
-        if places := _places(cells, {headings[0]: headings}):
-            [place] = places.values()
-            items = [row[place] for row in lines[start:] if len(row) > place and row != cells]
-            break
+    header, rows = headed(read_cells(path), (*headings, *ADJUSTED_P_COLUMN))
+    if not header and len(rows) == 1:
+        items = rows[0]
     else:
-        lines = [cells for cells in lines if not cells[0].startswith("#")]
-        items = lines[0] if len(lines) == 1 else [cells[0] for cells in lines]
-    if found := list(dict.fromkeys(item for item in items if item and item[0] != "#")):
-        return found
-    raise InputError(f"{path} lists no {headings[0]}. Write one a line.")
+        places = item_columns(header, rows, headings)[:1]
+        items = [row[place] for place in places for row in rows if len(row) > place]
+    if not (found := list(dict.fromkeys(item for item in items if item and item[0] != "#"))):
+        raise InputError(f"{path} lists no {headings[0]}. Write one a line.")
+    if headings == GENE_COLUMN and (
+        extension(path) == ".rnk" or _places(header, {"p": (*ADJUSTED_P_COLUMN, "cluster")})
+    ):
+        log.warning("%s has scores or clusters, but all its genes are taken as one list.", path)
+    return found
 
 
 def read_terms(path: File) -> list[str]:

@@ -1,0 +1,1 @@
+"""Enrichment of gene lists and rankings: what is tested, the tests, and the figures."""
