@@ -86,7 +86,7 @@ def real_table(
         "`kg enrich deseq2_results.csv.gz --plot f.svg`",
         f"{cost.cpu:.1f} s",
         "2 s",
-        f"CPU time with a warm cache; importing pandas, SciPy and matplotlib took {floor.cpu:.1f} s",
+        f"CPU time, warm. Importing pandas, SciPy and matplotlib took {floor.cpu:.1f} s",
     )
 
 

@@ -161,7 +161,8 @@ def _against_goatools(graph: kg.KnowledgeGraph, obo: Path, gaf: Path) -> Iterato
 
     study = draw.sample(sorted(counts.go2genes["GO:0006281"]), 100) + draw.sample([*genes], 200)
     start = time.process_time()
-    table = kg.enrich(graph, study, relations="is_a", all_terms=True).set_index("term")
+    every = {"unannotated": True, "min_size": 1, "max_size": 0, "all_terms": True}
+    table = kg.enrich(graph, study, relations="is_a", **every).set_index("term")
     middle = time.process_time()
     results = GOEnrichmentStudy([*genes], genes, dag, methods=["fdr_bh"], log=None).run_study(study)
     end = time.process_time()

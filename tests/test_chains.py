@@ -31,7 +31,8 @@ def test_curate_export_a_slim_and_enrich(run, slim):
     run("curate label repair --yes GO:0006281 --no GO:0006629")
     run(f"curate export repair -o {slim}")
     topic = terms(run("term GO:0006281 --descendants --relations is_a")) | {"GO:0006281"}
-    everything = {row["term"]: row["p"] for row in run("enrich sample-genes.txt --all").rows}
+    every = "enrich sample-genes.txt --all --min-size 1 --max-size 0"
+    everything = {row["term"]: row["p"] for row in run(every).rows}
 
     tested = {
         row["term"]: row["p"] for row in run(f"enrich sample-genes.txt --all --slim {slim}").rows

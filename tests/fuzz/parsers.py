@@ -16,6 +16,7 @@ from kg.formats.annotations.gpad import read_gpi
 from kg.formats.registry import FORMATS, detect
 from kg.formats.report import Report
 from kg.formats.sequences.protein import Protein
+from kg.formats.tables.experiments import read_experiment
 from kg.formats.tables.gene_sets import read_sets
 from kg.formats.tables.positions import read_positions
 from kg.formats.tables.reader import read_list
@@ -62,6 +63,11 @@ def table(path):
     return convert(path, "table", "gaf", "table")
 
 
+def experiment(path):
+    results = read_experiment(path)
+    return [results.numbers(role).tolist() for role in results.roles if role != "list"]
+
+
 def sparql(path):
     text = path.read_text(errors="replace")
     steps = (
@@ -101,6 +107,7 @@ PARSERS = {
     "sql": converter("sql"),
     "gff": read_positions,
     "bed": read_positions,
+    "experiment": experiment,
     "gmt": lambda path: read_sets([path]),
     "sparql": sparql,
     # A library parses these, and our code interprets what it gives.
