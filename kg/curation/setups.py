@@ -9,7 +9,7 @@ from kg.errors import InputError
 from kg.formats.files import File, extension, open_bytes
 from kg.formats.tables.reader import decode
 from kg.graph.querying import text_of
-from kg.learning.names import Names, listed
+from kg.learning.names import Names, is_file, listed
 
 _RULE = re.compile(r"(?:rule|r|#)? ?(\d{1,6})(?:\.0?)?", re.IGNORECASE)
 _NUMBERED = re.compile(r"^\d+[.)]\s+")
@@ -41,7 +41,7 @@ def read_keywords(keywords: Names) -> list[str]:
 
 def read_rules(rules: Names) -> list[str]:
     """The rules, or those of a file: one a line, without the number that it may start with."""
-    if isinstance(rules, str) and extension(rules) != ".txt":
+    if isinstance(rules, str) and extension(rules) != ".txt" and not is_file(rules):
         rules = [rules]
     if not isinstance(rules, str | os.PathLike):
         return list(filter(None, map(str.strip, rules)))

@@ -14,7 +14,7 @@ from kg.formats.tables.reader import GENE_COLUMN, TERM_COLUMN, read_table
 from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import write_table
 from kg.formats.triples import value_of
-from kg.graph.annotations.gene_ids import GeneIndex
+from kg.graph.annotations.annotation_set import AnnotationSet
 from kg.graph.review.prediction_ledger import (
     DECISIONS,
     Call,
@@ -194,9 +194,12 @@ class PredictionSet(ReviewedSet):
     def _calls(self, view: View) -> dict[Pair, Call]:
         return stored_predictions(view, view.pick("predictions", self.name))[0]
 
-    def _symbols(self, view: View) -> dict[str, str]:
+    def _annotations(self, view: View) -> list[AnnotationSet]:
         used = {used.name for used in view.dataset(self.name).inputs}
-        sets = [view.annotations(d.name) for d in view.of_kind("annotations") if d.name in used]
+        return [view.annotations(d.name) for d in view.of_kind("annotations") if d.name in used]
+
+    def _symbols(self, view: View) -> dict[str, str]:
+        sets = self._annotations(view)
         return {gene: symbol for held in sets for gene, symbol, _ in held.all_genes()}
 
     def _undecided(self, view: View) -> dict[Pair, tuple]:
@@ -224,13 +227,13 @@ class PredictionSet(ReviewedSet):
 
     def _finder(self, view: View, calls: dict[Pair, Call]) -> Callable[[str, str], Call | None]:
         """Finds a prediction by its gene's id or symbol, and its term."""
-        symbols = self._symbols(view)
-        index = GeneIndex(list(symbols), list(symbols.values()))
+        indexes = [held.index() for held in self._annotations(view)]
 
         def find(gene: str, term: str) -> Call | None:
             gene, term = gene.strip(), view.prefixes.expand(normalise_term(term))
-            if (gene_iri(gene), term) not in calls and index.matches(gene):
-                gene = index.genes[index.locate([gene])[0]]
+            for index in indexes:
+                if (gene_iri(gene), term) not in calls and index.matches(gene):
+                    gene = index.genes[index.locate([gene])[0]]
             return calls.get((gene_iri(gene), term))
 
         return find

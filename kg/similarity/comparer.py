@@ -205,9 +205,8 @@ class Comparer:
     def gene_pairs(self, pairs: Pairs) -> Rows:
         annotations = self.study.annotations
         listed = list(zip(pairs.first, pairs.second, strict=True))
-        if self.skip_unknown:
-            self._find_genes([*pairs.first, *pairs.second])
-            listed = [p for p in listed if all(len(annotations.index.matches(g)) == 1 for g in p)]
+        self._find_genes([*pairs.first, *pairs.second])
+        listed = [p for p in listed if all(len(annotations.index.matches(g)) == 1 for g in p)]
         if not listed:
             raise InputError("No pair has two genes that the annotations know.")
         first, second = (np.array(annotations.index.locate(s)) for s in zip(*listed, strict=True))

@@ -40,7 +40,7 @@ def test_every_real_file_keeps_every_column(data):
 
 def test_gaf_comes_back_as_2_2_with_every_field(tmp_path):
     first = tiny.row("P00001", "AAA", "GO:0000002", qualifier="NOT|involved_in")
-    odd = 'MyDb\tid 1\tB"b\t\tGO:0000006\tX:1\tIDA\tA:1|B:2,C:3\tF\tn\ts|t\tgene\ttaxon:1|taxon:2\t28/04/2009\tL\tr(X:1)\tP:1-2\n'
+    odd = 'MyDb\tid 1\tB"b\t\tGO:0000006\tX:1\tIDA\tA:1|B:2,C:3\tF\tn\ts|t\tgene\ttaxon:1|taxon:2\t03/04/2009\tL\tr(X:1)\tP:1-2\n'
     renamed = tiny.row("P00001", "OTHER", "GO:0000002", qualifier="enables", aspect="F")
     loaded(tmp_path, a_gaf=f"!gaf-version: 2.0\n!By us\n{first}{odd}{renamed}").export(
         "x", tmp_path / "b.gaf"
@@ -135,7 +135,7 @@ def test_loading_with_filters(tmp_path):
         ("a.gaf", b"", "empty"),
         ("a.gaf", b"!gaf-version: 2.2\n", "no row"),
         ("a.gaf", tiny.GAF.replace("a name", "é").encode("latin-1"), "not UTF-8"),
-        ("a.gpi", b"!gpi-version: 1.2\n", "with its GPAD"),
+        ("a.gpi", b"!gpi-version: 1.2\n", "no row of 6"),
         ("a.xyz", b"words", "Cannot tell the format"),
     ],
     ids=range(10),

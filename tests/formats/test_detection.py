@@ -10,11 +10,6 @@ classes:
 relations:
   regulates: RO:0002211
 """
-HPOA = (
-    "#description: HPO annotations\n"
-    "database_id\tdisease_name\tqualifier\thpo_id\treference\tevidence\n"
-    "OMIM:1\tSyndrome: type 1\t\tHP:0000002\tPMID:1\tPCS\n"
-)
 NOTES = "".join(f"Step{n} reads{n} the samples\n" for n in range(20))
 TRIPLE = "<http://example.org/a> <http://example.org/b> <http://example.org/c> .\n"
 
@@ -24,8 +19,8 @@ TRIPLE = "<http://example.org/a> <http://example.org/b> <http://example.org/c> .
     [
         ("pattern.yaml", PATTERN, "Cannot tell the format"),
         ("pattern.txt", PATTERN, "no row with a gene"),
-        ("phenotype.hpoa", HPOA, "Cannot tell the format"),
-        ("phenotype.tsv", HPOA, "no column gene, term"),
+        ("places.tsv", "gene\tchromosome\n" + "P00001\t1\n" * 200, "too few different"),
+        ("counts.csv", "gene,count\nTP53,5\nBAX,7\n", "holds numbers"),
         ("notes.txt", NOTES + "See GO:0008150 too\n", "most of its rows are not a gene and"),
         ("notes.txt", NOTES + "See PMID:12 too\n", "most of its rows are not a protein and"),
         ("settings.json", '{"colour": "red"}', "none of jsonld, obographs"),

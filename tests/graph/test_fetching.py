@@ -70,6 +70,13 @@ def test_the_command_loads_each_source(mirror, tmp_path, run_kg):
     }
 
 
+def test_an_organism_comes_with_its_id_table(mirror, graph):
+    info = "/ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Mammalia/Homo_sapiens.gene_info.gz"
+    mirror.files[info] = gzip.compress(b"9606\t7\tA\t-\t-\t-\t1\t-\t-\tprotein-coding\t-\n")
+    assert kg.fetch(graph, "human").name == "human"
+    assert list(kg.resolve_genes(graph, ["7"]).gene) == ["UniProtKB:P00001"]
+
+
 def test_a_file_is_sent_again_only_when_it_changed(mirror, graph):
     kg.fetch(graph, "go")
     kg.fetch(graph, "go")

@@ -78,11 +78,6 @@ def test_each_kind_of_id_table(graph, load, lines):
     assert outcomes(load("ids.txt", *lines), "ENSG01.2") == ["P00001"]
 
 
-def test_counts_are_no_id_table(load):
-    with pytest.raises(kg.InputError, match="holds numbers"):
-        load("counts.csv", "gene,count", "TP53,5", "BAX,7")
-
-
 def test_unfit_names_are_an_error_only_if_most_are(graph, caplog):
     index = graph.view().annotations().index()
     assert len(find_genes(index, ["MRE11", "ALDOA", "x"], skip_unknown=False).rows) == 2

@@ -89,8 +89,7 @@ def test_loads_and_jobs_say_what_they_met(tmp_path, caplog):
 def test_genes_by_any_name(tiny_graph):
     for name in ("P00001", "uniprotkb:P00001", "http://identifiers.org/uniprot/P00001", "aaa"):
         assert set(tiny_graph.terms(name).term) == {"GO:0000002"}
-    with pytest.raises(kg.AmbiguousError, match="UniProtKB:P00006, UniProtKB:P00007"):
-        tiny_graph.terms("TWIN")
+    assert set(tiny_graph.terms("TWIN").gene) == {"UniProtKB:P00006"}
     with pytest.raises(kg.NotFoundError, match="ZZZ"):
         tiny_graph.terms("ZZZ")
 

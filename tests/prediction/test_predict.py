@@ -76,7 +76,7 @@ def test_a_reference_that_every_gene_cites_is_no_further_reason(tmp_path):
 
 
 def test_genes_come_from_a_file_and_unknown_ones_can_be_skipped(graph, tmp_path):
-    (listing := tmp_path / "genes.txt").write_text(f"{world.gene(0, 1)}\nnobody\n")
+    (listing := tmp_path / "genes.txt").write_text(f"{world.gene(0, 1)}\nnobody\nnothing\n")
     with pytest.raises(kg.KgError, match="--skip-unknown"):
         kg.predict(graph, listing)
     assert set(kg.predict(graph, str(listing), skip_unknown=True).table.gene) == {world.gene(0, 1)}

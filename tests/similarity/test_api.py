@@ -116,18 +116,16 @@ def test_a_gene_set_is_its_pooled_terms(graph, tmp_path):
     assert terms.loc["a", "b"] == table.loc["both", "sugar"]
 
 
-def test_unknown_and_ambiguous_names_are_errors_unless_skipped(graph, caplog):
+def test_unknown_names_are_errors_if_they_are_most(graph, caplog):
     with pytest.raises(kg.NotFoundError, match="GO:0009999"):
         score(graph, STEROL, "GO:0009999")
     with pytest.raises(kg.NotFoundError, match=r"NOPE.*--skip-unknown"):
-        api.gene_similarity(graph, ["G1", "NOPE"])
-    with pytest.raises(kg.AmbiguousError, match="P00039, UniProtKB:P00040"):
-        api.gene_similarity(graph, ["G1", "TWIN"])
+        api.gene_similarity(graph, ["G1", "NOPE", "NIX"])
     with caplog.at_level(logging.WARNING):
-        kept = api.gene_similarity(graph, ["G1", "TWIN", "NOPE"], skip_unknown=True)
+        kept = api.gene_similarity(graph, ["G1", "NOPE"])
     assert kept.shape == (1, 1)
     assert "(NOPE)" in caplog.text
-    pairs = api.gene_similarity(graph, pairs=[("G1", "NOPE"), ("G2", "G3")], skip_unknown=True)
+    pairs = api.gene_similarity(graph, pairs=[("G1", "NOPE"), ("G2", "G3")])
     assert pairs.values.tolist() == [[gene(2), gene(3), 1]]
 
 

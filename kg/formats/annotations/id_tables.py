@@ -32,6 +32,7 @@ _HEADINGS = {
     r"|ensembl(gene|transcript|trans|peptide|protein|prot)?(id)?(version|suppliedbyensembl)?"
     r"|(other)?uniprot\w*|entry(name)?|accession|refseq\w*|locustag|systematicname|orf",
 }
+MAX_IDS_A_NAME = 50
 _EMPTY = {"", "-", "NA", "N/A", "#N/A", "nan", "NaN", "None", "null"}
 _ID = re.compile(
     rf"\d+|\w+:\S+|(ENS[A-Z]+|FBgn|WBGene|[A-Z]{{2}}_)\d+(\.\d+)?|{UNIPROT_ACCESSION.pattern}"
@@ -165,6 +166,9 @@ def _two_columns(path: File, rows: list[list[str]], report: Report) -> Iterator[
         2 * sum(bool(_ID.fullmatch(_split(pair[side])[0])) for pair in pairs) >= len(pairs)
         for side in (0, 1)
     ]
+    # Chromosomes, clusters and the like have few values, each for many genes.
+    if any(len({pair[side] for pair in pairs}) * MAX_IDS_A_NAME < len(pairs) for side in (0, 1)):
+        raise InputError(f"{path} is no id table: one of its columns has too few different values.")
     if any(are_ids) and not any(_ID.fullmatch(_split(cell)[0]) for cell in pairs[0]):
         header = pairs.pop(0)
         for heading, cells in zip(header, zip(*pairs, strict=True), strict=False):

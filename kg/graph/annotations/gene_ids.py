@@ -1,7 +1,8 @@
 """The gene resolver: from what people call a gene to the gene that the annotations know."""
 
+import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from kg.errors import AmbiguousError, NotFoundError
@@ -12,6 +13,7 @@ from kg.graph.annotations.gene_spellings import inner_names, piped_parts, symbol
 from kg.graph.annotations.id_table import IdTable, Lookup, lookup
 
 BY_ID = "id"
+_ENSEMBL = re.compile(r"ens[a-z]+\d{6,}")
 # NCBI and GO file some organisms under different ranks: yeast, fission yeast, E. coli, slime mould.
 _SPECIES = {
     "559292": "4932", "284812": "4896", "511145": "562", "83333": "562", "352472": "44689",
@@ -171,6 +173,8 @@ class GeneIndex:
         by_id = self._listed("id", key, name)
         if by_id and by_id.places:
             return by_id
+        if _ENSEMBL.fullmatch(key) and key not in self._by_synonym:
+            return by_id or Match()  # It is no symbol, which spares indexing the tables' symbols.
         # A current symbol is no other gene's synonym, even if it has no annotation itself.
         if match := self._listed("symbol", folded, name):
             return match
@@ -198,34 +202,36 @@ class GeneIndex:
         """Through the id tables, by their `id`, `symbol` or `synonym`."""
         unannotated = None
         for table in self.tables:
-            if rows := getattr(table, f"{field}s").get(key):
-                rows = [row for row in rows if self._is_ours(table[row])]
-                if len(rows) > 1:
-                    rows = [row for row in rows if table[row].symbol == name] or rows
+            rows = table.with_id(key) if field == "id" else getattr(table, f"{field}s").get(key, ())
+            entries = [(row, record) for row in rows if self._is_ours(record := table[row])]
+            if len(entries) > 1:
+                entries = [entry for entry in entries if entry[1].symbol == name] or entries
+            if entries:
                 how = f"{field} in {table.name}"
-                if places := [place for row in rows for place in self._linked(table, row)]:
+                if places := [
+                    p for row, record in entries for p in self._linked(table, row, record)
+                ]:
                     return self._best(places, how)
-                if rows and not unannotated:
-                    unannotated = Match((), how, table[rows[0]])
+                unannotated = unannotated or Match((), how, entries[0][1])
         return unannotated
 
     def _is_ours(self, record: GeneRecord) -> bool:
         species = self._all_species
         return not record.taxon or "" in species or _species_of(record.taxon) in species
 
-    def _linked(self, table: IdTable, row: int) -> Sequence[int]:
+    def _linked(self, table: IdTable, row: int, record: GeneRecord) -> Sequence[int]:
         """The annotated genes of a table's entry, or else of other tables' entries with its ids."""
-        return self._genes_of(table, row) or [
+        return self._genes_of(table, row, record) or [
             place
             for other in self.tables
             if other is not table
             for key in table.keys[row].split("|")
-            for entry in other.ids.get(key, ())
-            for place in self._genes_of(other, entry)
+            for entry in other.with_id(key)
+            for place in self._genes_of(other, entry, other[entry])
         ]
 
-    def _genes_of(self, table: IdTable, row: int) -> Sequence[int]:
-        record, keys = table[row], table.keys[row].split("|")
+    def _genes_of(self, table: IdTable, row: int, record: GeneRecord) -> Sequence[int]:
+        keys = table.keys[row].split("|")
         places = [place for key in keys for place in self._by_key.get(key, ())]
         if len(places) > 1:
             return [place for place in places if self.symbols[place] == record.symbol] or places
@@ -269,5 +275,6 @@ class GeneIndex:
         return [place for place, count in shared.items() if count == max(shared.values())]
 
 
+@lru_cache(1024)
 def _species_of(taxon: str) -> str:
     return _SPECIES.get(number := taxon_number(taxon), number)

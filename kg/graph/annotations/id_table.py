@@ -25,21 +25,36 @@ def lookup(cells: Iterable[str]) -> Lookup:
 
 
 class IdTable:
-    """`keys` has each record's ids as `id_key` spells them."""
+    """`keys` has each record's ids as `id_key` spells them.
 
-    def __init__(self, name: str, records: Sequence[str], keys: Sequence[str]) -> None:
+    `ids` and `owners` are the same the other way round, with a list where records share an id.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        records: Sequence[str],
+        keys: Sequence[str],
+        ids: Sequence[str],
+        owners: Sequence[int | list[int]],
+    ) -> None:
         self.name, self._records, self.keys = name, records, keys
+        self._ids, self._owners = ids, owners
+
+    def with_id(self, key: str) -> list[int]:
+        rows = self._by_id.get(key, [])
+        return [rows] if isinstance(rows, int) else rows
 
     def __getitem__(self, place: int) -> GeneRecord:
         return GeneRecord._make(self._records[place].split("\t"))
 
     def _column(self, field: str) -> Iterable[str]:
         place = GeneRecord._fields.index(field)
-        return (record.split("\t")[place].lower() for record in self._records)
+        return (record.split("\t", place + 1)[place].lower() for record in self._records)
 
     @cached_property
-    def ids(self) -> Lookup:
-        return lookup(self.keys)
+    def _by_id(self) -> dict[str, int | list[int]]:
+        return dict(zip(self._ids, self._owners, strict=True))
 
     @cached_property
     def symbols(self) -> Lookup:
@@ -55,7 +70,9 @@ def id_table(view: DatasetReader, dataset: Dataset) -> IdTable:
         rows = view.solve("stated", [dataset], property=OL.geneRecord).rows
         records = sorted(value_of(record) for _, record in rows)
         ids = (record.partition("\t")[0].split("|") for record in records)
-        return {"records": records, "keys": ["|".join(map(id_key, own)) for own in ids]}
+        places = lookup(keys := ["|".join(dict.fromkeys(map(id_key, own))) for own in ids])
+        owners = [own if own[1:] else own[0] for own in places.values()]
+        return {"records": records, "keys": keys, "ids": list(places), "owners": owners}
 
     key = "id table", dataset.key
     return view.remembered(

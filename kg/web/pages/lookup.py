@@ -64,6 +64,13 @@ def find(view: View, text: str, limit: int) -> list[Hit]:
         return []
     genes = {hit.id: hit for held in annotation_sets(view) for hit in _genes(held, text, limit)}
     named = [g for g in genes.values() if text.casefold() in _names(g.id, g.label)]
+    for held in annotation_sets(view):
+        index = held.index()
+        for place in (match := index.resolve(text)).places[:limit]:
+            gene = index.genes[place]
+            if all(hit.id != gene for hit in named):
+                genes.pop(gene, None)
+                named.append(Hit("gene", gene, index.symbols[place] or gene, "gene", match.how))
     others = [gene for gene in genes.values() if gene not in named]
     terms = _terms(view, text, limit) if view.of_kind("ontology") else []
     room = max(limit - len(named) - min(len(others), limit // 4), 0)
