@@ -122,7 +122,7 @@ def test_properties_individuals_switches_and_notes(mine, sheet, tmp_path):
         "BSPO:10;;;equivalent;side;BSPO:2;why;who",
         "BSPO:11;near;object property;;;;;;symmetric|Inverse Functional;part of;side",
         "BSPO:12;;owl:DataProperty;;;;;;functional;;xsd:string",
-        "BSPO:13;;side;;;;;;;;;north;3;north",
+        "BSPO:13;;side;;;;;;;;;north;3^^xsd:integer;north",
         ";Side;;;anatomical region",
     )
     assert axioms(kg.template(mine, file), tmp_path) == {

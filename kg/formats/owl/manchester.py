@@ -86,7 +86,7 @@ class Expressions:
     def of_property(self, source: str, kind: str, pattern: str = "%") -> str:
         return self._parsed(source, pattern, lambda: self._property(kind)[0])
 
-    def of_value(self, source: str) -> str:
+    def _literal(self, source: str) -> str:
         """A number, a truth value, a quoted literal or, failing those, plain text."""
         for pattern, datatype in _NUMBERS:
             if pattern.fullmatch(source):
@@ -263,7 +263,7 @@ class Expressions:
         if kind == OWL.Class:
             return self.entity(self._name(), OWL.NamedIndividual)[0]
         is_quoted = self._ahead[-1].kind == "text"
-        return self.of_value(self._ahead.pop().text if is_quoted else self._name())
+        return self._literal(self._ahead.pop().text if is_quoted else self._name())
 
 
 def in_language(value: str, tag: str) -> str:

@@ -59,7 +59,9 @@ class Seeds:
             example = f", such as {missing[0]}" if missing else ""
             raise NotFoundError(f"{source.name} has none of the {len(missing):,} terms{example}.")
         home = source.ontology.removeprefix(OBO.base).replace("/", ".").partition(".")[0]
-        spaces = {home} if source.ontology.startswith(OBO.base) else set(map(_id_space, found))
+        spaces = set(map(_id_space, found))
+        # An import module lies at the address of the ontology that imports it.
+        spaces = spaces & {home} or spaces
         if lost := [identifier for identifier in missing if _id_space(identifier) in spaces]:
             shown = ", ".join(lost[:NAMED_IN_WARNING])
             left_out = counted(len(lost), "term")

@@ -191,7 +191,7 @@ class _Row:
         if keyword == "I":
             relation, relation_kind = built.entity(column.argument, *_PROPERTIES[:2])
             if relation_kind == OWL.DatatypeProperty:
-                return relation, built.of_value(value)
+                return relation, self._data(value)
             return relation, built.entity(value, OWL.NamedIndividual)[0]
         if keyword == "CHARACTERISTIC":
             usable = ["functional"] if kind == OWL.DatatypeProperty else list(_TRAITS)
@@ -208,6 +208,13 @@ class _Row:
         if keyword == "RANGE" and kind == OWL.DatatypeProperty:
             return predicate, built.of_data(value)
         return predicate, built.of_class(value, column.argument)
+
+    def _data(self, value: str) -> str:
+        """As in ROBOT, a cell is text unless it names its datatype, as `3^^xsd:integer` does."""
+        words, marked, datatype = value.rpartition("^^")
+        if not marked:
+            return text(value)
+        return typed(words.strip('"'), self.built.entity(datatype, RDFS.Datatype)[0])
 
     def _annotation(self, column: Column, value: str) -> tuple[str, str]:
         built, name, suffix = self.built, column.argument, ""
