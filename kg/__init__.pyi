@@ -68,6 +68,8 @@ from .release.extraction import ImportModule as ImportModule
 from .release.extraction import extract as extract
 from .release.publishing.publish import Publication as Publication
 from .release.publishing.publish import publish as publish
+from .release.templates.api import TemplateTerms as TemplateTerms
+from .release.templates.api import template as template
 from .similarity.api import gene_set_similarity as gene_set_similarity
 from .similarity.api import gene_similarity as gene_similarity
 from .similarity.api import information_content as information_content

@@ -13,6 +13,8 @@ import pyoxigraph as ox
 from kg.backbone.recipe_file import read_recipe
 from kg.errors import KgError
 from kg.formats.annotations.gpad import read_gpi
+from kg.formats.identifiers import Prefixes
+from kg.formats.owl.entity_names import EntityNames
 from kg.formats.registry import FORMATS, detect
 from kg.formats.report import Report
 from kg.formats.sequences.protein import Protein
@@ -24,6 +26,8 @@ from kg.formats.triples import ntriples
 from kg.graph.updates.confinement import for_server
 from kg.graph.updates.update_text import operations
 from kg.proteins.search.hits import read_hits
+from kg.release.templates.rows import state
+from kg.release.templates.sheet import read_sheet
 from kg.store.sparql import text as sparql_text
 from kg.store.sparql.parser import parse as parse_sparql
 
@@ -86,6 +90,13 @@ def sparql(path):
     return results
 
 
+def template(path):
+    triples = state([read_sheet(path)], EntityNames([], Prefixes()), {}).triples
+    for chunk in ntriples(triples):
+        list(ox.parse(chunk, ox.RdfFormat.N_TRIPLES))
+    return triples
+
+
 def hits(path):
     proteins = [Protein("UniProtKB:P00001", "MK"), Protein("UniProtKB:P00002", "MA")]
     return read_hits(path, proteins, proteins).to_numpy().tolist()
@@ -116,4 +127,5 @@ PARSERS = {
     "uniprot": converter("uniprot"),
     "medline": converter("medline"),
     "recipe": read_recipe,
+    "template": template,
 }
