@@ -1,7 +1,16 @@
 """Seeded graphs and queries, with few enough names that patterns meet."""
 
 NODES = [":a", ":b", ":c", ":d", ":e"]
-VALUES = [*NODES, '"x"', "'x'", '"x"@en', "1", "1.0", ":absent"]
+VALUES = [
+    *NODES,
+    '"x"',
+    "'x'",
+    '"x"^^<http://www.w3.org/2001/XMLSchema#string>',
+    '"x"@en',
+    "1",
+    "1.0",
+    ":absent",
+]
 VARIABLES = ["?v", "?w", "?x", "?y", "?z"]
 PROPERTIES = [":p", ":q", ":r", ":s"]
 GRAPHS = ["<urn:g>", "<urn:h>", "<urn:i>"]
@@ -66,7 +75,7 @@ def element(draw, depth):
         lambda: table(draw),
         lambda: f"BIND ({draw.choice(VARIABLES + NODES)} AS {draw.choice(VARIABLES)})",
         lambda: f"{{ {select(draw, depth - 1)} }}",
-        lambda: f"GRAPH {draw.choice([*GRAPHS, '?g'])} {group(draw, 0)}",
+        lambda: f"GRAPH {draw.choice([*GRAPHS, '?g'])} {group(draw, depth - 1)}",
     ]
     return draw.choice(choices)()
 

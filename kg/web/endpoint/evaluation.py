@@ -51,7 +51,8 @@ class Evaluator:
             return self._from_server(text, base, default, named)
         plan = self.view.plan(text, default, named, self._counts)
         if is_plain:
-            self._lookups.keep(asked, plan)
+            with suppress(InputError):  # The plan nests deeper than a query may.
+                self._lookups.keep(asked, plan)
         return plan.run(partial(_started, snapshot.oxigraph, base))
 
     def _from_server(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kg.store.sparql.parser import parse
 from kg.store.sparql.planning.planner import Plan
-from kg.store.sparql.tree import Node, Tree
+from kg.store.sparql.tree import Kind, Node, Tree
 from kg.vocab import RDF
 
 MOST_KEPT, LONGEST = 500, 4_000
@@ -20,7 +20,16 @@ _PIECE = re.compile(
     r'(<[a-z]+:[\w/.#%:+~=&?-]*>|"[^"\\\n\r]+"|(?<![\w:])[A-Za-z]\w*:\w+|#[^\n\r]*)', re.ASCII
 )
 # With these the best start depends on the id, or pages must follow on.
-_UNSUITED = ("values", "filter", "bind", "limit", "offset", "from", "graph", "base")
+_UNSUITED: tuple[Kind, ...] = (
+    "values",
+    "filter",
+    "bind",
+    "limit",
+    "offset",
+    "from",
+    "graph",
+    "base",
+)
 
 
 class _Template(NamedTuple):

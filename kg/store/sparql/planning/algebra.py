@@ -47,13 +47,6 @@ class Table(Step):
 
 
 @dataclass(eq=False)
-class Verbatim(Step):
-    """A pattern that runs as it was written."""
-
-    text: str
-
-
-@dataclass(eq=False)
 class Group(Step):
     """`after` has, for each step, those that must run before it, as bits."""
 

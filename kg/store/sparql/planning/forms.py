@@ -54,7 +54,7 @@ def rewrite(reader: Reader, form: Node, body: Group, outer: Bound, plan: Planner
     pattern = select(reader.own(body.possible), chain.text) if is_star else chain.text
     template = f"{tree.source(where)} WHERE" if form.kind == "construct" else ""
     if template and not form.part("template"):
-        # The short form's pattern is also its template, which must come before FROM.
+        # The short form's pattern is also its template, and its FROM is in the plan's graphs.
         edits.append((form.start, where.start, f"CONSTRUCT {template} "))
     edits.append((where.start, where.end, f"{{\n{pattern}\n}}"))
     text = tree.edited([(0, form.start, ""), *edits, (form.end, len(tree.text), "")])

@@ -13,7 +13,7 @@ from kg.store.sparql.tree import Node
 
 # Past this many tries, planning could take longer than it saves.
 MOST_TRIES = 30_000
-# Rows, for a pattern of which nothing is known.
+# The cost of an EXISTS that runs as written.
 UNKNOWN = 1_000.0
 # The share of rows that pass a filter, by its outermost function or operator.
 _SHARES = {
@@ -47,7 +47,7 @@ class Groups:
             case algebra.Link():
                 return self._links.way(step, bound.likely)
             case algebra.Table():
-                values = dict.fromkeys(step.certain, max(step.rows, 1))
+                values: dict[str, float] = dict.fromkeys(step.certain, max(step.rows, 1))
                 return Way(step.text, step.rows, step.rows * ROW, values)
             case algebra.Group():
                 chain = self._chain(step, bound, wanted)
@@ -57,12 +57,10 @@ class Groups:
                 values = {v: sum(way.values.get(v, 1) for way in ways) for v in step.certain}
                 text = " UNION ".join(way.text for way in ways)
                 return Way(text, sum(w.rows for w in ways), sum(w.cost for w in ways), values)
-            case algebra.Subquery():
-                way = self.query(step.form, step.body, bound)
-                values = {v: way.values.get(v, max(way.rows, 1)) for v in step.possible}
-                return way._replace(text=f"{{ {way.text} }}", values=values)
-        assert isinstance(step, algebra.Verbatim)
-        return Way(step.text, UNKNOWN, UNKNOWN * SEEK, dict.fromkeys(step.possible, UNKNOWN))
+        assert isinstance(step, algebra.Subquery)
+        way = self.query(step.form, step.body, bound)
+        values = {v: way.values.get(v, max(way.rows, 1)) for v in step.possible}
+        return way._replace(text=f"{{ {way.text} }}", values=values)
 
     def _extensions(self, chain: Chain, step: Step, outer: Bound, later: Wanted) -> Iterator[Chain]:
         self._tries += 1

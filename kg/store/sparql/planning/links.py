@@ -53,9 +53,8 @@ class Links:
         self._default, self._named = tuple(default), tuple(named)
         assert tree.form
         self._prologue = tree.text[: tree.form.start]
-        self._homes, self._whole, self._walk = map(
-            cache, (self._find_homes, self._alone, self._follow)
-        )
+        self._homes, self._whole = cache(self._find_homes), cache(self._alone)
+        self._walk = cache(self._follow)
 
     def way(self, link: Link, likely: Variables) -> Way:
         starts, ends = (term in likely or term[0] != "?" for term in (link.subject, link.object))
@@ -144,7 +143,7 @@ class Links:
             return reach, SEEK * self._seeks(link) + reach * ROW
         forward ^= path.kind == "inverse"
         parts = [self._walk(link, part, forward) for part in path.children]
-        reach, cost = map(sum, zip(*parts, strict=True))
+        reach, cost = sum(fan for fan, _ in parts), sum(price for _, price in parts)
         if path.kind == "sequence":
             reach, cost = 1, 0
             for fan, price in parts if forward else reversed(parts):

@@ -7,8 +7,10 @@ from itertools import count
 from kg.store.sparql.planning import algebra
 from kg.store.sparql.planning.algebra import NONE, Group, Step, Variables, group_of, variables_of
 from kg.store.sparql.tree import Node, Tree
+from kg.vocab import XSD
 
-MOST_STEPS = 60
+# In one group, and in all. Each step nests the plan deeper, and Oxigraph's parser recurses.
+MOST_STEPS, MOST_IN_ALL = 60, 200
 
 _CHANGEABLE = ("RAND", "UUID", "STRUUID", "BNODE")
 
@@ -40,7 +42,7 @@ class Reader:
         self.tree, self.fresh = tree, "?_"
         while self.fresh in tree.text or f"${self.fresh[1:]}" in tree.text:
             self.fresh += "_"
-        self._numbers, self._steps = count(1), 0
+        self._numbers, self._steps, self._graph = count(1), 0, ""
         self._blanks: dict[str, tuple[str, Node]] = {}
 
     def new_variable(self) -> str:
@@ -75,7 +77,7 @@ class Reader:
                     raise UnplannableError("a BIND names a variable that is already in use")
                 (filters if algebra.is_filter(step) else steps).append(step)  # type: ignore[arg-type]
                 self._steps += 1
-                if self._steps > MOST_STEPS * 10 or len(steps) + len(filters) > MOST_STEPS:
+                if self._steps > MOST_IN_ALL or len(steps) + len(filters) > MOST_STEPS:
                     raise UnplannableError("it has too many patterns")
         if len(filters) > MOST_STEPS:
             raise UnplannableError("it has too many filters")
@@ -144,28 +146,18 @@ class Reader:
         return algebra.Table(only, only, only, text, len(terms), is_hint=True)
 
     def _within_graph(self, node: Node) -> Sequence[Step]:
-        name, body = self._term(node.children[0], [], node), self._group(node.children[1])
-        graph = variables_of([name])
-        links = [step for step in body.steps if isinstance(step, algebra.Link) and not step.graph]
-        others = [step for step in body.steps if step not in links]
-        is_plain = all(
-            isinstance(step, algebra.Table)
-            or (isinstance(step, algebra.Expression) and not step.tests)
-            for step in others
-        )
-        if not (links and is_plain and _dissolves(body)) or graph & body.mentioned:
-            return [
-                algebra.Verbatim(
-                    mentioned_in(node),
-                    NONE,
-                    self.own(body.possible) | graph,
-                    self.tree.source(node),
-                )
-            ]
-        for link in links:
-            link.graph = name
-            link.mentioned = link.certain = link.possible = link.certain | graph
-        return body.steps
+        """The steps of a GRAPH block, whose name goes to each of its triple patterns."""
+        name, group = self._term(node.children[0], [], node), node.children[1]
+        is_plain = group.part("triples") and not any(group.walk("graph", "select", "exists"))
+        if name[0] == "?":
+            parts = {part.kind for part in group.children}
+            is_plain = is_plain and parts <= {"triples", "filter", "values"}
+        if not is_plain or name in mentioned_in(group):
+            raise UnplannableError("of what a GRAPH block holds")
+        self._graph = name
+        steps = self._steps_of(group, group)
+        self._graph = ""
+        return steps
 
     def _subquery(self, form: Node) -> algebra.Subquery:
         body, columns = self.pattern(form), form.children[0].children
@@ -220,8 +212,8 @@ class Reader:
                 yield from self._links(start, part, end)
         else:
             verb = f"?{path.value}" if path.kind == "variable" else self.tree.source(path)
-            names = variables_of((subject, verb, value))
-            yield algebra.Link(names, names, names, subject, verb, value, path, "")
+            names = variables_of((subject, verb, value, self._graph))
+            yield algebra.Link(names, names, names, subject, verb, value, path, self._graph)
 
 
 def _dissolves(group: Group) -> bool:
@@ -266,12 +258,16 @@ def _choices(test: Node) -> tuple[str, list[Node]]:
 
 
 def _spelling(constant: Node) -> str:
-    """One text for all ways to write an IRI or a string. None for a number: 1 equals 1.0."""
+    """One text for all ways to write an IRI or a string. Empty for a number: 1 equals 1.0."""
     text = constant.value
     if constant.kind == "iri":
         return text if ":" in text else ""
-    if constant.kind != "literal" or constant.children or text[0] not in "\"'" or "\\" in text:
+    if constant.kind == "literal" and [part.value for part in constant.children] == [XSD.string]:
+        text = text[: constant.children[0].start - constant.start].rstrip().removesuffix("^^")
+    elif constant.kind != "literal" or constant.children:
+        return ""
+    if text[0] not in "\"'" or "\\" in text or "#" in text:
         return ""
     quotes = 3 if text.startswith(text[0] * 3) else 1
     end = text.rindex(text[0]) + 1
-    return f'"{text[quotes : end - quotes]}"{text[end:].lower()}'
+    return f'"{text[quotes : end - quotes]}"{text[end:].strip().lower()}'
