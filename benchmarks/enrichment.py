@@ -24,21 +24,21 @@ HUMAN = "GO and human 2019"
 AS_GOATOOLS = {"unannotated": True, "min_size": 1, "max_size": 0, "relations": "is_a"}
 
 TIMED = """
-import sys, time
+import os, sys
 import pandas as pd
 tool, ranking, gmt, output = sys.argv[1:]
 module = __import__(tool)
 scores = pd.read_csv(ranking, sep="\\t", header=None, keep_default_na=False)
 sets = {name: genes for name, _, *genes in (line.rstrip().split("\\t") for line in open(gmt))}
 call = getattr(module, {"kg": "enrich", "gseapy": "prerank", "blitzgsea": "gsea"}[tool])
-start = time.process_time()
+start = sum(os.times()[:4])
 if tool == "kg":
     es = call(None, scores.set_index(0)[1], sets=sets, all_terms=True).set_index("term").es
 elif tool == "gseapy":
     es = call(scores, sets, min_size=10, max_size=500, threads=1).res2d.set_index("Term").ES
 else:
-    es = call(scores, sets, min_size=10, max_size=500, processes=1).es
-print(time.process_time() - start)
+    es = call(scores, sets, min_size=10, max_size=500, processes=2).es
+print(sum(os.times()[:4]) - start)
 es.to_csv(output, header=False)
 """
 
