@@ -22,11 +22,12 @@ from kg.formats.annotations.evidence import Choice
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
 from kg.formats.tables.rows import Rows
-from kg.formats.triples import Triple, without_collection
+from kg.formats.triples import Triple, value_of, without_collection
 from kg.graph.proposal import Provenance
 from kg.graph.review.reviewed_set import check_confidence
 from kg.matching.scoring import Mappings
 from kg.progress import log, working
+from kg.reasoning.reasoner import Reasoner
 from kg.vocab import OL, OWL, RDF
 
 if TYPE_CHECKING:
@@ -105,7 +106,7 @@ def augment_side(
         raise InputError(f"{ours.name} and {theirs.name} are the same ontology, {ours.address}.")
     ledger, index = ImportLedger(ours.document, theirs.origin), theirs.terminology.index
     shared = [term for term, said in ledger.own.items() if term in index and kind_in(said)]
-    mapped = find_matches(graph, ours, theirs, ledger, mappings, above, not reset)
+    mapped, equivalent = find_matches(graph, ours, theirs, ledger, mappings, above, not reset)
     matches = mapped | {term: term for term in shared}
     if not (matches or ledger.entries or in_review or requested.branches):
         raise InputError(
@@ -143,7 +144,14 @@ def augment_side(
     with working(f"Importing from {theirs.name}"):
         growth = choose(theirs.terminology, tree, mapped.keys() - shared, shared, limits)
         graft = Graft(
-            ledger, theirs.document, theirs.terminology, matches, growth, limits.related, show
+            ledger,
+            theirs.document,
+            theirs.terminology,
+            matches,
+            equivalent,
+            growth,
+            limits.related,
+            show,
         )
         successors = (
             theirs.input.successors if ledger.imported.keys() - graft.reasons.keys() else {}
@@ -151,7 +159,11 @@ def augment_side(
         successors = {old: matches.get(new, new) for old, new in successors.items()} | mapped
         again = Reimport(ours.document, ledger, graft, successors, show)
         settings = {"version": theirs.version, **recorded(limits, contract)}
+        if equivalent:
+            settings["equivalent"] = sorted(map(value_of, equivalent))
         triples, changed = _grown(ours, theirs, ledger, graft, again, settings)
+        if graft.classify(Reasoner(triples)):
+            triples, changed = _grown(ours, theirs, ledger, graft, again, settings)
 
     for term, said in ledger.own.items():
         if term not in index and kind_in(said) and theirs.document.is_obsolete(term):

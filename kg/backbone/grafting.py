@@ -1,7 +1,7 @@
 """The statements that a source gives a backbone, with no cycle and nothing left dangling."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import chain
 
 from kg.backbone.document import Document, Statement, names_in, renamed
@@ -11,7 +11,8 @@ from kg.backbone.lineage import Lineage, parent_in
 from kg.formats.owl.vocabulary import is_built_in, local_name, preference
 from kg.formats.triples import text, value_of
 from kg.matching.terminology import CLASS, DATA_PROPERTY, Terminology
-from kg.reachability import nearest
+from kg.reachability import beyond, nearest
+from kg.reasoning.reasoner import Reasoner
 from kg.vocab import DEFINITION, IMPORTED_FROM, OIO, OL, OWL, RDF, RDFS, SKOS
 
 _NOTES = {RDFS.label, RDFS.comment, RDFS.seeAlso, RDFS.isDefinedBy, OWL.versionInfo}
@@ -22,6 +23,7 @@ _RELATING = RDFS.subClassOf, OWL.equivalentClass, RDFS.range
 
 class Graft:
     """`matches` give the backbone's term for each matched term of the source, which it stands for.
+    Only those that are `equivalent` pass their relations on: another's may hold in one species.
 
     By the backbone's terms, `statements` is the import, and `reasons` say why each term is in it.
     `skipped` pairs a term with something that was left out. `displaced` are ids that stood in
@@ -34,12 +36,14 @@ class Graft:
         document: Document,
         source: Terminology,
         matches: Mapping[str, str],
+        equivalent: Collection[str],
         growth: Growth,
         related: bool,
         show: Callable[[str], str],
     ) -> None:
         self._ledger, self._document, self._source = ledger, document, source
         self._matches, self._growth, self._related, self._show = matches, growth, related, show
+        self._equivalent = equivalent
         self.statements: dict[str, list[Statement]] = defaultdict(list)
         self.skipped: list[tuple[str, str]] = []
         self.displaced: set[Statement] = set()
@@ -59,6 +63,7 @@ class Graft:
         self._add_belongings()
         self._whole = set(self._reasons)
         self._add_mentioned()
+        self._add_roots()
         for term in sorted(matches):
             self._reasons.setdefault(term, self._why(term, term, 0))
         for term in self._reasons:
@@ -66,6 +71,19 @@ class Graft:
         for term in self._reasons:
             self._attach(term)
         self.reasons = {self._name(term): why for term, why in reversed(self._reasons.items())}
+
+    def classify(self, reasoner: Reasoner) -> bool:
+        """Give each imported class its parents in the grown ontology. Whether any was new."""
+        is_changed = False
+        for term in sorted(self.reasons.keys() & reasoner.classes):
+            if not reasoner.is_satisfiable(term):
+                self.skipped.append((term, "unsatisfiable, so its parents are those stated"))
+            elif not kind_in(self._ledger.own.get(term, ())):
+                for parent in sorted(reasoner.parents(term) - self.lineage.above(term)):
+                    if self.lineage.link(term, parent):
+                        self._say(Statement(term, RDFS.subClassOf, parent))
+                        is_changed = True
+        return is_changed
 
     def _name(self, term: str) -> str:
         return self._matches.get(term, term)
@@ -117,6 +135,17 @@ class Graft:
                         if other in self._kinds and not kind_in(self._ledger.own.get(other, ())):
                             self._reasons.setdefault(other, why)
 
+    def _add_roots(self) -> None:
+        """A class with no ancestor in the backbone brings the most general one that may come."""
+        for term in list(self._reasons):
+            if self._kinds[term] == CLASS and term not in self._matches:
+                above = beyond(term, self._parents)
+                if not any(map(self._has, above)):
+                    free = [other for other in above if other not in self._growth.barred]
+                    tops = [other for other in free if set(self._parents(other)).isdisjoint(free)]
+                    for top in tops[:1]:
+                        self._reasons[top] = f"above {self._show(term)}, which has no other parent"
+
     def _is_note(self, statement: Statement) -> bool:
         predicate = statement.predicate
         return predicate in _NOTES or not (is_built_in(predicate) or predicate in self._kinds)
@@ -141,7 +170,9 @@ class Graft:
             if self._is_note(statement) or statement.predicate == RDF.type:
                 is_wanted = not is_merged
             elif is_class and (is_merged or is_own):
-                is_wanted = term in self._growth.grown and statement.predicate == RDFS.subClassOf
+                is_same = not is_merged or term in self._equivalent
+                is_relation = statement.predicate == RDFS.subClassOf
+                is_wanted = is_same and is_relation and term in self._growth.grown
             else:
                 is_wanted = not is_merged and (not is_class or term in self._growth.grown)
             if is_wanted and statement.value != OWL.Thing:
@@ -209,6 +240,8 @@ class Graft:
         if not is_new and term not in self._growth.grown:
             return
         direct = set(filter(self._has, self._parents(term)))
+        if name != term and term not in self._equivalent:
+            direct &= self._matches.keys()
         further = nearest(term, self._parents, self._has) - direct if is_new else set()
         index = self._source.index
         implied = {p for other in direct | further for p in self._source.ancestors(index[other])}

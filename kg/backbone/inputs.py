@@ -7,14 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kg.backbone.classifying import classified
 from kg.backbone.document import Document
 from kg.backbone.import_ledger import ImportLedger
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
-from kg.formats.mappings.record import ACCEPTED, REJECTED, UNDECIDED
+from kg.formats.mappings.record import ACCEPTED, EQUIVALENCES, REJECTED, UNDECIDED
 from kg.formats.mappings.record import Mapping as Match
 from kg.formats.report import Report
-from kg.formats.triples import iri
+from kg.formats.triples import iri, value_of
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.outline import Outline
 from kg.graph.review.mapping_ledger import decisions
@@ -24,7 +25,7 @@ from kg.matching.review import MappingSet
 from kg.matching.scoring import Mappings, read_mappings
 from kg.matching.terminology import Terminology, local_name, read_terminology
 from kg.progress import working
-from kg.vocab import OBO, SKOS
+from kg.vocab import OBO, OWL, SKOS
 
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
@@ -44,7 +45,9 @@ class Side:
 
     @cached_property
     def terminology(self) -> Terminology:
-        return read_terminology(self.document.without_notes())
+        """With the parents that the reasoner finds, unless its publisher has classified it."""
+        terminology = read_terminology(self.document.without_notes())
+        return classified(terminology, self.document)
 
     @cached_property
     def origin(self) -> str:
@@ -96,13 +99,21 @@ def find_matches(
     mappings: Mappings | None,
     above: float | None,
     remember: bool,
-) -> dict[str, str]:
-    """The backbone's term for each source term that is mapped to one."""
+) -> tuple[dict[str, str], set[str]]:
+    """The backbone's term for each source term that is mapped to one.
+
+    And the source terms whose mapping is an equivalence in OWL, not just a likeness.
+    """
     view = graph.view()
     sets = [dataset.name for dataset in view.of_kind("mappings")] if mappings is None else []
     stored = [m for name in sets for m in MappingSet(graph, name).mappings()]
+    were_equivalent = ledger.settings.get("equivalent", ())
     earlier = [
-        Match(term, str(statement.value), status=ACCEPTED)
+        Match(term, str(statement.value), status=ACCEPTED)._replace(
+            predicate=OWL.equivalentClass
+            if value_of(str(statement.value)) in were_equivalent
+            else SKOS.exactMatch
+        )
         for term, statements in ledger.imported.items()
         for statement in statements
         if remember and statement.predicate == SKOS.exactMatch and term in ledger.kinds
@@ -139,6 +150,7 @@ def find_matches(
     rejected = {pair for pair, match in located if match.status == REJECTED}
     matches: dict[str, str] = {}
     waiting: dict[str, str] = {}
+    predicates: dict[str, str] = {}
     for (theirs, ours), match in located:
         if (theirs, ours) in rejected:
             continue
@@ -146,9 +158,11 @@ def find_matches(
             waiting[theirs] = ours
         elif matches.setdefault(theirs, ours) != ours:
             report.warn("skipped, a second match for one term of the source", local_name(theirs))
+        else:
+            predicates.setdefault(theirs, match.predicate)
     for theirs, ours in waiting.items():
         if above is None and theirs not in matches:
             name = backbone.document.label(ours) or local_name(ours)
             report.warn("only proposed, and not used unless accepted or --above is given", name)
     report.tell()
-    return matches
+    return matches, {term for term, predicate in predicates.items() if predicate in EQUIVALENCES}

@@ -76,7 +76,8 @@ def edit(graph, *triples, remove=()):
 def test_descendants_come_with_properties_relations_and_instances(graph):
     result = kg.augment(graph, "b", "s", mappings=PAIRS)
     assert changes(result, "add") == {
-        "S:2": "B:2", "S:3": "S:2", "S:4": "B:2", "S:5": "", "S:7": "", "S:8": "", "S:9": "",
+        "S:2": "B:2|S:0", "S:3": "S:2", "S:4": "B:2", "S:5": "S:0", "S:0": "",
+        "S:7": "", "S:8": "", "S:9": "",
     }  # fmt: skip
     assert said(result, "S_8", RDFS.domain) == {OBO.B_2}
     assert OBO.S_4 in said(result, "S_9", RDF.type) and said(result, "S_9", OBO.S_8)
@@ -97,8 +98,8 @@ def test_descendants_come_with_properties_relations_and_instances(graph):
         ({"depth": 1, "related": False}, "2489"),
         ({"branches": "gland"}, "23"),
         ({"branches": ["S:3"]}, "23"),
-        ({"branches": "S:2,S:4", "depth": 0}, "245789"),
-        ({"branches": ["gland, heart", "S:2"], "depth": 0}, "245789"),
+        ({"branches": "S:2,S:4", "depth": 0}, "0245789"),
+        ({"branches": ["gland, heart", "S:2"], "depth": 0}, "0245789"),
         ({"branches": {"body organ": 1}, "depth": 0, "exclude": "heart"}, "28"),
         ({"exclude": ["S:2", "S:5", "weight"]}, "49"),
     ],
@@ -137,7 +138,7 @@ def test_a_newer_release_gives_what_a_first_import_would(grown, file):
         "new.ttl", newer + ':S_10 a owl:Class ; rdfs:label "lung" ; rdfs:subClassOf :S_1 .'
     )
     result = kg.augment(grown, "b", newer)
-    assert sorted(changes(result, "remove")) == ["S:4", "S:5", "S:7", "S:9"]
+    assert sorted(changes(result, "remove")) == ["S:0", "S:4", "S:5", "S:7", "S:9"]
     assert (list(changes(result, "add")), list(changes(result, "update"))) == (["S:10"], ["S:2"])
     fresh = kg.augment(grown, file("b.ttl", BACKBONE), newer, mappings=PAIRS)
 
@@ -196,7 +197,7 @@ def test_only_accepted_mappings_count_and_a_rejection_withdraws_them(graph):
     kg.MappingSet(graph, "pairs").accept(PAIRS)
     kg.augment(graph, "b", "s").apply(graph)
     kg.MappingSet(graph, "pairs").reject(PAIRS)
-    assert len(changes(kg.augment(graph, "b", "s"), "remove")) == 7
+    assert len(changes(kg.augment(graph, "b", "s"), "remove")) == 8
 
 
 @pytest.mark.parametrize("name", ["m.csv", "m.xlsx", "m.sssom.tsv", "m.rdf", "m.owl"])
@@ -222,7 +223,7 @@ def test_a_relation_can_lead_down(graph):
     assert added()[1] == []
     assert added(relations="lies in", depth=0)[1] == []
     result, terms = added(relations="is_a,lies in", branches="heart")
-    assert terms == ["S:4", "S:7", "S:8", "S:9"]
+    assert terms == ["S:0", "S:4", "S:7", "S:8", "S:9"]
     assert OBO.B_2 in {o for _, p, o in result.triples if p == OWL.someValuesFrom}
     result.apply(graph)
     assert not kg.augment(graph, "b", "s").changed
@@ -263,7 +264,7 @@ def test_an_id_stands_in_for_a_label_until_a_source_has_one(graph, file):
 
 
 def test_crossed_matches_close_no_cycle(graph):
-    result = kg.augment(graph, "b", "s", mappings=[("B:2", "S:1"), ("B:1", "S:3")])
+    result = kg.augment(graph, "b", "s", mappings=[("B:2", "S:1"), ("B:1", "S:2")])
     assert "would close a cycle" in " ".join(result.skipped.column("why"))
     result.apply(graph)
 
@@ -335,3 +336,41 @@ def test_the_command_previews_until_told_to_apply(run_kg, file, tmp_path):
     assert run_kg(*command).rows == []
     assert "is a file" in run_kg("augment", "grown.obo", "s", "--apply").err
     assert "--replace" in run_kg(*command, "--save", "s").err
+
+
+IN_CHEST = "[ a owl:Restriction ; owl:onProperty :S_7 ; owl:someValuesFrom :S_5 ]"
+
+
+@pytest.mark.parametrize("predicate", ["skos:closeMatch", "skos:exactMatch", "owl:equivalentClass"])
+def test_a_matched_term_gains_relations_only_from_an_equivalence(file, tmp_path, predicate):
+    backbone = file("b.ttl", BACKBONE)
+    source = file("s.ttl", f"{SOURCE}:S_1 rdfs:subClassOf {IN_CHEST} .")
+    sheet = tmp_path / "m.sssom.tsv"
+    sheet.write_text(f"subject_id\tpredicate_id\tobject_id\nB:2\t{predicate}\tS:1\n")
+    result = kg.augment(kg.KnowledgeGraph(), backbone, source, mappings=sheet)
+    gained = said(result, "B_2", RDFS.subClassOf) - {OBO.B_1}
+    assert len(gained) == (2 if predicate == "owl:equivalentClass" else 0)
+    result.write(tmp_path / "grown.ttl")
+    assert not kg.augment(kg.KnowledgeGraph(), tmp_path / "grown.ttl", source).changed
+
+
+def test_an_edit_file_is_classified_and_so_is_what_grows(file):
+    defined = f"""
+    :S_10 a owl:Class ; rdfs:label "chest part" ; owl:equivalentClass
+        [ a owl:Class ; owl:intersectionOf (:S_0 {IN_CHEST}) ] .
+    :S_11 a owl:Class ; rdfs:label "chest organ" ; owl:equivalentClass
+        [ a owl:Class ; owl:intersectionOf (:S_1 {IN_CHEST}) ] .
+    """
+    source = file("s.ttl", SOURCE + defined)
+    result = kg.augment(
+        kg.KnowledgeGraph(), file("b.ttl", BACKBONE), source, mappings=[("B:2", "S:10")]
+    )
+    assert changes(result, "add")["S:11"] == "B:2|S:1"
+    assert "S:11" in changes(result, "add")["S:4"]
+    mine = f"""
+    :B_3 a owl:Class ; rdfs:label "thoracic" ; rdfs:subClassOf :B_1 ; owl:equivalentClass {IN_CHEST} .
+    """
+    result = kg.augment(
+        kg.KnowledgeGraph(), file("b.ttl", BACKBONE + mine), file("s.ttl", SOURCE), mappings=PAIRS
+    )
+    assert changes(result, "add")["S:4"] == "B:2|B:3"
