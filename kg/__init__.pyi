@@ -66,6 +66,8 @@ from .release.comparison import Diff as Diff
 from .release.comparison import diff as diff
 from .release.extraction import ImportModule as ImportModule
 from .release.extraction import extract as extract
+from .release.inference import Classification as Classification
+from .release.inference import reason as reason
 from .release.publishing.publish import Publication as Publication
 from .release.publishing.publish import publish as publish
 from .release.templates.api import TemplateTerms as TemplateTerms

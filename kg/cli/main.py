@@ -44,6 +44,7 @@ VERBS = {
     "grow": "Align, augment and release a backbone by a recipe.",
     "extract": "Cut a module out of an ontology.",
     "template": "Make terms from a spreadsheet.",
+    "reason": "List the parents that follow from logical axioms, and why.",
     "validate": "Check a dataset or a file with SHACL.",
     "diff": "Compare two releases of an ontology.",
     "export": "Write a dataset to a file.",

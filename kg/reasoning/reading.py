@@ -39,6 +39,10 @@ def denies(triples: Iterable[Triple]) -> bool:
     return any(p in _DENYING_PREDICATES or value in _DENYING_VALUES for _, p, value in triples)
 
 
+def _named_first(expression: Expression) -> tuple[bool, str]:
+    return not isinstance(expression, str), str(expression)
+
+
 class AxiomReader:
     """`classes` has the declared classes, and those in the axioms that have been read."""
 
@@ -100,7 +104,9 @@ class AxiomReader:
                     operands = {self._individual(item) for item in items}
                 else:
                     operands = {self.expression(item, depth) for item in items}
-                return (operator, *sorted(operands, key=str)) if items[1:] else operands.pop()
+                return (
+                    (operator, *sorted(operands, key=_named_first)) if items[1:] else operands.pop()
+                )
         if OWL.complementOf in parts:
             return "not", self.expression(parts[OWL.complementOf], depth)
         return "unknown", node
@@ -164,7 +170,9 @@ class AxiomReader:
                     yield Axiom("EquivalentClasses", (read(term), self._built(term, parts, 1)))
         for term, cell in self._pairs[OWL.disjointUnionOf]:
             if items := self._items(cell):
-                yield Axiom("DisjointUnion", (read(term), *sorted(map(read, items), key=str)))
+                yield Axiom(
+                    "DisjointUnion", (read(term), *sorted(map(read, items), key=_named_first))
+                )
         for members in self._groups(OWL.AllDisjointClasses):
             yield Axiom("DisjointClasses", tuple(map(read, members)))
         for term, cell in self._pairs[OWL.hasKey]:

@@ -68,9 +68,8 @@ class Reasoner:
         """The other named classes with the same members. None for an unsatisfiable class."""
         if not self.is_satisfiable(term):
             return set()
-        own = self._rules.context(term)
-        above = self._named.keys() & self._subsumers(term)
-        return {self._named[at] for at in above if at != own and own in self._subsumers_of(at)}
+        own, subsumers = self._rules.context(term), self._saturation.subsumers
+        return {self._named[at] for at in self._above(own) if at != own and own in subsumers[at]}
 
     def parents(self, expression: Expression) -> set[str]:
         """The nearest named classes strictly above; for an unsatisfiable one, `owl:Nothing`.
@@ -79,15 +78,16 @@ class Reasoner:
         """
         if not self.is_satisfiable(expression):
             return {NOTHING}
-        own = self._rules.context(expression)
-        above = {at: self._subsumers_of(at) for at in self._named.keys() & self._subsumers_of(own)}
-        found, covered = set(), set[int]()
+        own, subsumers = self._rules.context(expression), self._saturation.subsumers
+        above = self._above(own)
+        found = set()
         # A class has more subsumers than any class that is strictly above it.
-        for at in sorted(above, key=lambda at: -len(above[at])):
-            if at not in covered and own not in above[at]:
-                found.update(same for same in above.keys() & above[at] if at in above[same])
-                covered |= above[at]
-        return {self._named[at] for at in found}
+        for at in sorted(above, key=lambda at: -len(subsumers[at])):
+            if at in above and own not in subsumers[at]:
+                covered = above & subsumers[at]
+                found.update([self._named[same] for same in covered if at in subsumers[same]])
+                above -= covered
+        return found
 
     def direct_parents(self) -> dict[str, set[str]]:
         """Every class with its `parents`."""
@@ -144,6 +144,13 @@ class Reasoner:
         saturation = Saturation(self._rules)
         saturation.inhabit([TOP, *self._rules.individuals])
         return saturation
+
+    def _above(self, context: int) -> set[int]:
+        """The named classes among a context's subsumers, each with its own subsumers complete."""
+        above = self._named.keys() & self._subsumers_of(context)
+        for at in above if self._rules.individuals else ():
+            self._subsumers_of(at)
+        return above
 
     def _names(self, concepts: set[int]) -> set[str]:
         return {self._named[at] for at in self._named.keys() & concepts}
