@@ -6,6 +6,7 @@ must be written and read again, since that is what users do with it.
 
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -73,7 +74,8 @@ def experiment(path):
 
 
 def sparql(path):
-    text = path.read_text(errors="replace")
+    """The seed has a query and an update, with an empty line between them."""
+    texts = path.read_text(errors="replace").split("\n\n", 1)
     steps = (
         partial(sparql_text.completed, namespace=lambda prefix: "urn:x:"),
         partial(for_server, base="urn:x:"),
@@ -84,7 +86,7 @@ def sparql(path):
         lambda text: operations(parse_sparql(text), "urn:x:"),
     )
     results = []
-    for step in steps:
+    for text, step in product(texts, steps):
         with suppress(KgError):
             results.append(step(text))
     return results

@@ -5,7 +5,8 @@ from random import Random
 
 import pytest
 
-from kg.errors import KgError
+from kg.errors import KgError, QuerySyntaxError
+from kg.store.sparql.parser import parse
 from tests.fuzz.mutations import TOKEN, mutated
 from tests.fuzz.parsers import PARSERS, SEEDS
 
@@ -22,11 +23,11 @@ def test_a_damaged_file_is_read_or_refused_with_a_message(name, tmp_path):
             PARSERS[name](path)
 
 
-@pytest.mark.parametrize("run", ["\n", "a-", "a.", "<a", '\\"'])
-def test_a_broken_query_at_the_size_limit_is_scanned_once(run, tmp_path):
+@pytest.mark.parametrize("run", ["\n", "a-", "a.", "<a", "true", '\\"'])
+def test_a_broken_query_at_the_size_limit_is_scanned_once(run):
     """Scanning again from each repeat would take hours."""
-    (path := tmp_path / "long.rq").write_text("SELECT * " + run * 200_000)
-    assert ("", "SELECT", path.read_text()) in PARSERS["sparql"](path)
+    with pytest.raises(QuerySyntaxError):
+        parse("SELECT * { VALUES ?a { " + run * 200_000)
 
 
 def test_a_long_word_among_gtf_attributes_is_scanned_once(tmp_path):
