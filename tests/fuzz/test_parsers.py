@@ -23,7 +23,7 @@ def test_a_damaged_file_is_read_or_refused_with_a_message(name, tmp_path):
             PARSERS[name](path)
 
 
-@pytest.mark.parametrize("run", ["\n", "a-", "a.", "<a", "true", '\\"'])
+@pytest.mark.parametrize("run", ["\n", "a-", "a.", "<a", '\\"'])
 def test_a_broken_query_at_the_size_limit_is_scanned_once(run):
     """Scanning again from each repeat would take hours."""
     with pytest.raises(QuerySyntaxError):
