@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import Replace, Save, open_graph, output_option
 
 
@@ -32,7 +33,6 @@ def command(
 ) -> None:
     """Make terms from spreadsheets in ROBOT's template format, and check them."""
     from kg.cli.output import show
-    from kg.release.templates.api import template
 
     if into and save:
         raise typer.BadParameter("Choose one of --into and --save.")
@@ -42,7 +42,7 @@ def command(
     prefixes = {
         name.strip(): base.strip() for name, _, base in (p.partition(":") for p in prefix or ())
     }
-    terms = template(graph, sheets, ontology=ontology or into, prefixes=prefixes, iri=iri)
+    terms = kg.template(graph, sheets, ontology=ontology or into, prefixes=prefixes, iri=iri)
     if name := into or save:
         graph.save(terms, name, replace=replace, merge=bool(into))
     if output:

@@ -190,7 +190,7 @@ def _duplicate(change: Change, source: Dataset, name: str) -> Dataset:
     own = list(change.own_triples(source))
     imported = Imported(list(change.imported_triples(source)), list(source.imports))
     change.make_room(name, replace=True)
-    details = {"source": source.source, "summary": source.summary}
+    details: dict[str, Any] = {"source": source.source, "summary": source.summary}
     return change.write(
         name, source.kind, own, prefixes=source.prefixes, imported=imported, **details
     )

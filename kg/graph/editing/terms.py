@@ -291,8 +291,8 @@ class TermEditor:
     def _redirect(self, heir: str) -> None:
         own, term = self._statements.own, self._term
         if imported := list(filter(_is_logic, self._statements.imported("", "", term))):
-            users = self._shown(chain(*(_owners(self._statements.imported, t) for t in imported)))
-            raise ConflictError(f"An import uses {self.id}, for {users}. Change that file first.")
+            named = self._shown(chain(*(_owners(self._statements.imported, t) for t in imported)))
+            raise ConflictError(f"An import uses {self.id}, for {named}. Change that file first.")
         uses = [t for t in own("", "", term) if _is_logic(t) and _owners(own, t) != {term}]
         # That two classes are disjoint says nothing of the one that stays.
         mutual = [t for t in uses if t[1] in (OWL.disjointWith, OWL.inverseOf) and is_named(t[0])]
