@@ -21,8 +21,8 @@ def said(triples):
         "SubClassOf(ObjectIntersectionOf(GA_2 ObjectSomeValuesFrom(BFO_0000050 GA_1)) GA_4)",
         "SubClassOf(GA_2 ObjectAllValuesFrom(touches ObjectComplementOf(GA_1)))",
         "SubClassOf(GA_2 ObjectAllValuesFrom(touches GA_3))",
-        "SubClassOf(GA_2 ObjectIntersectionOf(ObjectMaxCardinality(9 BFO_0000051 GA_3) "
-        "ObjectMinCardinality(3 BFO_0000051 GA_3)))",
+        "SubClassOf(GA_2 ObjectIntersectionOf(ObjectMinCardinality(3 BFO_0000051 GA_3) "
+        "ObjectMaxCardinality(9 BFO_0000051 GA_3)))",
         "EquivalentClasses(GA_4 ObjectUnionOf(GA_2 GA_3))",
         "SubObjectPropertyOf(ObjectPropertyChain(touches BFO_0000050) touches)",
         "IrreflexiveObjectProperty(touches)",
