@@ -57,10 +57,8 @@ class Classification:
         def operands(node: str) -> list[str]:
             return graph.operands(node, OWL.intersectionOf)
 
-        for subject, predicate, value in self.asserted:
-            if predicate == RDFS.subClassOf and subject[0] == "<" and operands(value):
-                term, starts = subject, [value]
-            elif predicate == OWL.equivalentClass and subject[0] != value[0]:
+        for subject, predicate, value in self.others:
+            if predicate == OWL.equivalentClass and subject[0] != value[0]:
                 term, definition = sorted((subject, value))
                 starts = [] if graph.is_data(term) else [definition]
             elif predicate == OWL.intersectionOf and subject[0] == "<":
@@ -137,7 +135,6 @@ def _implied(above: Mapping[Expression, list[Expression]], reasoner: Reasoner) -
                 if any(
                     is_subclass(rival, superclass) and not is_subclass(superclass, rival)
                     for rival in rivals
-                    # OBO has no clause for a conjunction, so its parts must stay.
-                    if rival != superclass and rival[0] != "and"
+                    if rival != superclass
                 ):
                     yield below, superclass

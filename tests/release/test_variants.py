@@ -165,10 +165,10 @@ def test_a_link_that_only_a_cycle_through_itself_implies_is_kept(tmp_path):
     assert (OBO.A, ("some", OBO.r, OBO.B)) in links
 
 
-def test_conjunctions_and_cardinalities_are_relaxed_into_expressions_of_their_own(tmp_path):
+def test_definitions_and_cardinalities_are_relaxed_into_expressions_of_their_own(tmp_path):
     links, triples = reduced(
         tmp_path,
-        """SubClassOf(:A ObjectIntersectionOf(:B ObjectSomeValuesFrom(:r :C)))
+        """EquivalentClasses(:A ObjectIntersectionOf(:B ObjectSomeValuesFrom(:r :C)))
         EquivalentClasses(:D ObjectIntersectionOf(:B ObjectExactCardinality(2 :r :C)
             ObjectMinCardinality(0 :r :E)))""",
     )
