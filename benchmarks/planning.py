@@ -17,7 +17,7 @@ from benchmarks.graph import GO, HUMAN
 from benchmarks.harness import KG, Figure, data, run, store_with
 from benchmarks.web import MIX, lookups
 from benchmarks.web_clients import CLIENTS, Tally, hammer, server
-from kg.store.local.oxigraph import Database
+from kg.store.local.generation import Generation
 from tests.servers import Server
 
 QUESTIONS = tomllib.loads(Path(__file__).with_name("questions.toml").read_text())
@@ -104,9 +104,9 @@ def _beside(peer: str, target: str, ours: list, theirs: list) -> Figure:
 def _http(scratch: Path, store: Path) -> Iterator[Figure]:
     view = kg.KnowledgeGraph(store).view()
     queries = [view.complete(forms["written"]) for forms in QUESTIONS.values()]
-    assert isinstance(view.snapshot, Database)
+    assert isinstance(view.snapshot, Generation)
     shutil.rmtree(bare := scratch / "bare-planning", ignore_errors=True)
-    view.snapshot.oxigraph.backup(bare)
+    shutil.copytree(view.snapshot.folder, bare)
     oxigraph = (
         Path(sys.executable).with_name("oxigraph"), "serve-read-only", "--location", bare,
         "--union-default-graph", "--timeout-s", CAP, "--bind", "127.0.0.1:PORT",

@@ -140,7 +140,7 @@ def _disturbed(port: int, queries: list[str], store: Path, tally: Tally) -> int:
 def _throughput(scratch: Path, store: Path) -> Iterator[Figure]:
     view = kg.KnowledgeGraph(store).view()
     queries, bare, subset = lookups(view, 7000), scratch / "bare", scratch / "subset.nt"
-    view.snapshot.oxigraph.backup(bare)  # type: ignore[attr-defined]
+    shutil.copytree(view.snapshot.folder, bare)  # type: ignore[attr-defined]
     with subset.open("wb") as stream:
         for predicate in READ_BY_MIX:
             pairs = view.solve("values", list(view.datasets.values()), property=predicate).rows

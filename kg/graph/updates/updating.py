@@ -136,11 +136,11 @@ class _Modification:
         check_with_engine(question, self.base)
         if isinstance(self.edits.change.snapshot, Renamed):
             question = for_server(question, self.base)
-        solutions = self.edits.change.snapshot.query(question, default, named)
+        solutions = self.edits.change.ask(question, default, named)
         assert isinstance(solutions, Solutions)
         if _has_blanks(solutions) and not set(default) <= set(self.edits.change.named_graphs):
             # A stand-in's blank nodes are copies, which no dataset holds.
-            solutions = self.edits.change.snapshot.query(question, self.edits.visible_graphs, named)
+            solutions = self.edits.change.ask(question, self.edits.visible_graphs, named)
             assert isinstance(solutions, Solutions)
         if len(solutions.rows) > MAX_SOLUTIONS:
             raise InputError(

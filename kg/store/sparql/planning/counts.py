@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from math import isqrt
 from typing import Any, NamedTuple
 
 from kg.formats.triples import value_of
 from kg.store.backend import Queryable, select
 
 # Counting stops here, so that it takes a moment however large the graph is.
-SAMPLED = 10_000
-COUNTED = 100_000
+SAMPLED = 5_000
+COUNTED = 60_000
 SUBJECTS_TRIED = 50
 REMEMBERED = 10_000
 
@@ -58,7 +59,8 @@ class Counts:
         if usage.triples == SAMPLED:
             triples = self.matches("", pattern, (graph,), COUNTED)
             if triples == COUNTED:
-                triples = max(COUNTED, self.sizes.get(graph, 0) // 4)
+                # Midway, by ratio, between what was seen and the whole graph.
+                triples = isqrt(COUNTED * max(COUNTED, self.sizes.get(graph, 0)))
             # Triples come in the order of their objects, so a sample has few of each subject's.
             few = f"{{ SELECT ?s {{ {pattern} }} LIMIT {SUBJECTS_TRIED} }}"
             tried = f"{{ SELECT DISTINCT ?s {few} }} LATERAL {{ {pattern} }}"
