@@ -37,6 +37,16 @@ def reachable(starts: Iterable[Node], steps: Steps[Node]) -> set[Node]:
     return set(predecessors(starts, steps))
 
 
+def spread(starts: Iterable[Node], *edges: Mapping[Node, Iterable[Node]]) -> set[Node]:
+    """`reachable` along several mappings, a level at a time, which is quicker on wide graphs."""
+    level = set(starts)
+    found = set(level)
+    while level:
+        level = {end for some in edges for node in some.keys() & level for end in some[node]}
+        found |= (level := level - found)
+    return found
+
+
 def beyond(start: Node, steps: Steps[Node]) -> list[Node]:
     """All that a node leads to, nearest first: its ancestors, say. Never the node itself."""
     return list(predecessors([start], steps))[1:]

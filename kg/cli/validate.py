@@ -10,13 +10,19 @@ from kg.progress import log
 
 Shapes = Annotated[
     list[Path] | None,
-    typer.Option("--shapes", metavar="FILE", help="SHACL shapes of your own, in Turtle."),
+    typer.Option(
+        "--shapes",
+        "--queries",
+        "--profile",
+        metavar="FILE|DIR",
+        help="Your own checks: SHACL, *-violation.sparql or their folder, or ROBOT's profile.txt.",
+    ),
 ]
 Ignore = Annotated[
     list[str] | None, typer.Option("--ignore", metavar="RULE", help="A rule to leave out.")
 ]
 Reason = Annotated[
-    bool, typer.Option("--reason", help="Also check the logic with HermiT, which needs Java.")
+    bool, typer.Option("--reason", help="Also reason in full OWL with HermiT, which needs Java.")
 ]
 
 

@@ -68,6 +68,8 @@ def describe(dataset: Dataset) -> Iterator[Triple]:
     for field, term in terms.items():
         if term not in ("", '""', '"{}"'):
             yield subject, _PREDICATES[field], term
+    if dataset.rules:
+        yield subject, OL.derivedBy, text(f"{dataset.rules} {dataset.key} {dataset.created}")
     if dataset.method:
         yield from describe_run(dataset)
 
@@ -88,11 +90,15 @@ def _read_overlaps(stored: str) -> dict[str, Overlap]:
 def read_catalogue(triples: Iterable[Triple]) -> dict[str, Dataset]:
     """The datasets by name, oldest first."""
     facts: dict[str, dict[str, str]] = defaultdict(dict)
-    used = defaultdict(list)
+    used, rules = defaultdict(list), {}
     for subject, predicate, term in triples:
         facts[subject][predicate] = term
         if predicate == PROV.used:
             used[subject].append(term)
+        elif predicate == OL.derivedBy:
+            # An older version that rewrites a dataset leaves this behind, so it names the content.
+            edition, _, content = value_of(term).partition(" ")
+            rules[content] = int(edition)
     datasets = []
     for entry in [entry for entry in facts.values() if entry.get(RDF.type) == OL.Dataset]:
         fields: dict[str, Any] = {
@@ -104,6 +110,7 @@ def read_catalogue(triples: Iterable[Triple]) -> dict[str, Dataset]:
             size=int(fields["size"]),
             reviewed=fields["reviewed"] == "yes",
             prefixes=json.loads(fields.get("prefixes", "{}")),
+            rules=rules.get(f"{fields.get('key', '')} {fields['created']}", 0),
             unshared=_read_overlaps(fields.get("unshared", "{}")),
             imports=tuple(fields.get("imports", "").split()),
         )

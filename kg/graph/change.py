@@ -9,12 +9,14 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from kg.errors import ConflictError, ShapeError
-from kg.formats.triples import Triple
+from kg.formats.triples import Triple, apart
 from kg.graph.cache import Cache
 from kg.graph.catalogue import CATALOGUE, dataset_iri, describe, describe_run, run_iri
-from kg.graph.dataset import Dataset, check_name, imports_graph
+from kg.graph.dataset import RULES, Dataset, Overlap, check_name, imports_graph
 from kg.graph.default_graph import follow_edit, refresh_stand_ins, shared_triples
 from kg.graph.kinds import kind_named, result_kind, shape_files
+from kg.graph.ontology.derivation import Correction, correction
+from kg.graph.ontology.logic import are_logical, logical_statements
 from kg.graph.ontology.outline import Outline
 from kg.graph.ontology.tables import TABLE_PROPERTIES, LoadedStatements
 from kg.graph.proposal import Proposal, Provenance
@@ -41,6 +43,30 @@ class Change(View):
         super().__init__(transaction, cache)
         self._before = dict(self.datasets)
         self.now = datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+        self.logic_changed: set[str] = set()
+        self._logic_before: dict[str, list[Triple]] = {}
+        self._upgrade()
+
+    def _upgrade(self) -> None:
+        """Put right the edges that an earlier version derived."""
+        corrections = {dataset.name: correction(self, dataset) for dataset in self.outdated}
+        for name, needed in corrections.items():
+            self.correct_edges(self.relabel(name, rules=RULES), needed)
+        if any(map(any, corrections.values())):
+            # The keys are as they were, so nothing else tells the stand-ins of the change.
+            for dataset in list(self.datasets.values()):
+                if known := dataset.unshared.get(dataset.derived):
+                    doubted = {dataset.derived: Overlap(stand_in=known.stand_in)}
+                    self.relabel(dataset.name, unshared={**dataset.unshared, **doubted})
+            refreshed = refresh_stand_ins(self.snapshot, self.datasets.values())
+            self.datasets.update((dataset.name, dataset) for dataset in refreshed)
+
+    def correct_edges(self, dataset: Dataset, needed: Correction) -> None:
+        if dataset.derived:
+            self.snapshot.edit(dataset.derived, *needed)
+        elif needed.add:
+            self.snapshot.create(derived_iri(dataset.name), needed.add)
+            self.relabel(dataset.name, derived=derived_iri(dataset.name))
 
     def run(self, name: str) -> str:
         """The IRI term of the activity that makes this dataset now."""
@@ -87,6 +113,9 @@ class Change(View):
             header = (dataset_iri(name), RDF.type, OWL.Ontology)
             triples = chain([header], describe_run(made), triples)
         dataset = self.write(name, kind, triples, **details)
+        if kind_named(kind).is_owl:
+            self.logic_changed.add(name)
+            self.forget_logic(dataset)
         self.check(dataset)
         return dataset
 
@@ -96,6 +125,7 @@ class Change(View):
         """A small change that leaves the derived graph alone. The gate checks the nodes touched."""
         old, add, remove = self.dataset(name), list(add), list(remove)
         is_owl = kind_named(old.kind).is_owl
+        self.note_logic(old, [*add, *remove])
         self.snapshot.edit(old.graph, add, remove)
         # Elsewhere an axiom is a record, as of a rejection, and its keeper says when it goes.
         if is_owl:
@@ -110,6 +140,34 @@ class Change(View):
         is_whole = is_much or any(subject[0] == "_" for subject in touched)
         self.check(dataset, None if is_whole else sorted(touched))
         return dataset
+
+    def note_logic(self, dataset: Dataset, triples: Sequence[Triple]) -> None:
+        """Call before triples come or go. The gate then reasons, if they are parts of axioms."""
+        name = dataset.name
+        if kind_named(dataset.kind).is_owl and name not in self.logic_changed:
+            if are_logical(self, triples):
+                self.logic_changed.add(name)
+                if name not in self._logic_before:
+                    self._logic_before[name] = logical_statements(self, [dataset])
+
+    def forget_logic(self, dataset: Dataset) -> None:
+        """For a dataset that is written whole, and so answers for all but its imports' faults."""
+        imports = [replace(dataset, graph=dataset.imported, imports=())] if dataset.imports else []
+        self._logic_before[dataset.name] = logical_statements(self, imports)
+
+    def _new_logical_faults(self, dataset: Dataset, beside: Sequence[Dataset]) -> list[Any]:
+        """A load is not gated, so an edit answers only for the faults that it causes."""
+        from kg.graph.shacl.logical_faults import caused, logical_faults
+        from kg.reasoning.reasoner import Reasoner
+
+        together = [dataset, *beside]
+        faults = logical_faults(Reasoner(logical_statements(self, together)), dataset.ontology)
+        if not faults:
+            return []
+        before = logical_statements(self, [d for d in together if d.name not in self._logic_before])
+        for place, other in enumerate(together):
+            before += apart(self._logic_before.get(other.name, ()), f"b{place}")
+        return caused(faults, before)
 
     def relabel(self, name: str, **details: Any) -> Dataset:
         """Change a dataset's entry in the catalogue, as `reviewed=True`."""
@@ -183,7 +241,7 @@ class Change(View):
         shapes: str | None = None,
         context: Sequence[Dataset] | None = None,
     ) -> None:
-        """The gate: refuse what violates the shapes of its kind, read beside its ontologies.
+        """The gate: refuse what violates the shapes of its kind, or logic, beside its ontologies.
 
         `shapes` names a job's own file of shapes, for a second check.
         """
@@ -201,7 +259,10 @@ class Change(View):
                 context=others,
                 focus=focus,
             )
-        if errors := [finding for finding in findings if finding.level == "ERROR"]:
+        errors = [finding for finding in findings if finding.level == "ERROR"]
+        if not errors and not shapes and dataset.name in self.logic_changed:
+            errors = self._new_logical_faults(dataset, beside)
+        if errors:
             lines = [f"{dataset.name} was not saved, and nothing changed. It violates:"]
             lines += list(self._explain(errors))[:FINDINGS_SHOWN]
             raise ShapeError("\n".join(lines))
@@ -217,6 +278,7 @@ class Change(View):
 
     def finish(self) -> None:
         """Bring the default graph and the catalogue up to date."""
+        self._upgrade()  # A dataset may have come from an old backup.
         for name, dataset in self.datasets.items():
             if dataset != self._before.get(name):
                 kind_named(dataset.kind)

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 from kg.errors import InputError
 
+# Raise it whenever the same axioms come to give other edges. Stores are then put right.
+RULES = 1
+
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 
 
@@ -64,6 +67,7 @@ class Dataset:
         prefixes: The namespaces of its own CURIEs.
         unshared: How the default graph avoids repeating its triples. This is internal.
         imports: The IRIs, in angle brackets, of the ontologies that were loaded with it.
+        rules: The edition of the rules that made `derived`. This is internal.
         imported: The named graph of their statements, if it has imports.
     """
 
@@ -87,6 +91,7 @@ class Dataset:
     prefixes: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
     unshared: Mapping[str, Overlap] = field(default_factory=dict, hash=False, repr=False)
     imports: Sequence[str] = field(default=(), hash=False, repr=False)
+    rules: int = field(default=RULES, compare=False, repr=False)
 
     @property
     def imported(self) -> str:

@@ -13,6 +13,7 @@ from kg.graph.cache import Cache
 from kg.graph.dataset import Dataset, check_name
 from kg.graph.view import View
 from kg.progress import log
+from kg.store.backend import Snapshot
 from kg.store.opening import open_store
 from kg.vocab import DEFAULT_RELATIONS
 
@@ -54,7 +55,7 @@ class KnowledgeGraph:
         self.write_urls = {"update_url": update_url, "graph_store_url": graph_store_url}
         self.store = open_store(location, **self.write_urls)
         self._cache = Cache(self.store)
-        self._view: View | None = None
+        self._latest: tuple[Snapshot, View] | None = None
 
     def __repr__(self) -> str:
         place = "" if self.location is None else repr(str(self.location))
@@ -70,10 +71,14 @@ class KnowledgeGraph:
             >>> graph.view().datasets["go"].kind
             'ontology'
         """
-        snapshot, view = self.store.snapshot(), self._view
-        if view is None or view.snapshot is not snapshot:
-            self._view = view = View(snapshot, self._cache)
-        return view
+        snapshot, latest = self.store.snapshot(), self._latest
+        if latest is None or latest[0] is not snapshot:
+            if (view := View(snapshot, self._cache)).outdated:
+                from kg.graph.upgrading import upgraded
+
+                view = upgraded(view)
+            self._latest = latest = snapshot, view
+        return latest[1]
 
     @contextmanager
     def edit(self, description: str) -> Iterator["Change"]:

@@ -8,8 +8,9 @@ from kg.errors import AmbiguousError, ConflictError, NotFoundError
 from kg.formats.identifiers import normalise_term
 from kg.formats.tables.rows import Rows
 from kg.graph.catalogue import CATALOGUE
-from kg.graph.dataset import Dataset, check_name
+from kg.graph.dataset import RULES, Dataset, check_name
 from kg.graph.default_graph import default_graphs, visible
+from kg.graph.kinds import KINDS
 from kg.graph.ontology.search import folded, looks_like_id
 from kg.graph.reader import DatasetReader
 from kg.vocab import OBO
@@ -34,6 +35,12 @@ class View(DatasetReader):
     @property
     def named_graphs(self) -> list[str]:
         return [CATALOGUE, *(graph for d in self.datasets.values() for graph in d.graphs)]
+
+    @property
+    def outdated(self) -> list[Dataset]:
+        """The datasets whose edges another version derived, by other rules."""
+        known = (dataset for dataset in self.datasets.values() if dataset.kind in KINDS)
+        return [d for d in known if d.rules != RULES and KINDS[d.kind].is_owl]
 
     def check_new_name(self, name: str, *, replace: bool = False) -> None:
         """Refuse, before any work, a name that a result could not be saved under."""

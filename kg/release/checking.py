@@ -1,15 +1,16 @@
-"""Quality control of a dataset or a file: shapes, and on request the reasoner."""
+"""Quality control of a dataset or a file: shapes, logic, and on request HermiT."""
 
 from collections.abc import Iterable
 from itertools import chain
 
 from kg.errors import InputError
-from kg.formats.annotations.evidence import Choice
+from kg.formats.annotations.evidence import Choice, choices
 from kg.formats.files import File
 from kg.graph.dataset import Dataset
 from kg.graph.exporting import as_owl
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.shacl import validation
+from kg.graph.shacl.project_checks import with_profile_of
 from kg.graph.shacl.validation import ValidationReport
 from kg.graph.view import View
 from kg.release.inputs import dataset_or_release
@@ -25,16 +26,16 @@ def validate(
     ignore: Choice = None,
     reason: bool = False,
 ) -> ValidationReport:
-    """Check a dataset or a file against the shapes of its kind.
+    """Check a dataset or a file against the shapes of its kind, and an ontology's logic too.
 
     Args:
         graph: The graph in which a dataset's name is looked up.
         source: A dataset's name, a file or a release's folder.
-        shapes: SHACL files of your own to check as well.
+        shapes: Checks of your own: SHACL files, SPARQL files whose rows are violations, a folder
+            of `*-violation.sparql`, or a ROBOT `profile.txt`. One beside an edit file is found.
         ontology: An ontology to read beside it, such as the one that annotations use.
         ignore: The names of rules to leave out.
-        reason: Whether HermiT also looks for inconsistency and unsatisfiable classes. It needs
-            Java.
+        reason: Whether HermiT also reasons over the axioms outside OWL 2 EL. It needs Java.
 
     Returns:
         The findings. Faults in the data are reported there, and raise nothing.
@@ -47,6 +48,7 @@ def validate(
     if reason:
         require_java()
     view, dataset = dataset_or_release(graph, source)
+    shapes = with_profile_of(source, shapes)
     if ontology is None and graph.view().datasets.get(dataset.name) != dataset:
         ontology = _stored_ontology(graph.view(), view, dataset)
     beside = None
@@ -61,7 +63,12 @@ def validate(
     report = validation.validate(view, dataset.name, shapes=shapes, ontology=beside, ignore=ignore)
     if reason:
         datasets = [report.dataset, *report.context]
-        report.findings[:0] = reasoner_findings(chain(*(as_owl(view, d) for d in datasets)))
+        known = {(found.rule, found.focus) for found in report.findings}
+        report.findings[:0] = (
+            found
+            for found in reasoner_findings(chain(*(as_owl(view, d) for d in datasets)))
+            if (found.rule, found.focus) not in known and found.rule not in choices(ignore)
+        )
     return report
 
 

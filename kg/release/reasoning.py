@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from kg.errors import InputError, ServiceError
 from kg.formats.triples import Triple, ntriples
 from kg.graph.shacl.finding import Finding
+from kg.graph.shacl.logical_faults import inconsistency, unsatisfiability
 from kg.progress import working
 from kg.vocab import OL, OWL, RDF, RDFS, XSD
 
@@ -26,7 +27,7 @@ def require_java() -> None:
 
     if not shutil.which(owlready2.JAVA_EXE):
         raise ServiceError(
-            "Reasoning runs HermiT, which needs Java, and there is no `java` on the PATH. "
+            "Reasoning in full OWL runs HermiT, which needs Java, and there is no `java` on the PATH. "
             "Install a Java runtime, or leave out --reason."
         )
 
@@ -51,9 +52,7 @@ def reasoner_findings(triples: Iterable[Triple]) -> list[Finding]:
             owlready2.sync_reasoner_hermit(world, debug=0, ignore_unsupported_datatypes=True)
         empty = {f"<{found.iri}>" for found in world.inconsistent_classes()} - {OWL.Nothing}
     except owlready2.OwlReadyInconsistentOntologyError:
-        problem = "The ontology contradicts itself."
-        remedy = "Look for an individual that belongs to disjoint or unsatisfiable classes."
-        return [Finding("ERROR", "inconsistent_ontology", header, "", "", problem, remedy)]
+        return [inconsistency(header)]
     except subprocess.TimeoutExpired:
         raise ServiceError(
             f"HermiT did not finish in {seconds} s. Raise KG_TIMEOUT, or leave out --reason."
@@ -66,18 +65,7 @@ def reasoner_findings(triples: Iterable[Triple]) -> list[Finding]:
         arguments.pop("timeout", None)
         world.close()
     inherited = {s: o for s, p, o in sorted(axioms) if p == RDFS.subClassOf and o in empty}
-    return [_unsatisfiable(term, inherited.get(term, "")) for term in sorted(empty)]
-
-
-def _unsatisfiable(term: str, parent: str) -> Finding:
-    problem = "Nothing can belong to the class" + (", nor to its parent." if parent else ".")
-    remedy = (
-        "Mend the parent first."
-        if parent
-        else "Check its parents and relationships against disjointness, domains and ranges."
-    )
-    path = RDFS.subClassOf if parent else ""
-    return Finding("ERROR", "unsatisfiable_class", term, path, parent, problem, remedy)
+    return [unsatisfiability(term, inherited.get(term, "")) for term in sorted(empty)]
 
 
 def _logical_part(triples: list[Triple]) -> list[Triple]:

@@ -9,15 +9,22 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import groupby
-from operator import itemgetter
+from itertools import chain
 from typing import NamedTuple
 
 from kg.formats.owl.constructs import BOUNDS
-from kg.formats.owl.vocabulary import BROADER, LABELS, NARROWER, first_text, is_named, is_true
+from kg.formats.owl.vocabulary import (
+    BROADER,
+    LABELS,
+    NARROWER,
+    can_be_term,
+    first_text,
+    is_named,
+    is_true,
+)
 from kg.formats.rdf.statements import by_subject
 from kg.formats.triples import AXIOM_PARTS, Triple
-from kg.reachability import along, predecessors, reachable
+from kg.reachability import spread
 from kg.vocab import OIO, OL, OWL, RDF, RDFS, XSD
 
 # For each property, its subjects with their values.
@@ -58,11 +65,24 @@ def superclasses(pairs: Pairs) -> list[tuple[str, str]]:
     return stated + conjuncts
 
 
-def edges(pairs: Pairs) -> list[Triple]:
+def unclassified(pairs: Pairs) -> set[str]:
+    """The defined classes without an asserted parent: the mark of a file that awaits a reasoner."""
+    if not pairs[OWL.equivalentClass] and not pairs[OWL.intersectionOf]:
+        return set()
+    built = {node for node, _ in (*pairs[OWL.intersectionOf], *pairs[OWL.onProperty])}
+    defined = {term for term, node in pairs[OWL.equivalentClass] if node in built}
+    defined |= {term for node, term in pairs[OWL.equivalentClass] if node in built}
+    defined |= {term for term, _ in pairs[OWL.intersectionOf]}
+    placed = {t for t, up in pairs[RDFS.subClassOf] if t in defined and can_be_term(up)}
+    return set(filter(can_be_term, defined - placed))
+
+
+def edges(pairs: Pairs, inferred: Iterable[tuple[str, str]] = ()) -> list[Triple]:
     """The superclasses as `term ol:is_a parent` and, for `R some C`, as `term R C`.
 
     A part of a conjunction is left out where other edges lead to it already. A release that a
     reasoner has classified so keeps its paths and depths: a far genus is no shortcut in it.
+    `inferred` are further terms with their parents, which count as stated.
     """
     relations, fillers = dict(pairs[OWL.onProperty]), dict(pairs[OWL.someValuesFrom])
     is_a, datatypes = OL.is_a, f"<{XSD.base}"
@@ -76,7 +96,8 @@ def edges(pairs: Pairs) -> list[Triple]:
             elif is_named(above):
                 yield term, is_a, above
 
-    stated, conjuncts = (dict.fromkeys(as_edges(found)) for found in _stated_and_conjuncts(pairs))
+    said, parts = _stated_and_conjuncts(pairs)
+    stated, conjuncts = (dict.fromkeys(as_edges(found)) for found in ([*said, *inferred], parts))
     return [*stated, *_not_implied([edge for edge in conjuncts if edge not in stated], stated)]
 
 
@@ -85,24 +106,25 @@ def _stated_and_conjuncts(pairs: Pairs) -> tuple[list[tuple[str, str]], list[tup
     first, rest = dict(pairs[RDF.first]), dict(pairs[RDF.rest])
     lists = {node: cell for node, cell in pairs[OWL.intersectionOf] if not is_named(node)}
     above = [
-        *(pair for predicate in BROADER for pair in pairs[predicate]),
+        *chain.from_iterable(pairs[predicate] for predicate in BROADER),
         *((term, broader) for broader, term in pairs[NARROWER]),
         *(pair for pair in pairs[OWL.equivalentClass] if not is_named(pair[1])),
+        *((term, node) for node, term in pairs[OWL.equivalentClass] if not is_named(node)),
     ]
     conjunctions = [(term, lists[node]) for term, node in above if node in lists]
     # OWL 1 puts the conjunction on the class itself.
     conjunctions += pairs[OWL.intersectionOf]
-
-    def further_cells(cell: str) -> Iterable[str]:
-        return filter(first.__contains__, (rest.get(cell, ""), lists.get(first[cell], "")))
-
-    conjuncts = [
-        (term, part)
-        for term, start in conjunctions
-        if is_named(term) and start in first
-        for cell in predecessors([start], further_cells)
-        if (part := first[cell]) not in lists and part != term
-    ]
+    conjuncts = []
+    for term, start in conjunctions:
+        cells, seen = [start] * is_named(term), set()
+        for cell in cells:
+            while cell in first and cell not in seen:
+                seen.add(cell)
+                if (part := first[cell]) in lists:
+                    cells.append(lists[part])
+                elif part != term:
+                    conjuncts.append((term, part))
+                cell = rest.get(cell, "")
     return [pair for pair in above if pair[1] not in lists and is_named(pair[0])], conjuncts
 
 
@@ -110,23 +132,27 @@ def _not_implied(doubtful: list[Triple], stated: Iterable[Triple]) -> list[Tripl
     """Those that no stated path gives: one of is_a, or for R one of is_a and R with an R in it."""
     if not doubtful:
         return []
-    below: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    below: dict[str, dict[str, list[str]]] = {OL.is_a: defaultdict(list)}
+    below |= {relation: defaultdict(list) for _, relation, _ in doubtful}
     for term, relation, parent in stated:
-        below[relation][parent].append(term)
-    children = along(below[OL.is_a])
+        if relation in below:
+            below[relation][parent].append(term)
 
     def led_to(relation: str, target: str) -> set[str]:
-        kinds = reachable([target], children)
+        kinds = spread([target], below[OL.is_a])
         if relation == OL.is_a:
             return kinds
-        related = along(below[relation])
-        starts = (term for kind in kinds for term in related(kind))
-        return reachable(starts, lambda term: (*children(term), *related(term)))
+        related = below[relation]
+        starts = [term for kind in related.keys() & kinds for term in related[kind]]
+        return spread(starts, below[OL.is_a], related)
 
-    kept, ends = list[Triple](), itemgetter(1, 2)
-    for (relation, target), group in groupby(sorted(doubtful, key=ends), ends):
-        implied = led_to(relation, target)
-        kept += (edge for edge in group if edge[0] not in implied)
+    groups = defaultdict(list)
+    for edge in doubtful:
+        groups[edge[1:]].append(edge)
+    kept = list[Triple]()
+    for ends in sorted(groups):
+        implied = led_to(*ends)
+        kept += (edge for edge in groups[ends] if edge[0] not in implied)
     return kept
 
 

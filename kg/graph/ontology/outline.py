@@ -1,23 +1,28 @@
 """What an ontology's triples say about its terms, gathered as they stream into the store.
 
 From it comes the derived graph: direct edges, which a property path can follow where it could
-not look inside a restriction, and the live term that each merged or obsolete id stands for.
+not look inside a restriction, and the live term that each merged or obsolete id stands for. Where
+the ontology leaves parents to a reasoner, those are edges too.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from functools import cache
+from itertools import chain, repeat
 
+from kg.errors import InputError
 from kg.formats.identifiers import Prefixes
 from kg.formats.owl import model
 from kg.formats.owl.vocabulary import CLASS_TYPES, can_be_term
 from kg.formats.triples import Triple, text, value_of
+from kg.graph.ontology.logic import IDLE_TYPES, LOGICAL_PROPERTIES
+from kg.progress import counted, log
 from kg.reachability import along, nearest
 from kg.store.backend import select
 from kg.store.local.memory import MemoryStore
-from kg.vocab import ASPECTS, OBO, OIO, OL, OWL, RDF, REPLACED_BY
+from kg.vocab import ASPECTS, OBO, OIO, OL, OWL, RDF, RDFS, REPLACED_BY
 
-WATCHED_TYPES = (*CLASS_TYPES, OWL.Ontology)
 WATCHED = (
     *model.CLASS_PROPERTIES,
     OWL.imports,
@@ -37,26 +42,37 @@ class Outline:
     """`pairs` holds the subjects and values of the properties that it needs, and of `also`."""
 
     def __init__(self, also: Iterable[str] = ()) -> None:
-        self.pairs: dict[str, list[tuple[str, str]]] = {p: [] for p in (*WATCHED, *also)}
+        watched = *WATCHED, *LOGICAL_PROPERTIES, *also
+        self.pairs: dict[str, list[tuple[str, str]]] = {p: [] for p in watched}
         self._classes: dict[str, None] = {}
         self._headers: list[str] = []
         self._typed_literals: set[tuple[str, str]] = set()
+        # Types and links between individuals, which only the reasoner reads.
+        self._assertions: list[Triple] = []
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has noted nothing that always bears on the derived graph."""
+        return not any((self._classes, self._headers, self._typed_literals, *self.pairs.values()))
 
     def watch(self, triples: Iterable[Triple]) -> Iterator[Triple]:
         """The triples, unchanged."""
-        pairs, is_a, classes = self.pairs, RDF.type, CLASS_TYPES
+        pairs, is_a, classes, assertions = self.pairs, RDF.type, CLASS_TYPES, self._assertions
         for triple in triples:
             subject, predicate, term = triple
-            if predicate == is_a:
-                if term in classes and subject[0] == "<":
-                    self._classes[subject] = None
-                elif term == OWL.Ontology:
-                    self._headers.append(subject)
-            else:
-                if predicate in pairs:
-                    pairs[predicate].append((subject, term))
-                if term[-1] == ">" and term[0] == '"':
-                    self._typed_literals.add((predicate, term))
+            if predicate in pairs:
+                pairs[predicate].append((subject, term))
+            elif predicate == is_a:
+                if term not in IDLE_TYPES:
+                    assertions.append(triple)
+                    if term in classes and subject[0] == "<":
+                        self._classes[subject] = None
+                    elif term == OWL.Ontology:
+                        self._headers.append(subject)
+            elif subject[0] == "<" and term[0] == "<":
+                assertions.append(triple)
+            if term[0] == '"' and term[-1] == ">":
+                self._typed_literals.add((predicate, term))
             yield triple
 
     def identity(self) -> dict[str, str]:
@@ -95,19 +111,23 @@ class Outline:
         }
         retired = (obsolete & self._classes.keys()) | merged.keys()
         live = {term: None for term in self._classes if term not in retired and can_be_term(term)}
-        namespaces = {s: value_of(o) for s, o in self.pairs[OIO.hasOBONamespace]}
+        read = cache(value_of)
+        namespaces = {s: read(o) for s, o in self.pairs[OIO.hasOBONamespace]}
         aspects = {term: name for term, name in namespaces.items() if name in ASPECTS}
-        for term, relation, parent in model.edges(self.pairs):
+        inferred = self._inferred_parents(retired)
+        marks = [(term, OL.inferredParent, parent) for term, parent in inferred]
+        for term, relation, parent in [*model.edges(self.pairs, inferred), *marks]:
             parent = merged.get(parent, parent)
             if term in retired or parent in retired:
                 continue
             # A class that is not declared stays, as a stub.
             if term not in live or parent not in live:
                 live |= dict.fromkeys(filter(can_be_term, (term, parent)))
-            both = term in aspects and parent in aspects
-            if term in live and parent in live and not (both and aspects[term] != aspects[parent]):
+                if term not in live or parent not in live:
+                    continue
+            if (aspect := aspects.get(term)) is None or aspects.get(parent, aspect) == aspect:
                 yield term, relation, parent
-        yield from ((term, RDF.type, OL.Term) for term in live)
+        yield from zip(live, repeat(RDF.type), repeat(OL.Term))
 
         successors = defaultdict(list)
         for term, written in self.pairs[REPLACED_BY]:
@@ -119,6 +139,27 @@ class Outline:
             yield from ((old, OL.resolvesTo, new) for new in sorted(heirs))
         yield from _aliases(live, prefixes)
         yield from self._spellings()
+
+    def _inferred_parents(self, retired: Container[str]) -> list[tuple[str, str]]:
+        """The direct parents that only a reasoner gives, unless the publisher has run one."""
+        if all(term in retired for term in model.unclassified(self.pairs)):
+            return []
+        from kg.reasoning.reasoner import Reasoner
+
+        stated = ((s, p, o) for p in LOGICAL_PROPERTIES for s, o in self.pairs[p])
+        try:
+            parents = Reasoner(chain(stated, self._assertions)).direct_parents()
+        except InputError as error:  # A load keeps what a file says, even where that is no OWL.
+            log.warning("The ontology was not classified. %s", error)
+            return []
+        if empty := sum(OWL.Nothing in above for above in parents.values()):
+            log.warning(
+                "Only stated parents are kept for %s. `kg validate` says more.",
+                counted(empty, "unsatisfiable term"),
+            )
+        found = {(term, parent) for term, above in parents.items() for parent in above}
+        unstated = found.difference(self.pairs[RDFS.subClassOf])
+        return sorted(pair for pair in unstated if can_be_term(pair[1]))
 
     def _spellings(self) -> Iterator[Triple]:
         """How the file wrote the literals that Oxigraph rewrites, as `"1.0"` to `"1"`."""

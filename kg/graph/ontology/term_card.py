@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
+from kg.errors import InputError
 from kg.formats.owl.vocabulary import (
     DEFINITIONS,
     LABELS,
@@ -57,6 +58,8 @@ class TermCard:
         xrefs: Its cross-references.
         subsets: The subsets that it is in, by their short names.
         ontology: The dataset and release that it was read from.
+        logical_definitions: The expressions that it is equivalent to, in Manchester syntax.
+        inferred_parents: The CURIEs of those parents that the reasoner found.
     """
 
     term: str
@@ -74,6 +77,8 @@ class TermCard:
     xrefs: list[str]
     subsets: list[str]
     ontology: str
+    logical_definitions: list[str]
+    inferred_parents: list[str]
 
     def rows(self) -> Rows:
         """Give the card as a table.
@@ -131,7 +136,32 @@ def card_of(ontology: StoredOntology, term: str, facts: Mapping[str, list[str]])
         xrefs=shown(OIO.hasDbXref),
         subsets=sorted(map(local_name, facts[OIO.inSubset])),
         ontology=ontology.dataset.release,
+        logical_definitions=_logical_definitions(ontology, term, facts),
+        inferred_parents=shown(OL.inferredParent),
     )
+
+
+def _logical_definitions(
+    ontology: StoredOntology, term: str, facts: Mapping[str, list[str]]
+) -> list[str]:
+    if not (facts[OWL.equivalentClass] or facts[OWL.intersectionOf] or facts[OWL.unionOf]):
+        return []
+    from kg.reasoning.reading import AxiomReader
+    from kg.reasoning.wording import sentence, words
+
+    stated = ontology.solve("definitions", term=term)
+    try:
+        axioms = AxiomReader((s, p, o) for s, p, o in stated).axioms()
+    except InputError:  # It contains itself, which `kg validate` reports.
+        return []
+    axioms = [a for a in axioms if a.kind == "EquivalentClasses" and a.operands[0] == term]
+    labels = ontology.labels(sorted({w for axiom in axioms for w in words(axiom) if w[0] == "<"}))
+
+    contract = ontology.prefixes.contract
+    # The term's own name is left off.
+    unnamed = (axiom._replace(operands=(OWL.Thing, axiom.operands[1])) for axiom in axioms)
+    texts = (sentence(axiom, lambda node: labels.get(node) or contract(node)) for axiom in unnamed)
+    return sorted(text.partition(" EquivalentTo ")[2] for text in texts)
 
 
 def relation_card(ontology: StoredOntology, relation: str) -> TermCard:

@@ -1,11 +1,9 @@
 """A dataset against the shapes of its kind: the findings as a table or as a SHACL report."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
@@ -20,15 +18,20 @@ from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import Triple, literal, text, value_of
 from kg.graph.dataset import Dataset
-from kg.graph.kinds import shape_files, shapes_for
+from kg.graph.kinds import kind_named, shape_files, shapes_for
+from kg.graph.ontology.logic import logical_statements
 from kg.graph.ontology.ontology import Ontology
 from kg.graph.proposal import ShownAsTable
 from kg.graph.reader import prefixes_of
 from kg.graph.shacl.engine import check
 from kg.graph.shacl.finding import Finding
+from kg.graph.shacl.logical_faults import LOGICAL_RULES, logical_faults
+from kg.graph.shacl.own_findings import outdated_copies, own_findings, own_logical_faults
+from kg.graph.shacl.project_checks import read_checks, violations
 from kg.graph.shacl.shapes import LEVELS, read_shapes
 from kg.graph.view import View
 from kg.progress import counted, log
+from kg.reasoning.reasoner import Reasoner
 from kg.store.backend import Snapshot
 from kg.store.local.oxigraph import Database, quads_of
 from kg.vocab import OL, RDF, SH
@@ -39,6 +42,11 @@ if TYPE_CHECKING:
 REPORT_EXTENSIONS = (".ttl", ".nt", ".jsonld", ".rdf")
 # Only an edit can break these, and it clears the checksum. They would read every row twice.
 _MET_BY_EVERY_LOAD = {"annotation_gene", "annotation_term"}
+# A profile of ROBOT's cannot have named these, so it does not switch them off.
+_NOT_ROBOTS = {
+    *("is_a_cycle", "text_as_class", "incomplete_restriction", "incomplete_axiom"),
+    *("dangling_reference", "imported_duplicate", "broader_cycle", "undefined_term"),
+}
 _SEVERITIES = {level: severity for severity, level in LEVELS.items()}
 
 
@@ -177,47 +185,76 @@ def validate(
     ontology: str | None = None,
     ignore: Choice = None,
 ) -> ValidationReport:
-    """`shapes` are files of your own, and `ignore` names rules to leave out.
+    """`shapes` are shapes, queries and profiles of your own, and `ignore` names rules.
 
     Results are read beside the ontologies they came from; annotations beside `ontology`, by default
     the newest that has their terms.
     """
     dataset = view.dataset(name)
-    own = list(map(Path, [shapes] if isinstance(shapes, str | PathLike) else shapes))
-    for file in own:
-        if not read_shapes([file]).roots:
-            raise InputError(f"{file} has no shape with a target, so it would check nothing.")
-    files = [
-        *shapes_for(dataset.kind),
-        *(shape_files("provenance") if dataset.method else ()),
-        *own,
-    ]
-    if not files:
+    built_in = [*shapes_for(dataset.kind), *(shape_files("provenance") if dataset.method else ())]
+    is_owl = kind_named(dataset.kind).is_owl
+    rules = read_shapes(built_in).rules() | (LOGICAL_RULES if is_owl else set())
+    own = read_checks(shapes, rules)
+    files = [*built_in, *own.shapes]
+    if not files and not own.queries:
         log.warning("There are no shapes for %s. Give your own with --shapes.", dataset.kind)
     context = _context(view, dataset, ontology)
     # An ontology's derived edges are ours, not the maintainer's.
-    graphs = [g for g in dataset.graphs if dataset.kind != "ontology" or g != dataset.derived]
+    is_ontology = dataset.kind == "ontology"
+    graphs = (replace(dataset, derived="") if is_ontology else dataset).graphs
     beside = [graph for other in context for graph in other.graphs]
     ignored = set(choices(ignore))
     # A shape without a name goes by its constraint's.
     unnamed = {rule for rule in ignored if rule.endswith("ConstraintComponent")}
-    if unknown := ignored - unnamed - read_shapes(files).rules():
+    if unknown := ignored - unnamed - rules - read_shapes(files).rules() - own.query_rules():
         raise InputError(f"No rule for {dataset.kind} is named {', '.join(sorted(unknown))}.")
     if dataset.checksum:
         ignored |= _MET_BY_EVERY_LOAD
+    if own.levels is not None:
+        if not is_ontology:
+            raise InputError(f"A profile is for ontologies, and {name} holds {dataset.kind}.")
+        ignored |= read_shapes(shapes_for("ontology")).rules() - _NOT_ROBOTS - own.levels.keys()
     snapshot = view.snapshot.exact([*graphs, *beside])
-    if dataset.kind == "ontology" and (unstated := view.solve("unstated_axioms", [dataset]).rows):
-        implied = [(s, p, o) for s, p, o in unstated]
-        snapshot = _copy_with(snapshot, [*graphs, *beside], implied)
+    if is_ontology:
+        implied = [(s, p, o) for s, p, o in view.solve("unstated_axioms", [dataset]).rows]
+        outdated = outdated_copies(view, dataset)
+        if implied or outdated:
+            snapshot = _copy_with(snapshot, [*graphs, *beside], implied, outdated)
     findings = check(snapshot, files, graphs, context=beside, ignore=ignored)
-    return ValidationReport(view, dataset, context, findings)
+    logical = []
+    if is_owl and not ignored >= LOGICAL_RULES:
+        logical = _reasoned(view, dataset, context)
+    levels = own.levels or {}
+    findings, logical = (
+        [found._replace(level=levels.get(found.rule, found.level)) for found in some]
+        for some in (findings, logical)
+    )
+    for file, level in own.queries.items():
+        if file.stem not in ignored:
+            findings += dict.fromkeys(violations(view, snapshot, [*graphs, *beside], file, level))
+    if is_ontology:
+        findings = list(own_findings(view, dataset, findings))
+        logical = own_logical_faults(view, dataset, logical)
+    kept = [found for found in (*logical, *findings) if found.rule not in ignored]
+    return ValidationReport(view, dataset, context, kept)
 
 
-def _copy_with(snapshot: Snapshot, graphs: Sequence[str], more: Sequence[Triple]) -> Snapshot:
+def _reasoned(view: View, dataset: Dataset, context: Sequence[Dataset]) -> list[Finding]:
+    reasoner = Reasoner(logical_statements(view, [dataset, *context]))
+    if reasoner.left_out:
+        outside = counted(len(reasoner.left_out), "axiom")
+        log.info("Reasoned in OWL 2 EL, without all or part of %s outside it.", outside)
+    return logical_faults(reasoner, dataset.ontology)
+
+
+def _copy_with(
+    snapshot: Snapshot, graphs: Sequence[str], more: Sequence[Triple], without: Container[Triple]
+) -> Snapshot:
     """The graphs in memory, with `more` in the first."""
     copy = Database(ox.Store())
     for graph in graphs:
-        copy.change(quads_of(snapshot.triples(graph), graph, new_blanks=False), [])
+        kept = (triple for triple in snapshot.triples(graph) if triple not in without)
+        copy.change(quads_of(kept, graph, new_blanks=False), [])
     copy.edit(graphs[0], more, [])
     return copy
 

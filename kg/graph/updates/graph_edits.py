@@ -10,7 +10,7 @@ import secrets
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from kg.errors import ConflictError, InputError
 from kg.formats.triples import Triple, value_of
@@ -19,13 +19,14 @@ from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import visible
 from kg.graph.kinds import kind_named
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.ontology.outline import WATCHED, WATCHED_TYPES, Outline
+from kg.graph.ontology.derivation import derived_from, difference, stored_outline
+from kg.graph.ontology.outline import Outline
 from kg.graph.updates.annotation_edits import gene_descriptions, refresh_annotations
 from kg.graph.updates.confinement import ForbiddenError
 from kg.graph.updates.orphaned_axioms import remove_orphans, without_orphans
 from kg.progress import counted
 from kg.store.local.oxigraph import Database, quads_of
-from kg.vocab import OL, OWL, RDF
+from kg.vocab import OL, OWL
 
 # The dataset that takes what is written without a graph's name.
 DEFAULT = OL["graph/default"]
@@ -33,7 +34,7 @@ CLIENTS_KIND = "graph"
 # A result passed the gate whole, and up to this size is checked whole again.
 CHECKED_WHOLE = 200_000
 
-_DERIVED = (OL.annotatedWith, OL.is_a, OL.resolvesTo)
+_DERIVED = (OL.annotatedWith, OL.inferredParent, OL.is_a, OL.resolvesTo)
 _OWN_GRAPH = re.compile(re.escape(f"<{OL.base}graph/") + r"([^/]+)>")
 
 
@@ -98,6 +99,7 @@ class GraphEdits:
         if not triples:
             return
         touch = self._touch(dataset := dataset or self._new(graph))
+        self.change.note_logic(dataset, triples)
         if known_blanks:
             self._embedded().change(quads_of(triples, graph, new_blanks=False), [])
         elif touch.empty:
@@ -135,6 +137,7 @@ class GraphEdits:
         for dataset in datasets:
             if held := self._held(dataset.graph, triples):
                 touch = self._touch(dataset)
+                self.change.note_logic(dataset, held)
                 touch.triples += held
                 touch.removed += held
                 if _has_blanks(held):
@@ -151,6 +154,7 @@ class GraphEdits:
             if dataset.kind == "annotations" and not kept:
                 kept = gene_descriptions(self.change, dataset)
             self._touched[dataset.name] = _Touch(whole=True, empty=True, descriptions=kept)
+            self.change.forget_logic(dataset)
         if datasets:
             graphs = (graph for d in datasets for graph in d.graphs if graph != d.imported)
             self.change.snapshot.drop(*graphs)
@@ -248,15 +252,12 @@ class GraphEdits:
         if dataset.kind == "annotations":
             edited = None if touch.whole else touch.triples
             refresh_annotations(change, dataset, edited, touch.descriptions)
-        elif kind_named(dataset.kind).is_owl and (touch.whole or _outlined(touch.triples)):
-            self._derive_edges(dataset, touch.whole)
+        elif kind_named(dataset.kind).is_owl:
+            if touch.whole or name in change.logic_changed or _outlined(touch.triples):
+                self._derive_edges(dataset, touch.whole)
 
     def _derive_edges(self, dataset: Dataset, whole: bool) -> None:
-        change, outline = self.change, Outline()
-        own = [replace(dataset, derived="")]
-        rows = change.solve("statements_about", own, property=WATCHED).rows
-        rows += change.solve("statements_about", own, property=[RDF.type], value=WATCHED_TYPES).rows
-        deque(outline.watch((s, p, o) for s, p, o in rows), maxlen=0)
+        change, outline = self.change, stored_outline(self.change, dataset)
         identity = outline.identity()
         if (
             whole
@@ -265,16 +266,9 @@ class GraphEdits:
         ):
             prefixes = outline.id_spaces() | dict(dataset.prefixes)
             dataset = change.relabel(dataset.name, kind="ontology", prefixes=prefixes, **identity)
-        derived = list(outline.derive(dataset.prefixes))
-        if dataset.kind != "ontology":  # Only an ontology says which terms are live.
-            derived = [t for t in derived if t[1] != RDF.type and t[0][0] == "<"]
-        if dataset.derived and not whole:
-            # The spellings of literals, which have blank nodes, stay as they are.
-            old, new = (
-                {triple for triple in side if triple[0][0] == "<"}
-                for side in (change.snapshot.triples(dataset.derived), derived)
-            )
-            change.snapshot.edit(dataset.derived, sorted(new - old), sorted(old - new))
+        derived = derived_from(outline, dataset)
+        if not whole:
+            change.correct_edges(dataset, difference(change, dataset, derived))
             return
         graph = ""
         if derived or dataset.kind == "ontology":
@@ -298,7 +292,7 @@ class GraphEdits:
 def _outlined(triples: Sequence[Triple]) -> bool:
     """Whether an outline takes note of any of them, as it does not of labels and comments."""
     deque((outline := Outline()).watch(triples), maxlen=0)
-    return vars(outline) != vars(Outline())
+    return not outline.is_empty
 
 
 def _has_blanks(triples: Sequence[Triple]) -> bool:

@@ -1,0 +1,97 @@
+"""The faults that only reasoning finds, as findings beside those of the shapes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+from kg.formats.triples import Triple, without_collection
+from kg.graph.shacl.finding import Finding
+from kg.progress import working
+from kg.reachability import along, reachable
+from kg.reasoning.axioms import names
+from kg.reasoning.reasoner import Reasoner
+from kg.vocab import OWL, RDFS
+
+INCONSISTENT, UNSATISFIABLE = "inconsistent_ontology", "unsatisfiable_class"
+UNASSERTED, SELF_REFERRING = "unasserted_equivalence", "self_referring_definition"
+LOGICAL_RULES = frozenset({INCONSISTENT, UNSATISFIABLE, UNASSERTED, SELF_REFERRING})
+
+
+def inconsistency(ontology: str) -> Finding:
+    problem = "The ontology contradicts itself."
+    remedy = "Look for an individual that belongs to disjoint or unsatisfiable classes."
+    return Finding("ERROR", INCONSISTENT, ontology, "", "", problem, remedy)
+
+
+def unsatisfiability(term: str, parent: str) -> Finding:
+    """`parent` is one that is unsatisfiable too, if there is any."""
+    problem = "Nothing can belong to the class" + (", nor to its parent." if parent else ".")
+    remedy = "Mend the parent first." if parent else "`kg reason --explain` names the axioms."
+    path = RDFS.subClassOf if parent else ""
+    return Finding("ERROR", UNSATISFIABLE, term, path, parent, problem, remedy)
+
+
+def logical_faults(reasoner: Reasoner, ontology: str = "") -> list[Finding]:
+    """`ontology` is the address of the ontology, if it has one."""
+    with working("Reasoning"), without_collection():
+        if not reasoner.consistent:
+            return [inconsistency(f"<{ontology}>" if ontology else OWL.Thing)]
+        empty, stated = reasoner.unsatisfiable(), reasoner.stated_parents()
+        return [
+            *(
+                unsatisfiability(term, min(stated.get(term, set()) & empty - {term}, default=""))
+                for term in sorted(empty)
+            ),
+            *_unasserted_equivalences(reasoner),
+            *_self_references(reasoner),
+        ]
+
+
+def caused(faults: Sequence[Finding], before: Iterable[Triple]) -> list[Finding]:
+    """Those of the faults that the statements `before` did not have, and did not hide."""
+    if not (earlier := Reasoner(before)).consistent:
+        return []
+    old = {(fault.rule, fault.focus) for fault in _self_references(earlier)}
+
+    def is_old(fault: Finding) -> bool:
+        if fault.rule == UNASSERTED:
+            pair = fault.focus, fault.value
+            return earlier.is_subclass(*pair) and earlier.is_subclass(*reversed(pair))
+        if fault.rule == UNSATISFIABLE:
+            return fault.focus in earlier.classes and not earlier.is_satisfiable(fault.focus)
+        return (fault.rule, fault.focus) in old
+
+    return [fault for fault in faults if not is_old(fault)]
+
+
+def _unasserted_equivalences(reasoner: Reasoner) -> Iterator[Finding]:
+    """A ring of stated links says it outright, which is for `is_a_cycle` to judge."""
+    said = defaultdict(list)
+    for kind, operands in reasoner.axioms:
+        if kind in ("SubClassOf", "EquivalentClasses"):
+            said[operands[0]].append(operands[1])
+            said[operands[1]] += [operands[0]] * (kind == "EquivalentClasses")
+    named = {term: [up for up in ups if isinstance(up, str)] for term, ups in said.items()}
+    above = cache(lambda term: reachable([term], along(named)))
+    problem = "The reasoner finds that the class is the same as another, and no axiom says so."
+    remedy = "Merge them, or let their definitions differ."
+    for term in sorted(reasoner.classes):
+        same = reasoner.equivalents(term)
+        if others := [o for o in same if o not in above(term) or term not in above(o)]:
+            yield Finding(
+                "ERROR", UNASSERTED, term, OWL.equivalentClass, min(others), problem, remedy
+            )
+
+
+def _self_references(reasoner: Reasoner) -> Iterator[Finding]:
+    circular = {
+        term
+        for kind, operands in reasoner.axioms
+        if kind == "EquivalentClasses"
+        for term, definition in (operands, operands[::-1])
+        if isinstance(term, str) and not isinstance(definition, str) and term in names(definition)
+    }
+    problem = "The logical definition uses the term that it defines."
+    for term in sorted(circular):
+        remedy = "Define it by other terms."
+        yield Finding("ERROR", SELF_REFERRING, term, OWL.equivalentClass, "", problem, remedy)
