@@ -143,12 +143,11 @@ class Change(View):
 
     def note_logic(self, dataset: Dataset, triples: Sequence[Triple]) -> None:
         """Call before triples come or go. The gate then reasons, if they are parts of axioms."""
-        name = dataset.name
-        if kind_named(dataset.kind).is_owl and name not in self.logic_changed:
-            if are_logical(self, triples):
-                self.logic_changed.add(name)
-                if name not in self._logic_before:
-                    self._logic_before[name] = logical_statements(self, [dataset])
+        name, is_owl = dataset.name, kind_named(dataset.kind).is_owl
+        if is_owl and name not in self.logic_changed and are_logical(self, triples):
+            self.logic_changed.add(name)
+            if name not in self._logic_before:
+                self._logic_before[name] = logical_statements(self, [dataset])
 
     def forget_logic(self, dataset: Dataset) -> None:
         """For a dataset that is written whole, and so answers for all but its imports' faults."""

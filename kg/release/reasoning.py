@@ -27,7 +27,7 @@ def require_java() -> None:
 
     if not shutil.which(owlready2.JAVA_EXE):
         raise ServiceError(
-            "Reasoning in full OWL runs HermiT, which needs Java, and there is no `java` on the PATH. "
+            "Full OWL takes HermiT, which needs Java, and there is no `java` on the PATH. "
             "Install a Java runtime, or leave out --reason."
         )
 

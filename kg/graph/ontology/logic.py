@@ -43,7 +43,7 @@ def logical_statements(
 
 
 def are_logical(view: DatasetReader, triples: Sequence[Triple]) -> bool:
-    """Whether any is part of an axiom. An assertion is, if an ontology has its class or relation."""
+    """Whether any is part of an axiom. An assertion is, if its class or relation is declared."""
     used = set()
     for _, predicate, value in triples:
         if predicate in LOGICAL_PROPERTIES:

@@ -15,7 +15,6 @@ from kg.graph.updates.confinement import ForbiddenError, confine
 from kg.graph.view import View
 from kg.progress import log
 from kg.store.backend import Snapshot, Solutions
-from kg.store.sparql.text import check_nesting
 from kg.vocab import OL, SH
 
 PROFILE = "profile.txt"
@@ -103,7 +102,6 @@ def violations(
     with open_text(file) as stream:
         text = stream.read()
     try:
-        check_nesting(text)
         confine(query := view.complete(text), OL.base)
         found = snapshot.query(query, graphs, graphs)
     except ForbiddenError as error:

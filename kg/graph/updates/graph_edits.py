@@ -252,9 +252,10 @@ class GraphEdits:
         if dataset.kind == "annotations":
             edited = None if touch.whole else touch.triples
             refresh_annotations(change, dataset, edited, touch.descriptions)
-        elif kind_named(dataset.kind).is_owl:
-            if touch.whole or name in change.logic_changed or _outlined(touch.triples):
-                self._derive_edges(dataset, touch.whole)
+        elif kind_named(dataset.kind).is_owl and (
+            touch.whole or name in change.logic_changed or _outlined(touch.triples)
+        ):
+            self._derive_edges(dataset, touch.whole)
 
     def _derive_edges(self, dataset: Dataset, whole: bool) -> None:
         change, outline = self.change, stored_outline(self.change, dataset)

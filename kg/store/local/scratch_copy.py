@@ -52,7 +52,8 @@ def changed_copy(
                 return filled(ox.Store(), graphs)
             if isinstance(original, Generation):
                 for name in filter(holds_data, names_in(source := original.folder)):
-                    (share if is_table(name) else shutil.copyfile)(source / name, draft / name)
+                    file = (source / name).resolve()  # A table may be a relative link.
+                    (share if is_table(name) else shutil.copyfile)(file, draft / name)
             filled(ox.Store(draft), () if is_shared else graphs).oxigraph.flush()
             with suppress(OSError):  # Another reader was quicker.
                 draft.rename(folder)
