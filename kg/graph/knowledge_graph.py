@@ -447,7 +447,11 @@ class KnowledgeGraph:
             values: One value or several for each variable to bind.
 
         Returns:
-            A column for each variable, with CURIEs for IRIs.
+            A column for each variable, with CURIEs for IRIs. If there are no rows, a warning to
+            the logger `kg` says why, where that can be known.
+
+        Raises:
+            QuerySyntaxError: The query is not SPARQL.
 
         Examples:
             >>> graph.query("SELECT ?label { GO:0006915 rdfs:label ?label }")
@@ -457,7 +461,7 @@ class KnowledgeGraph:
         from kg.graph import querying
 
         view, names = self.view(), [graphs] if isinstance(graphs, str) else graphs
-        result = querying.interruptibly(lambda: querying.run(view, query, names, values))
+        result = querying.run(view, query, names, values)
         return querying.as_rows(result, view).frame()
 
     def term(self, term: str, *, ontology: str | None = None) -> "TermCard":

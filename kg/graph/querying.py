@@ -1,9 +1,9 @@
 """A user's own SPARQL."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from kg.errors import InputError
 from kg.formats.files import File, open_text
@@ -22,7 +22,6 @@ from kg.store.sparql.parser import parse
 from kg.store.sparql.query_files import query_names, query_text
 from kg.vocab import OL, XSD
 
-T = TypeVar("T")
 Result = Solutions | list[Triple] | bool
 
 _BRACELESS = re.compile(r"\s*\w+\s+(?:[?$*]|[<\w]+[:/ ])|.*\n")
@@ -111,10 +110,6 @@ def notes(view: View, question: Question, result: Result) -> list[str]:
         return (why_empty if is_empty else dead_steps)(view, *question)
     except InputError:  # A relative IRI means nothing outside its query.
         return []
-
-
-def interruptibly(work: Callable[[], T]) -> T:
-    return work()
 
 
 def as_rows(result: Result, view: View) -> Rows:
