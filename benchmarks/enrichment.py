@@ -135,13 +135,13 @@ def planted_terms(graph: kg.KnowledgeGraph, tested: pd.DataFrame, seed: int) -> 
         best = table[table.direction == "enriched"].groupby("list").head(1)
         return int((best["list"] == best.term).sum())
 
-    options = {"aspect": "BP", "alternative": "greater"}
+    options = {"aspect": "BP", "all_terms": True, "alpha": 1e-300, **AS_GOATOOLS}
     for share, noise, is_measured in (0.3, 600, True), (0.5, 200, True), (0.3, 600, False):
         lists = planted_lists(graph, tested, seed, share, noise)
         background = tested.symbol if is_measured else tested.symbol[tested.coding]
         ours = first(kg.enrich(graph, lists, background=background, aspect="BP"))
-        plain = kg.enrich(graph, lists, background=background, fold=False, **options, **AS_GOATOOLS)
-        theirs = first(plain.sort_values(["p", "term"]))
+        plain = kg.enrich(graph, lists, background=background, **options)
+        theirs = first(plain[plain.p < 0.05].sort_values(["p", "term"]))
         yield Figure(
             f"A planted term comes first: {share:.0%} of its genes among {noise}, against "
             f"{'all' if is_measured else 'protein-coding'} tested genes",

@@ -73,22 +73,22 @@ class GeneSets:
         A gene numbered -1 has no annotation.
         """
         annotated, aspect_of = self._aspects
+        known = np.flatnonzero(genes >= 0)
+        picker = ones(known, genes[known], (len(genes), len(annotated)))
+        held = picker @ self.annotations.direct @ self.annotations.hierarchy.ancestors
+        held = held.T.tocsr()
+        held.data[:] = 1
         for aspect in np.unique(aspect_of[self.terms]):
             kept = np.flatnonzero(whole | ((genes >= 0) & annotated[genes, aspect]))
-            known = np.flatnonzero(genes[kept] >= 0)
             terms = self.terms[aspect_of[self.terms] == aspect]
-            picker = ones(known, genes[kept[known]], (len(kept), len(annotated)))
-            members = (picker @ self._columns(terms)).T.tocsr()
+            members = held[terms][:, kept]
             least, most = self.limits(fewest)
             # In a small genome, too, a term that most genes have says nothing.
             if self.are_terms and self.options.max_size is None and most:
                 most = min(most, max(1, len(kept) // 2))
             counts = sizes(members)
             if (fit := (counts >= max(1, least)) & (counts <= (most or len(kept)))).any():
-                yield Aspect(kept, terms[fit], members[fit].sorted_indices())
-
-    def _columns(self, terms: Places) -> sparse.csr_array:
-        return self.annotations.propagated[:, terms]
+                yield Aspect(kept, terms[fit], members[fit])
 
     def limits(self, fewest: int) -> tuple[int, int]:
         """The fewest and most genes of a term; 0 is no limit. A slim's terms were chosen broad."""

@@ -55,7 +55,8 @@ def ranking_tables(
     held = "all of them" if whole else "those annotated in the term's aspect"
     fitting = f"{np.count_nonzero(places >= 0):,} of {counted(len(named), 'name')}"
     choices.tell(
-        "background", f"the ranked genes, {held}; {fitting} are in the {sets.noun}s' genes"
+        "background",
+        f"the ranked genes, {held}; {fitting} are {'annotated' if sets.are_terms else 'in a set'}",
     )
     sets.tell_sizes(max(map(len, tables.values())), FEWEST_FOR_RANKING, choices)
     return tables, rankings
