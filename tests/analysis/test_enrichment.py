@@ -66,6 +66,15 @@ def test_complexes_and_rnas_are_no_background_for_proteins(tmp_path):
     assert table.loc[0, ["term", "study_size", "background_size"]].tolist() == [STEROL, 5, 20]
 
 
+def test_another_organism_is_no_background(tmp_path):
+    graph = toy.load(tmp_path)
+    line = "MGI\tX{0}\tS{0}\t\t{1}\tPMID:1\tIDA\t\tP\t\t\tprotein\ttaxon:{2}\t20200101\tX\t\t\n"
+    rows = [line.format(n, STEROL if n < 6 else SUGAR, 9606 + (n > 19)) for n in range(60)]
+    (tmp_path / "two.gaf").write_text("!gaf-version: 2.1\n" + "".join(rows))
+    graph.load(tmp_path / "two.gaf", name="two")
+    assert enrich(graph, [f"S{n}" for n in range(5)], annotations="two").background_size[0] == 20
+
+
 def test_terms_are_limited_in_size(graph):
     def sizes(**limits):
         return enrich(graph, symbols(1, 8), aspect="BP", all_terms=True, **limits).background

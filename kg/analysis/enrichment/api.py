@@ -196,7 +196,9 @@ def _gene_sets(
     if graph is None:
         raise InputError("Give a graph that holds an ontology and annotations, or `sets`.")
     study, terms = open_study(graph, options.slim, selection)
-    sets = GeneSets(study.annotations, terms, options)
+    taxon_of = {gene: taxon for gene, _, taxon in study.annotation_set.all_genes()}
+    taxa = [taxon_of[gene] for gene in study.annotations.genes]
+    sets = GeneSets(study.annotations, terms, options, taxa)
     return sets, study.record({"slim": slim_name(options.slim), **settings})
 
 

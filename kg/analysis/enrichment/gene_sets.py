@@ -18,7 +18,7 @@ from kg.graph.annotations.gene_ids import GeneIndex
 from kg.graph.annotations.id_table import IdTable
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.hierarchy import Hierarchy, ones
-from kg.learning.names import Names, listed
+from kg.learning.names import Names, examples, listed
 from kg.learning.term_sets import Places, aspect_members, sizes
 from kg.progress import counted, log
 
@@ -40,6 +40,7 @@ class GeneSets:
     annotations: AnnotationMatrix
     terms: Places
     options: Options
+    taxa: Sequence[str] = ()
 
     @property
     def are_terms(self) -> bool:
@@ -58,14 +59,22 @@ class GeneSets:
         return aspect_members(self.annotations)
 
     def alike(self, genes: Places, choices: Choices) -> "np.ndarray":
-        """Which genes are of the kind that most of these are. GO also has complexes and RNAs."""
-        kinds = np.array(self.annotations.index.kinds)
+        """Which genes are of the kind that most of these are. GO also has complexes and RNAs.
+
+        Annotations of several taxa are also cut to those that these genes have.
+        """
+        kinds, alike = np.array(self.annotations.index.kinds), np.ones(len(self.names), bool)
+        if self.options.unannotated:
+            return alike
+        if len(set(self.taxa)) > 1:
+            alike = np.isin(taxa := np.array(self.taxa), own := np.unique(taxa[genes]))
+            if not alike.all():
+                choices.tell("taxa", f"only those of the given genes, {examples(own.tolist())}")
         [(kind, _)] = Counter(kinds[genes].tolist()).most_common(1)
-        if self.options.unannotated or (kinds == kind).all():
-            return np.ones(len(kinds), bool)
-        others = np.count_nonzero(kinds[genes] != kind)
-        choices.tell("kind", f"only {kind} annotations count, which leaves out {others:,} listed")
-        return kinds == kind
+        if (kinds != kind).any():
+            others = counted(int(np.count_nonzero(kinds[genes] != kind)), "given gene")
+            choices.tell("kind", f"{kind}; {others} of another kind left out (--unannotated)")
+        return alike & (kinds == kind)
 
     def aspects(self, genes: Places, fewest: int, *, whole: bool = False) -> Iterator[Aspect]:
         """Each aspect with those of the genes that it annotates, or if `whole` with all.

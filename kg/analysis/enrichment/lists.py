@@ -59,7 +59,8 @@ def table_of(genes: Genes, options: Options) -> tuple[Experiment, bool]:
 
 def _frame(genes: Any) -> tuple[pd.DataFrame, bool]:
     if isinstance(genes, pd.DataFrame):
-        return genes.reset_index(names=[""] * genes.index.nlevels, allow_duplicates=True), False
+        names = [name or "" for name in genes.index.names]
+        return genes.reset_index(names=names, allow_duplicates=True), False
     if isinstance(genes, Mapping):
         if not all(map(pd.api.types.is_number, genes.values())):
             rows = [(gene, name) for name, own in genes.items() for gene in _names(own)]
