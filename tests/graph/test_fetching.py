@@ -21,6 +21,8 @@ HUMAN = "/current.geneontology.org/annotations/gaf/HUMAN-uniprot.gaf.gz"
 OBO = b"format-version: 1.2\ndata-version: releases/%s\nontology: go\n\n[Term]\nid: GO:1\nname: a\n"
 ROW = "UniProtKB P00001 A enables GO:1 PMID:1 IDA  F   protein taxon:9606 20240101 UniProt"
 GAF = gzip.compress(("!gaf-version: 2.2\n" + ROW.replace(" ", "\t") + "\n").encode())
+INFO = "/ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Mammalia/Homo_sapiens.gene_info.gz"
+GENES = gzip.compress(b"9606\t7\tA\t-\t-\t-\t1\t-\t-\tprotein-coding\t-\n")
 
 
 class Mirror(BaseHTTPRequestHandler):
@@ -71,8 +73,7 @@ def test_the_command_loads_each_source(mirror, tmp_path, run_kg):
 
 
 def test_an_organism_comes_with_its_id_table(mirror, graph):
-    info = "/ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Mammalia/Homo_sapiens.gene_info.gz"
-    mirror.files[info] = gzip.compress(b"9606\t7\tA\t-\t-\t-\t1\t-\t-\tprotein-coding\t-\n")
+    mirror.files[INFO] = GENES
     assert kg.fetch(graph, "human").name == "human"
     assert list(kg.resolve_genes(graph, ["7"]).gene) == ["UniProtKB:P00001"]
 
@@ -129,9 +130,10 @@ def test_without_a_list_of_folders_the_error_explains_their_dates(mirror, graph)
 
 def test_a_dated_release_is_found_in_its_eras_layout_and_asked_for_once(mirror, graph):
     mirror.files["/release.geneontology.org/2019-01-01/annotations/goa_human.gaf.gz"] = GAF
+    mirror.files[INFO] = GENES
     for _ in range(2):
         assert kg.fetch(graph, "human", release="2019-01-01").name == "human-2019-01-01"
-    assert mirror.answers == [404, 200]
+    assert mirror.answers == [404, 200, 200]
 
 
 def test_an_obo_foundry_id_and_a_mapping(mirror, graph):

@@ -172,7 +172,7 @@ def test_what_a_load_prepares_equals_what_the_store_gives(tmp_path, monkeypatch)
     expected, asked, solve = tables(tmp_path / "copied"), [], View.solve
     monkeypatch.setattr(View, "solve", lambda *a, **k: asked.append(a[1]) or solve(*a, **k))
     assert tables(tmp_path / "loaded") == expected
-    assert set(asked) == {"relations", "genes"}
+    assert set(asked) == {"relations"}
 
 
 def test_rows_read_back_from_the_store_equal_those_of_the_load(tiny_graph):

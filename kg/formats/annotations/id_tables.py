@@ -103,11 +103,9 @@ def _idmapping(path: File, report: Report) -> Iterator[GeneRecord]:
 def _gpi(path: File, report: Report) -> Iterator[GeneRecord]:
     for (database, accession), gene in read_gpi(path, report).items():
         links = (gene.get(field, "") for field in ("parent", "encoded_by", "xrefs"))
-        yield GeneRecord(
-            _joined([f"{database}:{accession}", *links]),
-            *(gene.get(field, "") for field in ("symbol", "synonyms", "type")),
-            taxon_number(gene["taxon"]),
-        )
+        ids, taxon = _joined([f"{database}:{accession}", *links]), taxon_number(gene["taxon"])
+        symbol, synonyms, type = (gene.get(field, "") for field in ("symbol", "synonyms", "type"))
+        yield GeneRecord(ids, symbol, synonyms, type, taxon)
 
 
 def _role(heading: str) -> str:
@@ -133,7 +131,8 @@ def _by_roles(rows: list[list[str]], roles: Sequence[str], taxon: str) -> Iterat
     """BioMart has a row for each transcript and link. Those of one gene become one record."""
     genes: dict[tuple[str, ...], tuple[list[str], list[str]]] = {}
     for cells in rows:
-        ids, names, synonyms, facts = [], [], [], {"type": "", "taxon": taxon}
+        ids, names, synonyms = list[str](), list[str](), list[str]()
+        facts = {"type": "", "taxon": taxon}
         for role, cell in zip(roles, cells, strict=False):
             if not role or cell in _EMPTY:
                 continue

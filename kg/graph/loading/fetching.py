@@ -69,7 +69,8 @@ def fetch(
     dataset = _load(graph, file, name=name, format=found.format, replace=replace, evidence=evidence)
     if (table := locate_id_table(source)) and table.name != name:
         try:
-            _load(graph, _obtain(table, mirror, refresh, is_final=False), name=table.name)
+            file = _obtain(table, mirror, refresh, is_final=bool(release))
+            _load(graph, file, name=table.name)
         except KgError as error:
             log.warning(
                 "%s is loaded without an id table for Ensembl and Entrez ids. %s", name, error
