@@ -35,7 +35,7 @@ def figures(scratch: Path) -> Iterator[Figure]:
     for sheet, made in TEMPLATES.items():
         name, ours = sheet.partition("/")[0], scratch / "terms.owl"
         edit_file = scratch / name / "src" / "ontology" / f"{name}-edit.owl"
-        run(KG, "template", sheet, "--ontology", edit_file, "-o", ours, folder=scratch)
+        run(*KG, "template", sheet, "--ontology", edit_file, "-o", ours, folder=scratch)
         yield Figure(
             f"Axioms of {name.upper()}'s {Path(sheet).name}",
             _agreement(ours, scratch / made),
@@ -52,7 +52,7 @@ def _modules(scratch: Path) -> Iterator[Figure]:
     for method in ("bot", "star", "top") if jar else ("bot",):
         ours, theirs, cost = scratch / "ours.ofn", data("editing/reasoning/cl-bot.ofn.gz"), ""
         options = "extract", "--method", method
-        we = run(KG, *options, seeds, "--ontology", source, "-o", ours, folder=scratch)
+        we = run(*KG, *options, seeds, "--ontology", source, "-o", ours, folder=scratch)
         if jar:
             theirs = scratch / "theirs.ofn"
             robot = run("java", "-jar", jar, *options, "-T", seeds, "-i", source, "-o", theirs)

@@ -18,11 +18,11 @@ from kg.graph.change import Change, derived_iri
 from kg.graph.dataset import Dataset, check_name
 from kg.graph.default_graph import visible
 from kg.graph.kinds import kind_named
-from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.ontology.derivation import derived_from, difference, stored_outline
 from kg.graph.ontology.outline import Outline
 from kg.graph.updates.annotation_edits import gene_descriptions, refresh_annotations
 from kg.graph.updates.confinement import ForbiddenError
+from kg.graph.updates.editable import Editable
 from kg.graph.updates.orphaned_axioms import remove_orphans, without_orphans
 from kg.progress import counted
 from kg.store.local.oxigraph import Database, quads_of
@@ -55,7 +55,7 @@ class _UnchangedError(Exception):
 
 
 @contextmanager
-def editing(graph: KnowledgeGraph, description: str) -> Iterator["GraphEdits"]:
+def editing(graph: Editable, description: str) -> Iterator["GraphEdits"]:
     with suppress(_UnchangedError), graph.edit(description) as change:
         yield (edits := GraphEdits(change))
         if not edits.settle():
@@ -245,7 +245,7 @@ class GraphEdits:
         if dataset.imports and not imports:
             change.snapshot.drop(dataset.imported)
             change.relabel(name, imports=())
-        summary = f"{counted(size, 'triple')}, written through the endpoint"
+        summary = f"{counted(size, 'triple')}, edited"
         dataset = change.relabel(
             name, key=secrets.token_hex(32), size=size, checksum="", summary=summary
         )
