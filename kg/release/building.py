@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from os import PathLike
 from pathlib import Path
 
 from kg.errors import ConflictError, InputError, ShapeError
@@ -17,6 +16,7 @@ from kg.formats.registry import writer_for
 from kg.formats.report import Report
 from kg.formats.triples import Triple, text, without_collection
 from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.graph.shacl.project_checks import with_profile_of
 from kg.graph.shacl.validation import ValidationReport
 from kg.progress import log, track, working
 from kg.release.checking import validate
@@ -95,7 +95,7 @@ def build_release(
         description: A description for the header.
         license: A licence for the header: its IRI, or a name such as "CC-BY-4.0".
         previous: An earlier release, from which release notes are made.
-        shapes: SHACL files of your own to check as well.
+        shapes: Shapes, queries or a profile of your own, as `validate` takes them.
         ignore: The names of rules to waive.
         reason: Whether HermiT checks the ontology too, which needs Java.
         fail_on: The mildest level of finding that stops it: "ERROR", "WARN", "INFO" or "NONE".
@@ -133,7 +133,7 @@ def build_release(
     imported.triples[:] = [triple for triple in imported.triples if triple[1] != OWL.imports]
 
     prefixes = read.prefixes
-    shapes = [shapes] if isinstance(shapes, str | PathLike) else list(shapes)
+    shapes = with_profile_of(source, shapes)
 
     def validated(content: list[Triple], imported: Imported | None = None) -> ValidationReport:
         scratch = KnowledgeGraph()

@@ -8,7 +8,7 @@ import kg
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.matching.terminology import CLASS, read_terminology
-from kg.vocab import OL, PREFIXES
+from kg.vocab import OBO, OL, PREFIXES
 
 FILES = Path(__file__).with_name("ontologies")
 CROPS = FILES / "crops-skos.ttl"
@@ -73,7 +73,8 @@ def test_the_matcher_and_the_graph_see_one_hierarchy(name):
     view, entities = loaded(FILES / name).view(), terminology(FILES / name).entities
     ontology, classes = view.ontology(), [e for e in entities if e.kind == CLASS]
     assert sorted(ontology.live()) == [entity.iri for entity in classes]
-    assert {term: sorted(above) for term, above in ontology.values(OL.is_a).items()} == {
+    inferred = {OBO.TST_0000007}  # The matcher reads only what is stated.
+    assert {term: sorted({*up} - inferred) for term, up in ontology.values(OL.is_a).items()} == {
         entity.iri: [entities[place].iri for place in entity.parents]
         for entity in classes
         if entity.parents
@@ -82,7 +83,9 @@ def test_the_matcher_and_the_graph_see_one_hierarchy(name):
 
 def test_a_definition_gives_a_genus_and_a_differentia():
     graph = loaded(FILES / "defined.obo")
-    assert parents(graph, "TST:0000006") == [("is_a", "TST:0000005"), ("part_of", "TST:0000004")]
+    genus, inferred, differentia = parents(graph, "TST:0000006")
+    assert (genus, differentia) == (("is_a", "TST:0000005"), ("part_of", "TST:0000004"))
+    assert inferred == ("is_a", "TST:0000007")
     assert list(graph.descendants("TST:0000003").label) == ["brain", "brain neuron", "head cell"]
 
 
