@@ -464,6 +464,33 @@ class KnowledgeGraph:
         result = querying.run(view, query, names, values)
         return querying.as_rows(result, view).frame()
 
+    def explain(
+        self,
+        query: File,
+        *,
+        graphs: str | Sequence[str] = (),
+        values: "Mapping[str, Value | Sequence[Value]] | None" = None,
+    ) -> str:
+        """Show how `query` would run a query, without running it.
+
+        Args:
+            query: The query's text, its file, or a name from `kg.named_queries()`.
+            graphs: Datasets to ask in place of the default graph.
+            values: One value or several for each variable to bind.
+
+        Returns:
+            The plan as SPARQL, with the expected numbers of rows in comments.
+
+        Examples:
+            >>> plan = graph.explain("SELECT ?gene { ?gene ol:annotatedWith/ol:is_a* GO:0006281 }")
+            >>> plan.index("GO:0006281") < plan.index("ol:annotatedWith")
+            True
+        """
+        from kg.graph import querying
+
+        names = [graphs] if isinstance(graphs, str) else graphs
+        return querying.explain(self.view(), query, names, values)
+
     def term(self, term: str, *, ontology: str | None = None) -> "TermCard":
         """Look up one term. A merged id gives the term that it joined.
 

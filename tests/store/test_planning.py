@@ -9,6 +9,8 @@ import pytest
 
 import kg
 from kg.errors import InputError
+from kg.graph.reader import DatasetReader
+from kg.graph.updates.updating import update
 from kg.store.local.oxigraph import Database
 from kg.store.sparql.planning import chains
 from kg.store.sparql.planning.counts import Counts, Usage
@@ -102,3 +104,42 @@ def test_counts_are_taken_once_and_kept_with_the_store(view, monkeypatch):
     before = planned(view, query)
     monkeypatch.setattr(Counts, "_count", None)
     assert planned(kg.KnowledgeGraph(view.cache.folder.parent).view(), query) == before
+
+
+REPAIR = "?g ol:symbol ?s ; ol:annotatedWith/ol:is_a* GO:0006281"
+
+
+def test_explain_shows_the_plan_and_its_estimates(sample_graph, sample_store, run_kg):
+    shown = sample_graph.explain(query := f"SELECT ?s {{ {REPAIR} }}")
+    assert "LATERAL" in shown
+    assert "# ~" in shown
+    assert run_kg("query", "--explain", query).out.strip() == shown
+    assert sorted(sample_graph.query(shown).s) == sorted(sample_graph.query(query).s)
+
+
+def test_only_oxigraph_gets_plans_in_queries_and_updates(any_graph, monkeypatch):
+    update(any_graph, "INSERT DATA { GRAPH <urn:g> { <urn:a> <urn:p> <urn:b> . <urn:b> <urn:p> <urn:c> } "
+           "GRAPH <urn:h> { <urn:x> <urn:q> <urn:a> . <urn:y> <urn:q> <urn:y> } }")  # fmt: skip
+    plans, make = [], DatasetReader.plan
+    monkeypatch.setattr(
+        DatasetReader, "plan", lambda *given: plans.append(make(*given)) or plans[-1]
+    )
+    pattern = "?s <urn:q>/<urn:p>+ <urn:c>"
+    assert list(any_graph.query(f"SELECT ?s {{ {pattern} }}").s) == ["urn:x"]
+    update(any_graph, f"INSERT {{ GRAPH <urn:h> {{ ?s <urn:r> 1 }} }} WHERE {{ {pattern} }}")
+    snapshot = any_graph.view().snapshot
+    assert [not plan.as_written for plan in plans] == [snapshot.is_oxigraph] * 2
+    assert snapshot.is_oxigraph == (snapshot.most_values is None)
+    assert list(any_graph.query("SELECT ?s { ?s <urn:r> 1 }").s) == ["urn:x"]
+    # Oxigraph takes the plan itself, with no second try as written.
+    assert multiset(snapshot.query(*plans[0][:3])) == (["s"], [["<urn:x>"]])
+
+
+def test_an_update_plans_with_what_its_earlier_steps_wrote():
+    update(
+        graph := kg.KnowledgeGraph(),
+        """PREFIX u: <urn:> INSERT DATA { GRAPH u:g { u:a u:p u:b } GRAPH u:h { u:b u:q u:c } } ;
+        INSERT { GRAPH u:h { ?z u:p ?x } } WHERE { ?x u:p/u:q ?z } ;
+        INSERT { GRAPH u:h { ?x u:r ?z } } WHERE { ?x u:p/u:p ?z }""",
+    )
+    assert graph.query("SELECT ?x ?z { ?x <urn:r> ?z }").to_numpy().tolist() == [["urn:c", "urn:b"]]
