@@ -235,5 +235,5 @@ class AxiomReader:
             target = parts.get(OWL.targetIndividual, parts.get(OWL.targetValue))
             if target and OWL.assertionProperty in parts:
                 sort = "Data" if target[0] == '"' else "Object"
-                operands = one(source), self._relation(parts[OWL.assertionProperty]), one(target)
-                yield Axiom(f"Negative{sort}PropertyAssertion", operands)
+                denied = one(source), self._relation(parts[OWL.assertionProperty]), one(target)
+                yield Axiom(f"Negative{sort}PropertyAssertion", denied)

@@ -96,7 +96,7 @@ class Reasoner:
 
     def stated_parents(self) -> dict[str, set[str]]:
         """The named classes that an axiom puts each class under, alone or in a conjunction."""
-        stated = defaultdict(set)
+        stated: dict[str, set[str]] = defaultdict(set)
         for axiom in self.axioms:
             if axiom.kind == "SubClassOf":
                 for below, above in inclusions(axiom):

@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import subprocess
 from collections.abc import Iterable
 
@@ -11,29 +10,13 @@ from kg.formats.owl.constructs import BINARY
 from kg.formats.triples import Triple, ntriples
 from kg.progress import working
 from kg.reasoning.axioms import NOTHING, THING, Axiom, subclass
-from kg.vocab import OL, OWL, RDF, RDFS, XSD
+from kg.release.reasoning import TIMEOUT, _logical_part, require_java
+from kg.vocab import OL, OWL, RDFS
 
-TIMEOUT = 600
-
-_SWRL = "<http://www.w3.org/2003/11/swrl#"
-_LOGICAL = ("<" + OWL.base, "<" + RDF.base, "<" + XSD.base, _SWRL)
-_LOGICAL_RDFS = {RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range}
-_NOT_LOGICAL = {OWL.imports, OWL.deprecated, OWL.versionInfo, OWL.versionIRI}
-_REMARKS = {OWL.Axiom, OWL.Annotation, OWL.AnnotationProperty, OWL.Ontology}
 _HIERARCHY = f"""SELECT (STR(?s) AS ?one) (STR(?p) AS ?predicate) (STR(?o) AS ?other) {{
     VALUES ?p {{ {RDFS.subClassOf} {OWL.equivalentClass} }}
     ?s ?p ?o FILTER(isIRI(?s) && isIRI(?o))
 }}"""
-
-
-def require_java() -> None:
-    import owlready2
-
-    if not shutil.which(owlready2.JAVA_EXE):
-        raise ServiceError(
-            "Reasoning in full OWL runs HermiT, which needs Java, and there is no `java` on the "
-            "PATH. Install a Java runtime, or leave out the option that asks for HermiT."
-        )
 
 
 def hermit_axioms(triples: Iterable[Triple]) -> list[Axiom]:
@@ -67,16 +50,3 @@ def hermit_axioms(triples: Iterable[Triple]) -> list[Axiom]:
     finally:
         arguments.pop("timeout", None)
         world.close()
-
-
-def _logical_part(triples: list[Triple]) -> list[Triple]:
-    """Without annotations, which slow the reasoner, and imports, which owlready2 would download."""
-    types = [(s, o) for s, p, o in triples if p == RDF.type]
-    relations = {s for s, kind in types if kind in (OWL.ObjectProperty, OWL.DatatypeProperty)}
-    remarks = {s for s, kind in types if kind in _REMARKS} - relations
-    kept = relations | _LOGICAL_RDFS
-    return [
-        (s, p, o)
-        for s, p, o in triples
-        if (p in kept or p.startswith(_LOGICAL)) and p not in _NOT_LOGICAL and s not in remarks
-    ]

@@ -68,6 +68,8 @@ class _TermNames:
 
         if found := TermResolver(meaning).find(given):
             return found[1][0]
+        if _key(given) == "part of" and PART_OF in among:
+            return PART_OF
         fitting = sorted(term for term in among if _key(given) in map(_key, self._names(term)))
         if len(fitting) > 1:
             listed = ", ".join(map(self._ids.contract, fitting[:5]))
@@ -78,7 +80,6 @@ class _TermNames:
 
     def _names(self, term: str) -> Iterator[str]:
         yield local_name(term)
-        yield from ["part_of"] if term == PART_OF else ()
         for texts in self._texts.values():
             yield from map(value_of, texts.get(term, ()))
 

@@ -67,6 +67,7 @@ def test_inferred_and_all_parents(cells):
 
 @pytest.mark.parametrize("relation", ["part_of", "Part of", "BFO:0000050"])
 def test_entailed_edges(cells, relation):
+    cells.write_text(f"{CELLS}\n[Typedef]\nid: T:0\nname: part of\n")
     rows = kg.reason(kg.KnowledgeGraph(), cells, relations=relation).rows
     edges = {f"{row[0]} {row[2]}" for row in rows if row[4] == relation}
     assert edges == {"T:3 T:2", "T:5 T:3", "T:5 T:2", "T:6 T:2"}
