@@ -374,8 +374,9 @@ class KnowledgeGraph:
         Examples:
             >>> mine = kg.KnowledgeGraph()
             >>> _ = mine.load("sample-go.obo.gz", name="go")
-            >>> mine.obsolete_term("programmed cell death", replaced_by="cell death").label
-            'obsolete programmed cell death'
+            >>> _ = mine.add_term("slow cell death")
+            >>> mine.obsolete_term("slow cell death", replaced_by="cell death").label
+            'obsolete slow cell death'
         """
         from kg.graph.editing.terms import editing_term
 

@@ -64,9 +64,9 @@ def test_a_module_of_a_dataset_has_its_labels_and_can_be_saved(source):
 
 
 def test_mireot_takes_a_relation_with_those_above_it(source, tmp_path):
-    module = kg.extract(kg.KnowledgeGraph(), "R:1,X:1", ontology=source, upper="X:2")
+    module = kg.extract(kg.KnowledgeGraph(), "R:1,X:2", ontology=source, upper="X:3")
     module.write(file := tmp_path / "module.ofn")
-    assert logic(file) == {AXIOMS[0], AXIOMS[7]}
+    assert logic(file) == {AXIOMS[1], AXIOMS[7]}
     assert module.rows.values[0] == ("R:1", "R_1", "requested")
 
 

@@ -68,7 +68,7 @@ def test_parents_and_definitions_come_and_go(mine, changes):
     )
     assert parents(card) == ["is_a cutting tool", "part_of world"]
     mine.change_term("saw", equivalent_to="tool and overlaps some blade")
-    mine.change_term("saw", equivalent_to="tool and overlaps some world")
+    mine.change_term("saw", equivalent_to="TOOL:002 and overlaps some hammer")
     assert sum("Equivalent" in line for line in changes()) == 1
     mine.change_term(
         "saw", remove_parents="'part of' some world", equivalent_to="", remove_synonyms="s"
