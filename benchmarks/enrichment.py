@@ -6,7 +6,7 @@ PEER_PYTHON may name a Python that has those two, if this one does not.
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +15,13 @@ from scipy import stats
 
 import kg
 from benchmarks.harness import KG, Figure, data, run, store_with
+from kg.analysis.statistics import fisher
 from kg.graph.ontology.hierarchy import row_of
 from kg.learning.study import Study
 
 SEED = 2027
 LISTS, PLANTED = 200, 100
 HUMAN = "GO and human 2019"
-AS_GOATOOLS = {"unannotated": True, "min_size": 1, "max_size": 0, "relations": "is_a"}
 
 TIMED = """
 import os, sys
@@ -130,25 +130,42 @@ def planted_lists(
     }
 
 
-def planted_terms(graph: kg.KnowledgeGraph, tested: pd.DataFrame, seed: int) -> Iterator[Figure]:
-    def first(table: pd.DataFrame) -> int:
-        best = table[table.direction == "enriched"].groupby("list").head(1)
-        return int((best["list"] == best.term).sum())
+def first_by_fisher(
+    graph: kg.KnowledgeGraph, lists: dict[str, list[str]], background: pd.Series
+) -> int:
+    """As goatools tests: over is_a, all processes, and every gene of the background."""
+    annotations = Study(graph.view(), relations="is_a").annotations
+    places = {name: annotations.index.resolve(name).place for name in background}
+    terms = np.flatnonzero(annotations.hierarchy.aspects == "BP")
 
-    options = {"aspect": "BP", "all_terms": True, "alpha": 1e-300, **AS_GOATOOLS}
-    for share, noise, is_measured in (0.3, 600, True), (0.5, 200, True), (0.3, 600, False):
-        lists = planted_lists(graph, tested, seed, share, noise)
+    def counts(names: Iterable[str]) -> tuple[np.ndarray, int]:
+        genes = {name if places[name] is None else places[name] for name in names}
+        held = annotations.propagated[[gene for gene in genes if not isinstance(gene, str)]]
+        return np.bincount(held.indices, minlength=held.shape[1])[terms], len(genes)
+
+    (marked, total), found = counts(background), 0
+    for planted, names in lists.items():
+        hits, drawn = counts(names)
+        enriched = np.flatnonzero(hits * total > marked * drawn)
+        p = fisher(hits[enriched], marked[enriched], drawn, total)
+        found += annotations.hierarchy.terms[terms[enriched[p.argmin()]]] == planted
+    return found
+
+
+def planted_terms(graph: kg.KnowledgeGraph, tested: pd.DataFrame, seed: int) -> Iterator[Figure]:
+    lists = planted_lists(graph, tested, seed, share := 0.3, noise := 600)
+    for is_measured in True, False:
         background = tested.symbol if is_measured else tested.symbol[tested.coding]
-        ours = first(kg.enrich(graph, lists, background=background, aspect="BP"))
-        plain = kg.enrich(graph, lists, background=background, **options)
-        theirs = first(plain[plain.p < 0.05].sort_values(["p", "term"]))
+        table = kg.enrich(graph, lists, background=background, aspect="BP")
+        best = table[table.direction == "enriched"].groupby("list").head(1)
+        ours, theirs = (best["list"] == best.term).sum(), first_by_fisher(graph, lists, background)
         yield Figure(
             f"A planted term comes first: {share:.0%} of its genes among {noise}, against "
             f"{'all' if is_measured else 'protein-coding'} tested genes",
             f"{ours} of {PLANTED}, against {theirs}",
             "twice as often",
             "Processes with 20 to 200 genes, in random protein-coding genes of the DESeq2 table. "
-            f"The plain Fisher test is ours with the options that equal goatools; {HUMAN}",
+            f"The peer is our Fisher test, set up as goatools' is; {HUMAN}",
         )
 
 
