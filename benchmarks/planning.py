@@ -1,11 +1,12 @@
 """Queries as people write them, beside their hand-ordered forms and beside two other servers."""
 
 import os
-import shutil
 import sys
 import time
 import tomllib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from statistics import geometric_mean
@@ -16,12 +17,12 @@ import kg
 from benchmarks.graph import GO, HUMAN
 from benchmarks.harness import KG, Figure, data, run, store_with
 from benchmarks.web import MIX, lookups
-from benchmarks.web_clients import CLIENTS, Tally, hammer, server
+from benchmarks.web_clients import CLIENTS, PIDS, Tally, hammer, server
 from kg.store.local.generation import Generation
 from tests.servers import Server
 
 QUESTIONS = tomllib.loads(Path(__file__).with_name("questions.toml").read_text())
-CAP, TRIES = 3, 3
+CAP, TRIES = 2, 3
 CHEAP = ("ancestors", "terms of a gene", "term by label", "subsumption", "parents")
 METHOD = f"""
 The {len(QUESTIONS)} questions are in `benchmarks/questions.toml`, and run on GO and human 2019.
@@ -61,29 +62,35 @@ def _command_line(store: Path) -> Iterator[Figure]:
         )
 
 
-def _asked(url: str, query: str, **options: str) -> tuple[float, object]:
-    """The quickest of a few tries, and the answer's size: `capped` or `error` if there is none."""
-    times, is_graph = [], "CONSTRUCT" in query
+def _cpu(pid: int) -> float:
+    """The CPU time of a process and its children so far, from Linux's clock for each."""
+    files = Path(f"/proc/{pid}/task").glob("*/children")
+    children = []
+    for file in files:
+        with suppress(OSError):  # The thread has ended.
+            children += map(int, file.read_text().split())
+    return time.clock_gettime(~pid << 3 | 2) + sum(map(_cpu, children))
+
+
+def _asked(url: str, pid: int, query: str) -> tuple[float, object]:
+    """A server's least CPU time in a few tries, and the answer's size, `capped` or `error`."""
+    times, is_graph = list[float](), "CONSTRUCT" in query
     accept = {"accept": "application/n-triples" if is_graph else "application/sparql-results+json"}
-    with httpx.Client(timeout=CAP, trust_env=False, headers=accept) as http:
-        while len(times) < TRIES and sum(times) < CAP:
-            # A numbered comment keeps every server from answering out of a cache.
-            start, parameters = time.perf_counter(), {"query": f"{query} #{next(_NUMBERS)}"}
-            try:
-                response = http.get(url, params=parameters | options)
-            except httpx.HTTPError:
+    http = httpx.Client(timeout=None, trust_env=False, verify=False, headers=accept)
+    while len(times) < TRIES and sum(times) < CAP / 2:
+        # A numbered comment keeps every server from answering out of a cache.
+        start, parameters = _cpu(pid), {"query": f"{query} #{next(_NUMBERS)}"}
+        asking = ThreadPoolExecutor(1).submit(http.get, url, params=parameters)
+        while not wait([asking], 0.1).done:
+            if _cpu(pid) - start > CAP:
                 return CAP, "capped"
-            times.append(time.perf_counter() - start)
-            if times[-1] >= CAP or "x-sql-state" in response.headers:
-                return CAP, "capped"
-            if response.is_error:
-                return times[-1], "error"
+        times.append(_cpu(pid) - start)
+        if asking.exception() or (response := asking.result()).is_error:
+            return times[-1], "error"
     if is_graph:
         return min(times), len(set(response.text.splitlines()))
     answer = response.json()
-    return min(times), answer["boolean"] if "boolean" in answer else len(
-        answer["results"]["bindings"]
-    )
+    return min(times), answer.get("boolean", len(answer.get("results", {}).get("bindings", ())))
 
 
 def _beside(peer: str, target: str, ours: list, theirs: list) -> Figure:
@@ -95,7 +102,8 @@ def _beside(peer: str, target: str, ours: list, theirs: list) -> Figure:
         f"{'at least ' * bool(capped)}{its / mine:.1f}x as fast ({mine * 1000:.0f} ms against "
         f"{its * 1000:.0f})",
         target,
-        f"Geometric mean of the best of {TRIES}, with one client. The peer was stopped at {CAP} s "
+        f"Geometric mean of the servers' CPU time, best of up to {TRIES}. "
+        f"The peer was stopped at {CAP} s "
         f"on {capped}, which count as {CAP} s. Left out are {len(ours) - len(pairs)} on which it "
         "gave an error or another number of rows.",
     )
@@ -105,49 +113,63 @@ def _http(scratch: Path, store: Path) -> Iterator[Figure]:
     view = kg.KnowledgeGraph(store).view()
     queries = [view.complete(forms["written"]) for forms in QUESTIONS.values()]
     assert isinstance(view.snapshot, Generation)
-    shutil.rmtree(bare := scratch / "bare-planning", ignore_errors=True)
-    shutil.copytree(view.snapshot.folder, bare)
     oxigraph = (
-        Path(sys.executable).with_name("oxigraph"), "serve-read-only", "--location", bare,
-        "--union-default-graph", "--timeout-s", CAP, "--bind", "127.0.0.1:PORT",
+        Path(sys.executable).with_name("oxigraph"), "serve-read-only", "--location",
+        view.snapshot.folder, "--union-default-graph", "--bind", "127.0.0.1:PORT",
     )  # fmt: skip
-    with server(*KG, "--store", store, "serve", "--port", "PORT") as own:
-        with server(*oxigraph) as peer:
-            yield _cheap(own, peer, lookups(view, 7000, {kind: MIX[kind] for kind in CHEAP}))
-        ours = [_asked(f"http://127.0.0.1:{own}/sparql", query) for query in queries]
-        assert not {"capped", "error"} & {size for _, size in ours}
-        again, new = (hammer(own, queries, 5, repeats=repeats) for repeats in (True, False))
-    yield Figure(
-        "Questions a second when clients repeat them, against when they never do",
-        f"{again.rate / new.rate:.1f}x ({again.rate:,.0f} against {new.rate:,.0f})",
-        "at least 2x",
-        f"{CLIENTS} clients. This is what keeping small answers earns.",
-    )
-    theirs = []
-    for query in queries:  # A new server each time, since a stopped query may run on.
-        with server(*oxigraph) as peer:
-            theirs.append(_asked(f"http://127.0.0.1:{peer}/query", query))
-    yield _beside("the oxigraph server", "at least 20x", ours, theirs)
-    is_loaded = (scratch / "virtuoso-planning").exists()
+
+    def of_oxigraph(query: str) -> tuple[float, object]:
+        with server(*oxigraph) as port:  # A new server each time, to end a query that is capped.
+            return _asked(f"http://127.0.0.1:{port}/query", PIDS[port], query)
+
+    with ThreadPoolExecutor(4) as threads:
+        virtuoso = threads.submit(_of_virtuoso, scratch, queries)
+        bare = threads.map(of_oxigraph, queries)
+        with server(*KG, "--store", store, "serve", "--port", "PORT", "--timeout", 600) as own:
+            ours = [_asked(f"http://127.0.0.1:{own}/sparql", PIDS[own], query) for query in queries]
+            assert not {"capped", "error"} & {size for _, size in ours}
+            yield _beside("Virtuoso", "at least 2x", ours, virtuoso.result())
+            yield _beside("the oxigraph server", "at least 20x", ours, list(bare))
+            hammer(own, queries, 10, repeats=True)
+            again, new = (hammer(own, queries, 5, repeats=repeats) for repeats in (True, False))
+            yield Figure(
+                "Questions a second when clients repeat them, against when they never do",
+                f"{again.rate / new.rate:.1f}x ({again.rate:,.0f} against {new.rate:,.0f})",
+                "at least 2x",
+                f"{CLIENTS} clients. This is what keeping small answers earns.",
+            )
+            with server(*oxigraph) as peer:
+                yield _cheap(own, peer, lookups(view, 7000, {kind: MIX[kind] for kind in CHEAP}))
+
+
+def _of_virtuoso(scratch: Path, queries: list[str]) -> list[tuple[float, object]]:
+    is_loaded, found = (scratch / "virtuoso-planning").exists(), []
     with Server("virtuoso", scratch / "virtuoso-planning", row_limit=1_000_000) as virtuoso:
         login = {"KG_USER": "dba", "KG_PASSWORD": "dba", "KG_CACHE": os.fspath(scratch / "cache")}
         for file in () if is_loaded else (GO, HUMAN):
             run(*KG, "--store", virtuoso.url, "load", data(file), environment=login)
-        theirs = [_asked(virtuoso.url, query, timeout=str(CAP * 1000)) for query in queries]
-    yield _beside("Virtuoso", "at least 2x", ours, theirs)
+        for query in queries:
+            found.append(_asked(virtuoso.url, virtuoso.process.pid, query))
+            if found[-1][1] == "capped":
+                virtuoso.kill()
+                virtuoso.start()
+    return found
 
 
 def _cheap(own: int, peer: int, queries: list[str]) -> Figure:
-    ours, theirs = Tally(), Tally()
-    for port in (own, peer):
-        hammer(port, queries[::-1], 4)
-    for _ in range(4):
-        hammer(own, queries, 2, ours)
-        hammer(peer, queries, 2, theirs)
-    assert not ours.errors
+    tallies, spent = {own: Tally(), peer: Tally()}, {own: 0.0, peer: 0.0}
+    for port in tallies:
+        hammer(port, queries[::-1], 15)
+    for port in [*tallies] * 3:
+        start = _cpu(PIDS[port])
+        hammer(port, queries, 4, tallies[port])
+        spent[port] += _cpu(PIDS[port]) - start
+    assert not tallies[own].errors
+    ours, theirs = (tallies[port].answered / spent[port] for port in tallies)
     return Figure(
-        "Cheap lookups a second against the oxigraph server",
-        f"{ours.rate / theirs.rate:.2f}x ({ours.rate:,.0f} against {theirs.rate:,.0f})",
+        "Cheap lookups against the oxigraph server",
+        f"{ours / theirs:.2f}x for a second of CPU time ({ours:,.0f} against {theirs:,.0f}); "
+        f"{tallies[own].rate / tallies[peer].rate:.2f}x by the clock",
         "at least 0.7x",
         f"{CLIENTS} clients, none sending the same text twice: {', '.join(CHEAP)}.",
     )

@@ -15,6 +15,8 @@ import httptools
 CLIENTS = 16
 PATIENCE = 600
 _NUMBERS = count()
+# The process behind each port that `server` has given out.
+PIDS: dict[int, int] = {}
 
 
 @dataclass
@@ -41,6 +43,7 @@ def server(*command: object) -> Iterator[int]:
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise RuntimeError(f"{words[0]} did not start.")
                 time.sleep(0.1)
+            PIDS[port] = process.pid
             yield port
         finally:
             process.terminate()
