@@ -1,8 +1,9 @@
 import os
+import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +11,17 @@ import httpx
 import pytest
 
 import kg
+from tests import servers
 
 TOKEN = "a-token-for-the-tests"
 HOSTILE = '<img src=x onerror="window.hacked=1"> "} ; DROP ALL #'
+# Chromium may talk to loopback and to nothing else.
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 TOY = """format-version: 1.2
 data-version: 2020-01-01
@@ -68,9 +77,10 @@ GAF = "!gaf-version: 2.1\n" + "".join(
 @dataclass
 class Server:
     url: str
-    store: Path
+    store: Path | str
     process: subprocess.Popen
     http: httpx.Client
+    folder: Path | None = None
     token = TOKEN
     hostile = HOSTILE
 
@@ -132,19 +142,61 @@ def server(tmp_path_factory):
     options = "--allow-origin", "http://friend.test", "--allow-host", "lab.test"
     folder = tmp_path_factory.mktemp("web")
     with _serving(toy_graph(folder, folder / "toy").location, *options) as server:
+        server.folder = folder
         yield server
 
 
 @pytest.fixture(scope="module")
 def workplace(server):
     """The server, once its store also has a topic, mappings and predictions."""
+    return _furnished(server)
+
+
+def _furnished(server):
     graph = server.graph
     kg.Topic.create(graph, "lipid", keywords=["lipid"], rules=[f"Fats count. {HOSTILE}"])
     graph.save(kg.predict(graph, method="itss", min_score=0.01), "calls")
-    (file := server.store.parent / "zz.obo").write_text(OTHER)
+    (file := server.folder / "zz.obo").write_text(OTHER)
     graph.load(file, name="zz")
     graph.save(kg.align(graph, "go", "zz"), "pairs")
     return server
+
+
+@pytest.fixture(scope="module", params=["folder", "remote"])
+def shared_workplace(request, tmp_path_factory):
+    """As `workplace`, once in a folder and once on an Oxigraph server. `folder` is for files."""
+    folder = tmp_path_factory.mktemp("team")
+    with ExitStack() as stack:
+        location = folder / "toy"
+        if request.param == "remote":
+            if not servers.program("oxigraph"):
+                pytest.skip("oxigraph is not installed")
+            location = stack.enter_context(servers.Server("oxigraph", location)).url
+        server = stack.enter_context(_serving(toy_graph(folder, location).location))
+        server.folder = folder
+        yield _furnished(server)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        yield (started := driver.chromium.launch(executable_path=chromium, args=QUIET))
+        started.close()
+
+
+@pytest.fixture
+def curators(browser, shared_workplace):
+    """The pages of two browsers on `shared_workplace`, signed as first and second."""
+    from tests.web.browsers import opened
+
+    with (
+        opened(browser, shared_workplace, "first") as first,
+        opened(browser, shared_workplace, "second") as second,
+    ):
+        yield first, second
 
 
 @pytest.fixture

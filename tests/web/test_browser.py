@@ -1,48 +1,13 @@
-import shutil
-
 import pytest
 
 import kg
-
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-expect.set_options(timeout=30_000)
-
-# Chromium may talk to loopback and to nothing else.
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield (started := driver.chromium.launch(executable_path=chromium, args=QUIET))
-        started.close()
+from tests.web.browsers import expect, opened, press
 
 
 @pytest.fixture
 def page(browser, workplace):
-    """A browser that followed the printed link. No script may fail or be injected."""
-    with browser.new_context(base_url=workplace.url) as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda note: "Security Policy" in note.text and faults.append(note.text))
-        page.goto(f"/?token={workplace.token}")
-        assert workplace.token not in page.url
+    with opened(browser, workplace) as page:
         yield page
-        assert not faults
-        assert page.evaluate("window.hacked") is None
-
-
-def press(page, key, message):
-    page.keyboard.press(key)
-    expect(page.locator("#toast")).to_contain_text(message)
 
 
 def test_curating_by_keyboard(page, workplace):
