@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from kg.errors import InputError, NotFoundError
-from kg.formats.annotations.evidence import choices
 from kg.formats.tables.reader import TERM_COLUMN
 from kg.graph.ontology.hierarchy import Hierarchy
 from kg.learning.names import Names, is_file, listed
@@ -57,7 +56,7 @@ def _picked(tested: pd.DataFrame, kind: str, terms: Names, hierarchy: Hierarchy)
     for given in listed(terms, (*TERM_COLUMN, "label")):
         # A label may hold commas itself.
         is_one = is_file(terms) or given.casefold() in rows
-        for name in [given] if is_one else choices(given):
+        for name in [given] if is_one else filter(None, map(str.strip, given.split(","))):
             live = (hierarchy.terms[place].casefold() for place in hierarchy.live(name))
             if (key := next((k for k in (name.casefold(), *live) if k in rows), None)) is None:
                 raise NotFoundError(
