@@ -34,7 +34,7 @@ from kg.progress import counted, log, track
 from kg.release.building import Release, build_release, check_vacant
 from kg.release.checksums import sha256
 from kg.release.header import Identity, OntologyHeader, license_iri
-from kg.release.reasoning import require_java
+from kg.release.hermit import require_java
 
 _SHEET = "unreviewed.sssom.tsv"
 _KINDS = "class", "data property", "object property", "instance"

@@ -23,9 +23,9 @@ from kg.release.checking import validate
 from kg.release.checksums import FORMATS, SUMS, listed_files, write_checksums
 from kg.release.comparison import compare, without_annotations
 from kg.release.header import Identity, OntologyHeader, license_iri, stamped
+from kg.release.hermit import require_java
 from kg.release.inputs import OntologyInput, read_ontology, read_with_imports_apart
 from kg.release.reading_back import check_texts, read_owl_back
-from kg.release.reasoning import require_java
 from kg.release.variants import contents_of
 from kg.vocab import DCTERMS, OWL
 

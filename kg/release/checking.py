@@ -13,8 +13,8 @@ from kg.graph.shacl import validation
 from kg.graph.shacl.project_checks import with_profile_of
 from kg.graph.shacl.validation import ValidationReport
 from kg.graph.view import View
+from kg.release.hermit import hermit_findings, require_java
 from kg.release.inputs import dataset_or_release
-from kg.release.reasoning import reasoner_findings, require_java
 
 
 def validate(
@@ -66,7 +66,7 @@ def validate(
         known = {(found.rule, found.focus) for found in report.findings}
         report.findings[:0] = (
             found
-            for found in reasoner_findings(chain(*(as_owl(view, d) for d in datasets)))
+            for found in hermit_findings(chain(*(as_owl(view, d) for d in datasets)))
             if (found.rule, found.focus) not in known and found.rule not in choices(ignore)
         )
     return report
