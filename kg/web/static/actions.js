@@ -3,25 +3,33 @@
 //   data-swap    a link or a form that changes the page without a reload, and what to focus then
 //   data-load    a part that is fetched once the page is shown; data-reload fetches another
 //   data-again   a page that asks again until its work is done
-//   data-key     the key that presses or focuses it
+//   data-key     the key that presses or focuses it (keys.js)
+//   data-draft   a field whose text is kept until its form is saved or reset (drafts.js)
 // HTML only ever comes from the server's templates, which escape all text.
 
+import { dropDrafts, restoreDrafts } from "./drafts.js";
+import { typeEarlyKeys } from "./keys.js";
 import { forgetToken, line, post, say, signAs, token } from "./session.js";
 
 const main = document.querySelector("main");
 const dialog = document.querySelector("#dialog");
 const isBusy = () => main.ariaBusy === "true";
+let focusedBefore;
+let formInQuestion;
+let parametersIfKept;
 
 // One thing at a time: a key pressed early must not answer a term that is not on screen yet.
 async function alone(work) {
   if (isBusy()) return;
   main.ariaBusy = "true";
+  focusedBefore = document.activeElement;
   try {
     await work();
   } catch {
     say("The server does not answer. Reload the page to see whether that was saved.", { error: true });
   } finally {
     main.ariaBusy = "false";
+    if (!dialog.open) typeEarlyKeys();
   }
 }
 
@@ -29,11 +37,24 @@ async function draw(url) {
   const response = await fetch(url, { headers: { accept: "text/html" } });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const open = [...main.querySelectorAll("details[id][open]")].map((details) => details.id);
+  const entered = document.activeElement !== focusedBefore && document.activeElement;
+  const wasHere = entered && main.contains(entered);
   main.replaceChildren(...page.querySelector("main").childNodes);
   for (const id of open) document.getElementById(id)?.setAttribute("open", "");
   history.replaceState(null, "", url);
   main.focus({ preventScroll: true });
   prepare();
+  // A field that was clicked meanwhile keeps the keys, which would otherwise be shortcuts.
+  const fields = wasHere ? main.querySelectorAll("input:not([type=hidden]), textarea") : [];
+  [...fields].find((field) => field.name === entered.name && field.id === entered.id)?.focus();
+}
+
+function addressWith(parameters) {
+  const url = new URL(location);
+  for (const [name, value] of Object.entries(parameters ?? {})) {
+    value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
+  }
+  return url;
 }
 
 async function act(form, submitter) {
@@ -41,6 +62,7 @@ async function act(form, submitter) {
   say(form.dataset.wait ?? "", { stay: true });
   const fields = Object.fromEntries(new FormData(form, submitter));
   const headers = { authorization: `Bearer ${token() ?? ""}` };
+  if (!dialog.contains(form)) formInQuestion = form;
   const response = await post(form.dataset.action, fields, { headers });
   if (dialog.open) dialog.close("answered");
   if (!response.headers.get("content-type")?.includes("json")) {
@@ -49,17 +71,15 @@ async function act(form, submitter) {
     return say(await response.text(), { error: true });
   }
   const outcome = await response.json();
-  if (outcome.location) return location.assign(outcome.location);
   if (outcome.dialog) {
     dialog.innerHTML = outcome.dialog;
+    parametersIfKept = outcome.parameters;
     dialog.returnValue = "";
     return dialog.showModal();
   }
-  const url = new URL(location);
-  for (const [name, value] of Object.entries(outcome.parameters ?? {})) {
-    value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
-  }
-  await draw(url);
+  if (!outcome.failed) dropDrafts(formInQuestion);
+  if (outcome.location) return location.assign(outcome.location);
+  await draw(addressWith(outcome.parameters));
   say(outcome.message, { error: Boolean(outcome.failed) });
 }
 
@@ -81,6 +101,7 @@ async function load(part, url) {
 }
 
 function prepare() {
+  restoreDrafts(main);
   if (main.querySelector("[data-again]")) setTimeout(() => location.reload(), 700);
   for (const part of main.querySelectorAll("[data-load]")) load(part, part.dataset.load);
   for (const note of main.querySelectorAll(".locked")) note.hidden = Boolean(token());
@@ -125,29 +146,15 @@ document.addEventListener("change", (event) => {
   if (event.target.id === "curator" && event.target.value.trim()) signAs(event.target.value.trim());
 });
 
-document.addEventListener("keydown", (event) => {
-  const field = event.target.closest("input, textarea, select");
-  if (field) {
-    // Enter would press the form's first button, which is Yes.
-    const done = event.key === "Enter" && field.matches("[data-aside], #curator, select[data-key]");
-    if (done || (event.key === "Escape" && main.contains(field))) {
-      event.preventDefault();
-      main.focus({ preventScroll: true });
-    }
-    return;
-  }
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  const keyed = (dialog.open ? dialog : document).querySelectorAll("[data-key]");
-  const target = [...keyed].find((element) => element.dataset.key === event.key.toLowerCase());
-  if (target) {
-    event.preventDefault();
-    target.matches("input, select") ? target.focus() : target.click();
-  }
+document.addEventListener("reset", (event) => {
+  dropDrafts(event.target);
+  alone(() => draw(location.href));
 });
 
 // Keeping the earlier answer: show the term as it now stands.
 dialog.addEventListener("close", () => {
-  if (dialog.returnValue !== "answered") alone(() => draw(location.href));
+  if (dialog.open || dialog.returnValue === "answered") return;
+  alone(() => draw(addressWith(parametersIfKept)));
 });
 
 prepare();
