@@ -23,6 +23,7 @@ from kg.learning.metrics.scored_terms import (
 LOWEST_SCORE = 0.01
 # In a gene's short list, a doubtful term must not push out a far likelier one above it.
 SHARE_OF_BEST = 0.5
+_DECIMALS = 4
 
 
 def chosen_method(name: str, methods: Collection[str]) -> str:
@@ -74,11 +75,33 @@ class Listing:
     def within(self, terms: NDArray[np.bool_]) -> "Listing":
         return replace(self, wanted=terms if self.wanted is None else terms & self.wanted)
 
-    def allowed(self, genes: NDArray, scores: sparse.csr_array) -> sparse.csr_array:
-        """The scores of these genes, without what is doubtful, unwanted, impossible or known."""
+    def ruled_out(self, genes: NDArray) -> sparse.csr_array:
+        """Gene by term: what a taxon constraint or a NOT denies, with all terms below."""
         barred = self.forbidden[self.taxa[genes]]
         if (negated := self.negated[genes]).nnz:
             barred += negated @ self.hierarchy.descendants
+        return barred
+
+    def discounted(self, genes: NDArray, scores: sparse.csr_array) -> sparse.csr_array:
+        """Scores that include those of the terms below, less the share of ruled-out terms.
+
+        Evidence of a nucleus is none of an organelle in a bacterium. What is left of a term's
+        score is the least chance that it holds for another reason.
+        """
+        denied = sparse.csr_array(scores.multiply(self.ruled_out(genes).astype(bool)))
+        if not denied.nnz:
+            return scores
+        hierarchy = self.hierarchy
+        below_another = denied.astype(bool).astype(np.float32) @ hierarchy.parents.T
+        topmost = without(denied, below_another)
+        left = sparse.csr_array(without(scores, denied) - topmost @ hierarchy.ancestors)
+        left.data = left.data.round(_DECIMALS)
+        left.sort_indices()
+        return keep(left, left.data > 0)
+
+    def allowed(self, genes: NDArray, scores: sparse.csr_array) -> sparse.csr_array:
+        """The scores of these genes, without what is doubtful, unwanted, impossible or known."""
+        barred = self.ruled_out(genes)
         if self.known is not None:
             barred += self.known[genes] @ self.hierarchy.ancestors
         kept = scores.data >= self.min_score

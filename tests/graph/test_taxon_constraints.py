@@ -2,6 +2,7 @@ import pytest
 
 import kg
 from kg.graph.ontology.taxon_constraints import forbidden_terms
+from kg.graph.ontology.taxonomy import Taxonomy
 from tests.prediction import world
 
 HUMAN, CRESS, UNKNOWN = "NCBITaxon:9606", "NCBITaxon:3702", "NCBITaxon:5"
@@ -60,9 +61,78 @@ def test_constraints_follow_lineages_unions_and_the_ontology(graph, tmp_path):
     ]
 
 
-def test_without_a_taxonomy_only_the_certain_is_forbidden(graph, caplog):
-    assert forbidden(graph, HUMAN) == [{world.term(1, 0, 3)}]
-    assert "Load a taxonomy" in caplog.text
+def test_the_shipped_taxonomy_serves_loaded_constraints(graph, caplog):
+    assert forbidden(graph, HUMAN, CRESS, UNKNOWN) == [
+        {world.term(1, 0, 3)},
+        {world.term(1, 0, 1), world.term(1, 0, 2)},
+        set(),
+    ]
+    assert f"kg fetch {UNKNOWN}" in caplog.text
+
+
+REAL = {
+    "GO:0043227": "membrane-bounded organelle",
+    "GO:0005634": "nucleus\nis_a: GO:0043227",
+    "GO:0009536": "plastid\nis_a: GO:0043227",
+    "GO:0012505": "endomembrane system",
+    "GO:0042025": "host cell nucleus",
+    "GO:0006915": "apoptotic process",
+    "GO:0042981": "regulation of apoptotic process\nrelationship: regulates GO:0006915",
+    "GO:0006096": "glycolytic process",
+}
+
+
+def labels_denied(folder, terms, *taxa):
+    stanzas = "".join(f"\n[Term]\nid: {term}\nname: {rest}\n" for term, rest in terms.items())
+    (folder / "go.obo").write_text(f"format-version: 1.2\nontology: go\n{stanzas}")
+    graph = kg.KnowledgeGraph()
+    graph.load(folder / "go.obo", name="go")
+    return [{terms[t].partition("\n")[0] for t in row} for row in forbidden(graph, *taxa)]
+
+
+def test_the_constraints_of_go_apply_with_nothing_loaded(tmp_path):
+    mycoplasma, bacteria, eukaryotes = "NCBITaxon:243273", "NCBITaxon:2", "NCBITaxon:2759"
+    denied = {"nucleus", "plastid", "endomembrane system"}
+    denied |= {"apoptotic process", "regulation of apoptotic process"}
+    found = labels_denied(tmp_path, REAL, mycoplasma, bacteria, HUMAN, eukaryotes)
+    assert found == [denied, denied, {"plastid"}, set()]
+
+
+@pytest.mark.parametrize("name", ["organ morphogenesis", "animal organ morphogenesis"])
+def test_a_term_was_free_before_it_was_narrowed_to_a_clade(tmp_path, name):
+    [denied] = labels_denied(tmp_path, {"GO:0009887": name}, CRESS)
+    assert bool(denied) == name.startswith("animal")
+
+
+@pytest.mark.parametrize(
+    ("given", "number"),
+    [
+        (9606, 9606),
+        ("taxon:5", 5),
+        ("bacteria", 2),
+        ("Human", 9606),
+        ("homo_sapiens", 9606),
+        ("Mycoplasma genitalium G37", 243273),
+        ("Mycoplasma pneumoniae M129", 2),
+        ("Escherichia coli O157:H7 str. Sakai", 562),
+        ("Bacillus velezensis", 1386),
+        ("Escherichia phage T4", 10239),
+        ("Human immunodeficiency virus 1", 10239),
+        ("uncultured bacterium", 2),
+    ],
+)
+def test_a_taxon_is_a_number_or_a_name(given, number):
+    taxonomy = Taxonomy(kg.KnowledgeGraph().view())
+    found = taxonomy.chosen(given)
+    assert found == f"NCBITaxon:{number}" or (
+        number == 2 and "NCBITaxon:2" in taxonomy.lineage(found)
+    )
+
+
+@pytest.mark.parametrize("name", ["Nonesuchia alba", "human gut metagenome", ""])
+def test_an_unknown_name_is_refused(name):
+    with pytest.raises(kg.InputError, match="such as Bacteria"):
+        Taxonomy(kg.KnowledgeGraph().view()).chosen(name)
 
 
 @pytest.mark.parametrize("method", ["default", "itss"])

@@ -1,81 +1,120 @@
-"""The terms that a taxon cannot have, by the constraints and taxonomy in any loaded ontology."""
+"""The terms that a taxon cannot have, by GO's constraints and those of any loaded ontology."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 from scipy import sparse
 
-from kg.formats.identifiers import USUAL
 from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
+from kg.graph.ontology.taxonomy import Taxonomy, shipped
 from kg.graph.view import View
 from kg.progress import log
-from kg.reachability import along, reachable
-from kg.vocab import OL
 
 _ONLY = ("only_in_taxon", "in_taxon", "RO:0002160", "RO:0002162")
 _NEVER = ("never_in_taxon", "RO:0002161")
+# What is part of an impossible thing, happens in it or regulates it is impossible too.
+_INHERITED_OVER = (
+    "part_of", "occurs_in", "regulates", "positively_regulates", "negatively_regulates",
+)  # fmt: skip
+# GO leaves many constraints to follow from logical definitions, which its usual editions lack.
+# So a term that names one of these things is also denied to bacteria and archaea.
+_EUKARYOTIC = re.compile(
+    r"\b(?:(?:peri)?nucle(?:us|ar|olus|olar|oplasm)\b|mitochondri|plastid|chloroplast|Golgi|"
+    r"endomembrane|(?:endo|sarco)plasmic reticulum|ER\b|endosom|lysosom|peroxisom|microbody|"
+    r"vacuol(?:e|ar) (?:membrane|lumen|transport|part)|(?:lytic|storage|plant-type) vacuole|"
+    r"vesicular exosome|extracellular exosome|clathrin|COPI|SNARE|secretory granule|melanosom|"
+    r"(?:endo|exo|phago)cyt[io]|autophag|microtubul|centrosom|centriol|kinetochore|spindle\b|"
+    r"actin\b|myosin|intermediate filament|mito(?:tic|sis)|meio(?:tic|sis)|spliceosom|"
+    r"RNA polymerase I|(?:cell-substrate|anchoring) junction|basement membrane|"
+    r"lamellipodi|filopodi|(?:pre|post)?synap(?:se|tic)|neuro(?:n|transmitter)|axon|dendrit|"
+    r"muscle|sarco(?:mere|lemma)|(?:leuko|lympho)cyte|[TB] cell|MHC|cytokine\b|interleukin|"
+    r"interferon|inflammatory|wound healing|embryo|sperm\b|oocyte|pollen|multicellular organism|"
+    r"(?:cytoplasmic|coated) vesicle|cell junction|cell cortex|leading edge|centromeric region|"
+    r"G.protein.coupled|(?:Wnt|Notch|smoothened) signaling)"
+)
+_IN_HOST = re.compile(r"\b(?:host|symbiont|(?:an)?other organism)\b| binding$")
+_PROKARYOTES = "NCBITaxon_Union:0000004"
 
 
 def forbidden_terms(view: View, hierarchy: Hierarchy, taxa: Sequence[str]) -> sparse.csr_array:
     """Taxon by term, for taxa given as CURIEs. A constraint holds for all terms below its own.
 
-    "Only in" forbids nothing unless the taxonomy shows that the taxon lies outside.
+    "Only in" forbids nothing unless the taxonomy shows that the taxon lies outside. So a clade
+    is denied only what none of its members can have.
     """
 
     def build() -> dict[str, Any]:
-        pairs, unplaced = _violations(view, taxa)
-        places = [(row, place) for row, term in pairs for place in hierarchy.live(term)]
-        shape = len(taxa), len(hierarchy)
-        stated = ones([row for row, _ in places], [place for _, place in places], shape)
-        return {"terms": binary(stated @ hierarchy.descendants), "unplaced": unplaced}
+        rules = [
+            (place, never, group)
+            for term, never, group in stated_constraints(view)
+            for place in hierarchy.live(term)
+        ]
+        rules += _shipped_rules(hierarchy)
+        taxonomy = Taxonomy(view)
+        named = [(row, taxon) for row, taxon in enumerate(taxa) if taxon and rules]
+        breaks = cache(lambda *rule: _breaks(taxonomy, *rule))
+        pairs = [(row, at) for row, taxon in named for at, *rule in rules if breaks(taxon, *rule)]
+        rows, places = np.reshape(pairs, (-1, 2)).T
+        return {
+            "terms": _inherited(view, hierarchy, ones(rows, places, (len(taxa), len(hierarchy)))),
+            "unplaced": [taxon for _, taxon in named if not taxonomy.is_placed(taxon)],
+        }
 
     ontologies = sorted(dataset.key for dataset in view.of_kind("ontology"))
     found = view.cached(("forbidden terms", ontologies, hierarchy.key, list(taxa)), build)
-    if found["unplaced"]:
+    if unplaced := found["unplaced"]:
         log.warning(
-            "Taxon constraints are loaded, but not the lineage of %s. Load a taxonomy, such as "
-            "NCBITaxon's slim, to apply them.",
-            ", ".join(found["unplaced"][:5]),
+            "Taxon constraints need the lineage of %s. Get it with `kg fetch %s`.",
+            ", ".join(unplaced[:5]) + (" and others" if unplaced[5:] else ""),
+            " ".join(unplaced[:5]),
         )
     return found["terms"]
 
 
-def _violations(view: View, taxa: Sequence[str]) -> tuple[list[tuple[int, str]], list[str]]:
-    """(taxon's row, term) for each broken constraint; and the taxa without a lineage."""
+def stated_constraints(view: View) -> set[tuple[str, bool, str]]:
+    """(term, whether "never in" and not "only in", taxon or group) in the loaded ontologies."""
     ontologies = view.of_kind("ontology")
     stated = [tuple(row) for row in view.select("taxon_constraints", ontologies)]
     for dataset in ontologies:
         stated += (tuple(row) for row in view.ontology(dataset.name).links())
-    rules = {
-        (term, rule in _NEVER, taxon) for term, rule, taxon in stated if rule in _ONLY + _NEVER
-    }
-    if not rules:
-        return [], []
-    members = defaultdict(list)
-    for group, member in view.select("union_members", ontologies):
-        members[group].append(member)
+    return {(term, rule in _NEVER, taxon) for term, rule, taxon in stated if rule in _ONLY + _NEVER}
 
-    @cache
-    def lineage(taxon: str) -> set[str]:
-        above = view.select("ancestors", ontologies, relations=[OL.is_a], start=USUAL.expand(taxon))
-        return {taxon, *above.column("term")}
 
-    def breaks(taxon: str, never: bool, group: str) -> bool:
-        clades = reachable([group], along(members))
-        is_inside = not lineage(taxon).isdisjoint(clades)
-        if never:
-            return is_inside
-        # A taxon is known to lie outside a clade only if one taxonomy holds them both.
-        leaves = clades - members.keys()
-        return not is_inside and all(lineage(taxon) & lineage(clade) for clade in leaves)
+def _shipped_rules(hierarchy: Hierarchy) -> Iterator[tuple[int, bool, str]]:
+    for term, never, group in shipped()["constraints"]:
+        # Replacements are not followed, since a term may be merged into a wider one.
+        place = hierarchy.index.get(term)
+        if place is not None and hierarchy.labels[place] != shipped()["wider"].get(term):
+            yield place, never, group
+    for place, (term, label) in enumerate(zip(hierarchy.terms, hierarchy.labels, strict=True)):
+        if term.startswith("GO:") and _EUKARYOTIC.search(label) and not _IN_HOST.search(label):
+            yield place, True, _PROKARYOTES
 
-    named = [(row, taxon) for row, taxon in enumerate(taxa) if taxon]
-    pairs = [
-        (row, term)
-        for row, taxon in named
-        for term, never, group in rules
-        if breaks(taxon, never, group)
+
+def _breaks(taxonomy: Taxonomy, taxon: str, never: bool, group: str) -> bool:
+    lineage, clades = taxonomy.lineage(taxon), taxonomy.members(group)
+    if not lineage.isdisjoint(clades):
+        return never
+    # A taxon is known to lie outside a clade only if one taxonomy holds them both.
+    return not never and all(
+        lineage & above and not lineage <= above for above in map(taxonomy.lineage, clades)
+    )
+
+
+def _inherited(view: View, hierarchy: Hierarchy, stated: sparse.csr_array) -> sparse.csr_array:
+    """With all that depends on those terms, whichever relations the hierarchy follows."""
+    index = hierarchy.index
+    links = [
+        (index[target], index[term])
+        for dataset in view.of_kind("ontology")
+        for term, relation, target in view.ontology(dataset.name).links()
+        if relation in _INHERITED_OVER and term in index and target in index
     ]
-    return pairs, [taxon for _, taxon in named if len(lineage(taxon)) == 1]
+    targets, terms = np.reshape(links, (-1, 2)).T
+    step = hierarchy.descendants + ones(targets, terms, hierarchy.ancestors.shape)
+    while (wider := binary(stated @ step)).nnz > stated.nnz:
+        stated = wider
+    return stated
