@@ -14,7 +14,8 @@ def command(
         typer.Argument(
             metavar="SOURCE...",
             help="go, go-full, go-plus, goslim_generic; human, mouse or another organism; "
-            "an OBO Foundry id; interpro2go or another mapping; wordnet.",
+            "an OBO Foundry id; interpro2go or another mapping; NCBITaxon:N for a lineage; "
+            "wordnet.",
         ),
     ],
     release: Annotated[

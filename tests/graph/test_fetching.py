@@ -13,6 +13,7 @@ import kg
 from kg.errors import InputError, NotFoundError, ServiceError
 from kg.graph.loading.fetching import wordnet_folder
 from kg.graph.loading.official_files import WORDNET, locate
+from kg.graph.ontology.taxonomy import Taxonomy
 
 GO = "/current.geneontology.org/ontology/go-basic.obo"
 ARCHIVE = "/release.geneontology.org"
@@ -195,3 +196,32 @@ def test_addresses(arguments, ending):
 def test_what_names_no_file_is_refused(arguments):
     with pytest.raises(InputError):
         locate(*arguments)
+
+
+EFETCH = "/eutils.ncbi.nlm.nih.gov/entrez/eutils/efetch.fcgi?db=taxonomy&id=%d&retmode=xml"
+TAXA = b"""<?xml version="1.0" ?>
+<!DOCTYPE TaxaSet PUBLIC "-//NLM//DTD Taxon, 14th January 2002//EN" "taxon.dtd">
+<TaxaSet><Taxon><TaxId>9000002</TaxId><ScientificName>Nonesuchia alba</ScientificName><LineageEx>
+<Taxon><TaxId>131567</TaxId><ScientificName>cellular organisms</ScientificName></Taxon>
+<Taxon><TaxId>2</TaxId><ScientificName>Bacteria</ScientificName></Taxon>
+<Taxon><TaxId>9000001</TaxId><ScientificName>Nonesuchia</ScientificName></Taxon>
+</LineageEx><AkaTaxIds><TaxId>9000003</TaxId></AkaTaxIds></Taxon></TaxaSet>"""
+
+
+def test_a_lineage_places_a_taxon_its_former_id_and_its_genus(graph, mirror):
+    mirror.files[EFETCH % 9000003] = TAXA
+    assert not Taxonomy(graph.view()).is_placed("NCBITaxon:9000003")
+    assert kg.fetch(graph, "NCBITaxon:9000003").name == "taxon-9000003"
+    taxonomy = Taxonomy(graph.view())
+    assert {"NCBITaxon:9000002", "NCBITaxon:2"} < taxonomy.lineage("NCBITaxon:9000003")
+    assert taxonomy.chosen("Nonesuchia nigra") == "NCBITaxon:9000001"
+
+
+@pytest.mark.parametrize(
+    ("answer", "error"), [(b"<TaxaSet></TaxaSet>", NotFoundError), (TAXA[:300], ServiceError)]
+)
+def test_a_missing_or_broken_lineage_is_not_kept(graph, mirror, answer, error):
+    mirror.files[EFETCH % 7] = answer
+    with pytest.raises(error, match="NCBI"):
+        kg.fetch(graph, "7")
+    assert not graph.view().datasets

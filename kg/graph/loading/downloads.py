@@ -73,7 +73,7 @@ def shown(address: str) -> str:
 def cached_file(address: str) -> Path:
     """Where the cache keeps the file, whether or not it is there yet."""
     key = hashlib.sha256(address.encode()).hexdigest()[:16]
-    return cache_folder() / "downloads" / key / address.rpartition("/")[2]
+    return cache_folder() / "downloads" / key / address.partition("?")[0].rpartition("/")[2]
 
 
 def download(address: str, *, refresh: bool = False) -> Path | None:

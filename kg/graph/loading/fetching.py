@@ -13,6 +13,7 @@ from kg.formats.files import cache_folder
 from kg.graph.dataset import Dataset, check_name
 from kg.graph.loading import go_archive
 from kg.graph.loading.downloads import RefusedError, cached_file, download, mirrored, shown
+from kg.graph.loading.lineages import as_ontology, locate_lineage
 from kg.graph.loading.official_files import WORDNET, OfficialFile, locate, locate_id_table
 from kg.progress import log
 
@@ -40,7 +41,8 @@ def fetch(
 
     Args:
         graph: The graph to load it into.
-        source: `go`, an organism, an OBO Foundry id or a mapping such as `ec2go`.
+        source: `go`, an organism, an OBO Foundry id, a mapping such as `ec2go`, or a taxon such as
+            `NCBITaxon:2104` for its lineage.
         release: A date: for GO, a release folder's or the data-version inside it. By default, the
             current release.
         name: The dataset's name. By default, it is named after the source.
@@ -60,12 +62,17 @@ def fetch(
     Examples:
         >>> kg.fetch(graph, "go", release="2019-01-27", name="go-2019")  # doctest: +SKIP
     """
-    found = locate(source, release, ids)
+    lineage = locate_lineage(source)
+    if lineage and release:
+        raise InputError("NCBI gives only the current lineage. Leave out --release.")
+    found = lineage or locate(source, release, ids)
     check_name(name := name or found.name)
     if found.day:
         file = _obtain_archived(found, found.day, mirror, refresh)
     else:
         file = _obtain(found, mirror, refresh, is_final=bool(release))
+    if lineage:
+        file = as_ontology(file, lineage.name)
     dataset = _load(graph, file, name=name, format=found.format, replace=replace, evidence=evidence)
     if (table := locate_id_table(source)) and table.name != name:
         try:
