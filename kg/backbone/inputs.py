@@ -12,7 +12,8 @@ from kg.backbone.document import Document
 from kg.backbone.import_ledger import ImportLedger
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
-from kg.formats.mappings.record import ACCEPTED, EQUIVALENCES, REJECTED, UNDECIDED
+from kg.formats.mappings.predicates import EQUIVALENCES
+from kg.formats.mappings.record import ACCEPTED, REJECTED, UNDECIDED
 from kg.formats.mappings.record import Mapping as Match
 from kg.formats.report import Report
 from kg.formats.triples import iri, value_of

@@ -51,15 +51,24 @@ def accept(
     ids: Ids = None,
     file: PairFile = None,
     above: Above = None,
+    predicate: Annotated[
+        str | None,
+        typer.Option(
+            "--as",
+            metavar="PREDICATE",
+            help="equivalent, cross-species, exact, close, broad (the object is broader), narrow "
+            "or related. By default a close or exact match becomes equivalent, and others stay.",
+        ),
+    ] = None,
     curator: Curator = None,
 ) -> None:
-    """Turn mappings into equivalence axioms, if the shapes allow."""
+    """Turn mappings into axioms, if the shapes allow."""
     if above is None:
         pairs = pairs_given(ids, file, PAIR)
-        count = _open(context, name).accept(pairs, curator=curator)
+        count = _open(context, name).accept(pairs, predicate=predicate, curator=curator)
     else:
         refuse_pairs(ids, file)
-        count = _open(context, name).accept_above(above, curator=curator)
+        count = _open(context, name).accept_above(above, predicate=predicate, curator=curator)
     tell("Accepted", count, "mapping")
 
 

@@ -13,7 +13,8 @@ from kg.formats import registry
 from kg.formats.files import File, extension, open_bytes
 from kg.formats.identifiers import USUAL, normalise_term
 from kg.formats.mappings import oaei, sssom
-from kg.formats.mappings.record import PROPOSED, SAMENESS, UNDECIDED, Curies, Mapping, from_triples
+from kg.formats.mappings.predicates import SAMENESS, predicate_named
+from kg.formats.mappings.record import PROPOSED, UNDECIDED, Curies, Mapping, from_triples
 from kg.formats.owl.vocabulary import local_name
 from kg.formats.report import Report
 from kg.formats.tables.reader import decode, read_table
@@ -31,7 +32,7 @@ PAIR_COLUMNS = {
     "subject_id": ("subject", "source", "source id", "SrcEntity", "entity1", "term1", "from"),
     "object_id": ("object", "target", "target id", "TgtEntity", "entity2", "term2", "to"),
     "subject_label": (),
-    "predicate_id": (),
+    "predicate_id": ("predicate",),
     "predicate_modifier": (),
     "confidence": (),
     "status": sssom.STATUS_HEADINGS,
@@ -98,12 +99,14 @@ def _tabled(table: Rows, report: Report) -> Iterator[Mapping]:
         if not all(map(row.get, _ENDS)):
             report.warn("skipped, lacks a subject or an object", line=line)
             continue
+        stated = row.get("predicate_id") or SKOS.closeMatch
         mapping = Mapping(
             row["subject_id"],
             row["object_id"],
-            USUAL.expand(row["predicate_id"]) if row.get("predicate_id") else SKOS.closeMatch,
+            predicate_named(stated) or USUAL.expand(stated),
             subject_label=row.get("subject_label", ""),
             slots={key: row.get(key, "") for key in ("predicate_modifier", "confidence")},
+            is_chosen=stated.lower() == "close",
         )
         try:
             yield sssom.judged(mapping, row.get("status", "") if is_sheet else None, report)

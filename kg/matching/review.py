@@ -1,22 +1,38 @@
 """`MappingSet`: a saved set of mappings, to list and to review."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from kg.errors import NotFoundError
+from kg.errors import InputError, NotFoundError
 from kg.formats.files import File, extension
+from kg.formats.identifiers import USUAL
 from kg.formats.mappings import sssom
+from kg.formats.mappings.predicates import (
+    CHOICES,
+    EQUIVALENCES,
+    chosen_predicate,
+    inverse,
+    on_acceptance,
+    predicate_named,
+)
 from kg.formats.mappings.record import ACCEPTED, PROPOSED, REJECTED, Curies, Mapping, MappingFile
 from kg.formats.tables.reader import read_table
 from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import write_table
-from kg.graph.review.mapping_ledger import DECISIONS, MappingLedger, decisions, stored_mappings
+from kg.graph.review.mapping_ledger import (
+    DECISIONS,
+    MappingLedger,
+    decided_mappings,
+    stored_mappings,
+)
 from kg.graph.review.reviewed_set import ReviewedSet, check_confidence, known_status
 from kg.graph.review.sheets import protect_answers, rows_meant, status_marked
 from kg.graph.review.verdicts import record
 from kg.matching.alignment import PLAIN_TABLES, SSSOM_EXTENSIONS, write_mappings
-from kg.matching.pair_files import PAIR_COLUMNS, Identifiers, Pairs, is_about_sameness, read_pairs
+from kg.matching.pair_files import PAIR_COLUMNS, Identifiers, Pairs, read_pairs
+from kg.vocab import SKOS
 
 COLUMNS = (
     "subject_id", "subject_label", "object_id", "object_label", "confidence", "status",
@@ -115,11 +131,17 @@ class MappingSet(ReviewedSet):
         else:
             write_mappings(mappings, self._metadata(), path)
 
-    def accept(self, pairs: Pairs, *, curator: str | None = None) -> int:
-        """Make the pairs equivalent classes or properties, which queries then see.
+    def accept(
+        self, pairs: Pairs, *, predicate: str | None = None, curator: str | None = None
+    ) -> int:
+        """Make the pairs axioms, which queries then see.
 
         Args:
             pairs: A file, rows of `table`, or two ids or labels each, in either order.
+            predicate: What a pair's first term is to its second: "equivalent", "cross-species",
+                "exact", "close", "broad" (the second is broader), "narrow" or "related". By
+                default a close or exact match becomes an equivalence, and others stay as they are.
+                A sheet's own choice for a row comes first.
             curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
 
         Returns:
@@ -127,7 +149,7 @@ class MappingSet(ReviewedSet):
 
         Raises:
             NotFoundError: The set does not propose one of the pairs.
-            ShapeError: An equivalence would contradict the ontologies.
+            ShapeError: An axiom would contradict the ontologies.
 
         Examples:
             >>> _ = open("lab.sql", "w").write("CREATE TABLE dna_repair (id INTEGER)")
@@ -135,13 +157,19 @@ class MappingSet(ReviewedSet):
             >>> kg.MappingSet(graph).accept([("lab:dna_repair", "DNA repair")], curator="me")
             1
         """
-        return self._record(ACCEPTED, self._find(pairs, ACCEPTED), curator)
+        usual = chosen_predicate(predicate) if predicate else None
+        found = self._find(pairs, ACCEPTED, usual)
+        return self._record(ACCEPTED, (_to_accept(*each) for each in found), curator)
 
-    def accept_above(self, confidence: float, *, curator: str | None = None) -> int:
+    def accept_above(
+        self, confidence: float, *, predicate: str | None = None, curator: str | None = None
+    ) -> int:
         """Accept every mapping of at least some confidence that has not been rejected.
 
         Args:
             confidence: The least confidence, from 0 to 1.
+            predicate: As for `accept`. With "broad", the proposed broader matches are taken, and
+                with "cross-species" the proposed equivalences. Earlier choices stay.
             curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
 
         Returns:
@@ -154,14 +182,23 @@ class MappingSet(ReviewedSet):
             1
         """
         check_confidence(confidence)
-        rejected = {m.pair for m in decisions(self.graph.view()) if m.status == REJECTED}
+        chosen = chosen_predicate(predicate) if predicate else None
+        decided = {m.proposed().claim: m for m in decided_mappings(self.graph.view())}
 
-        def is_confident(mapping: Mapping) -> bool:
-            stated = 1.0 if mapping.status == ACCEPTED else mapping.confidence or 0
-            fit = mapping.says_same and len(mapping.pair) == 2 and mapping.pair not in rejected
-            return fit and stated >= confidence
+        def confident() -> Iterator[Mapping]:
+            for mapping in self.mappings():
+                claim = mapping.proposed().claim
+                standing = decided.get(claim, mapping)
+                stated = 1.0 if mapping.status == ACCEPTED else mapping.confidence or 0
+                fits = claim == mapping._replace(predicate=chosen or SKOS.closeMatch).claim
+                if not fits or len(mapping.pair) < 2 or stated < confidence:
+                    continue
+                if standing.status == PROPOSED:
+                    yield _to_accept(mapping, chosen)
+                elif standing.status == ACCEPTED:
+                    yield _to_accept(mapping, _said_by(standing, mapping.subject))
 
-        return self._record(ACCEPTED, filter(is_confident, self.mappings()), curator)
+        return self._record(ACCEPTED, confident(), curator)
 
     def reject(self, pairs: Pairs, *, curator: str | None = None) -> int:
         """Withdraw the pairs, and keep later runs from proposing them.
@@ -179,7 +216,7 @@ class MappingSet(ReviewedSet):
             >>> kg.MappingSet(graph).reject([("lab:dna_repair", "GO:0006281")])
             1
         """
-        return self._record(REJECTED, self._find(pairs, REJECTED), curator)
+        return self._record(REJECTED, (m for m, _ in self._find(pairs, REJECTED)), curator)
 
     def reopen(self, pairs: Pairs) -> int:
         """Forget the verdicts on the pairs.
@@ -197,7 +234,7 @@ class MappingSet(ReviewedSet):
             >>> review.reject(review.table), review.reopen(review.table)
             (1, 1)
         """
-        return self._record(PROPOSED, self._find(pairs, PROPOSED), None)
+        return self._record(PROPOSED, (m for m, _ in self._find(pairs, PROPOSED)), None)
 
     def _stored(self) -> MappingFile:
         view = self.graph.view()
@@ -214,44 +251,94 @@ class MappingSet(ReviewedSet):
         )
         return metadata | {"curie_map": declared | used}
 
-    def _finder(self, held: list[Mapping]) -> Callable[[str, str], Mapping | None]:
-        """Finds a mapping by the ids or labels of its ends, in either order."""
-        by_ends, prefixes = {(m.subject, m.object): m for m in held}, self.prefixes
+    def _finder(self, held: list[Mapping]) -> Callable[[Mapping], tuple[list[Mapping], Mapping]]:
+        """Finds the mappings of a pair by its ids or labels, and gives the pair with its IRIs."""
+        by_pair, prefixes = defaultdict(list), self.prefixes
+        for mapping in sorted(held, key=lambda m: not m.proposed().says_same):
+            by_pair[mapping.pair].append(mapping)
         subjects = Identifiers({m.subject: m.subject_label for m in held}, prefixes)
         objects = Identifiers({m.object: m.object_label for m in held}, prefixes)
 
-        def find(subject: str, object: str) -> Mapping | None:
-            return by_ends.get((subjects.find(subject) or "", objects.find(object) or ""))
+        def find(pair: Mapping) -> tuple[list[Mapping], Mapping]:
+            for first, second in (subjects, objects), (objects, subjects):
+                one, other = first.find(pair.subject) or "", second.find(pair.object) or ""
+                if found := by_pair.get(frozenset((one, other))):
+                    return found, pair._replace(subject=one, object=other)
+            return [], pair
 
-        return lambda first, second: find(first, second) or find(second, first)
+        return find
 
-    def _find(self, pairs: Pairs, status: str) -> Iterator[Mapping]:
-        find = self._finder(list(filter(is_about_sameness, self.mappings())))
+    def _find(
+        self, pairs: Pairs, status: str, usual: str | None = None
+    ) -> Iterator[tuple[Mapping, str | None]]:
+        """Each pair's mapping, and the predicate chosen for it, as that mapping is turned."""
+        find = self._finder(self.mappings())
         given, is_file = read_pairs(pairs), isinstance(pairs, str | os.PathLike)
-        for pair in rows_meant(given, status, is_file=is_file, acceptable=is_about_sameness):
-            if not (mapping := find(pair.subject, pair.object)):
+        for row in rows_meant(given, status, is_file=is_file, acceptable=_is_acceptable):
+            held, pair = find(row)
+            if not held:
                 raise NotFoundError(
-                    f"{self.name} proposes no equivalence of {pair.subject} and {pair.object}. "
+                    f"{self.name} proposes no mapping of {row.subject} and {row.object}. "
                     f"See `kg mappings list {self.name}`; add a pair with `kg align --seeds`."
                 )
-            yield mapping
+            chosen = pair.predicate if _is_a_choice(pair, held) else usual
+            pair = pair._replace(predicate=chosen or pair.predicate)
+            # A set may say several things of one pair, such as a close match and a broad one.
+            mapping = min(held, key=lambda m: pair.claim not in (m.claim, m.proposed().claim))
+            if status == ACCEPTED and chosen and chosen not in (*EQUIVALENCES, *CHOICES.values()):
+                raise InputError(
+                    f"{row.subject} and {row.object} cannot be accepted as "
+                    f"{USUAL.contract(chosen)}. Use {', '.join(CHOICES)}."
+                )
+            yield mapping, chosen and _said_by(pair, mapping.subject)
 
     def _unrecorded(self, sheet: File) -> Iterator[tuple[str, str]]:
-        ends = "subject_id", "object_id"
-        columns = {name: PAIR_COLUMNS[name] for name in (*ends, "status", "predicate_modifier")}
+        ends, marks = ("subject_id", "object_id"), ("status", "predicate_modifier", "predicate_id")
+        columns = {name: PAIR_COLUMNS[name] for name in (*ends, *marks)}
         rows = read_table(sheet, columns, required=ends, needs_header=True)
-        held = [*self.mappings(), *decisions(self.graph.view())]
-        # A set may say several things of one pair, such as a close match and a rejected broad one.
-        finders = {
-            status: self._finder([m for m in held if m.status == status])
-            for status in (ACCEPTED, REJECTED)
-        }
-        for subject, object, answer, negated, _ in rows:
-            for marked in {status_marked(answer), REJECTED if negated else ""} - {""}:
-                if marked not in finders or not finders[marked](subject, object):
-                    yield subject, object
-                    break
+        find = self._finder([*self.mappings(), *decided_mappings(self.graph.view())])
+        for subject, object, answer, negated, stated, _ in rows:
+            named = predicate_named(answer)
+            marked = {ACCEPTED if named else status_marked(answer), REJECTED if negated else ""}
+            predicate = named or predicate_named(stated) or SKOS.closeMatch
+            held, pair = find(Mapping(subject, object, predicate, is_chosen=bool(named)))
+            if ACCEPTED in marked and _is_a_choice(pair, held):
+                held = [m for m in held if _is_same(_said_by(m, pair.subject), predicate)]
+            if marked - {"", *(m.status for m in held if m.status != PROPOSED)}:
+                yield subject, object
 
     def _record(self, status: str, mappings: Iterable[Mapping], curator: str | None) -> int:
         ledger, noted = MappingLedger(self.prefixes), ((mapping, "") for mapping in mappings)
         return record(self.graph, ledger, status, noted, curator=curator, set_name=self.name)
+
+
+def _said_by(mapping: Mapping, subject: str) -> str:
+    """The mapping's predicate, read from one of its two terms."""
+    return mapping.predicate if mapping.subject == subject else inverse(mapping.predicate)
+
+
+def _is_same(one: str, other: str) -> bool:
+    return one == other or {one, other} <= set(EQUIVALENCES)
+
+
+def _is_acceptable(row: Mapping) -> bool:
+    """A list of pairs that nobody marked may say that two terms are disjoint, or not judged."""
+    is_known = row.says_same or row.child_and_parent or predicate_named(row.predicate)
+    return row.status == ACCEPTED or bool(is_known)
+
+
+def _is_a_choice(row: Mapping, held: Iterable[Mapping]) -> bool:
+    """Whether a row's predicate is the curator's own, and not just the proposal's or the usual."""
+    proposals = (_said_by(m.proposed(), row.subject) for m in held)
+    return row.is_chosen or row.predicate not in (SKOS.closeMatch, *proposals)
+
+
+def _to_accept(mapping: Mapping, predicate: str | None) -> Mapping:
+    """The item that `MappingLedger` takes."""
+    is_accepted = mapping.status == ACCEPTED
+    predicate = predicate or (
+        mapping.predicate if is_accepted else on_acceptance(mapping.predicate)
+    )
+    if is_accepted and _is_same(predicate, mapping.predicate):
+        return mapping
+    return mapping.accepted(predicate)._replace(status=PROPOSED)

@@ -12,7 +12,8 @@ from xml.sax.saxutils import escape, quoteattr
 from kg.errors import InputError
 from kg.formats.files import File, write_text
 from kg.formats.mappings import record as model
-from kg.formats.mappings.record import REJECTED, SAMENESS, Mapping
+from kg.formats.mappings.predicates import SAMENESS
+from kg.formats.mappings.record import REJECTED, Mapping
 from kg.formats.report import Report
 from kg.formats.triples import Triple, iri
 from kg.formats.xml_input import plain_xml

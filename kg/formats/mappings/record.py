@@ -10,7 +10,8 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
-from kg.formats.identifiers import Prefixes
+from kg.formats.identifiers import USUAL, Prefixes
+from kg.formats.mappings.predicates import BELOW, EQUIVALENCES, LIKENESSES, SAMENESS
 from kg.formats.triples import (
     AXIOM_PARTS,
     Triple,
@@ -25,8 +26,9 @@ from kg.vocab import OBO, OL, OWL, PROV, RDF, RDFS, SEMAPV, SKOS, SSSOM
 PROPOSED, ACCEPTED, REJECTED = "proposed", "accepted", "rejected"
 # A row of a review sheet that is neither accepted nor rejected. In a store, that is PROPOSED.
 UNDECIDED = "undecided"
-EQUIVALENCES = OWL.equivalentClass, OWL.equivalentProperty
-SAMENESS = SKOS.closeMatch, SKOS.exactMatch, OWL.sameAs, *EQUIVALENCES
+# The slot that keeps a proposal's predicate, where a curator accepted it with another.
+PROPOSED_AS = "proposed_as"
+SIMILARITY = "similarity_score"
 DECLARATIONS = {
     "owl class": OWL.Class,
     "owl object property": OWL.ObjectProperty,
@@ -43,7 +45,10 @@ _SLOT = "<" + SSSOM.base
 
 
 class Mapping(NamedTuple):
-    """The first five fields hold IRI terms. `slots` are further SSSOM columns, as written."""
+    """The first five fields hold IRI terms. `slots` are further SSSOM columns, as written.
+
+    `is_chosen` marks a sheet's row whose answer names the predicate. It is not stored.
+    """
 
     subject: str
     object: str
@@ -56,6 +61,7 @@ class Mapping(NamedTuple):
     object_label: str = ""
     comment: str = ""
     slots: Table[str, str] = MappingProxyType({})
+    is_chosen: bool = False
 
     @property
     def pair(self) -> frozenset[str]:
@@ -66,16 +72,56 @@ class Mapping(NamedTuple):
         """Whether it claims that the two mean the same, or nearly."""
         return self.predicate in SAMENESS and self.status != REJECTED
 
+    @property
+    def joins_properties(self) -> bool:
+        return "property" in self.slots.get("subject_type", "")
+
+    @property
+    def child_and_parent(self) -> tuple[str, str] | None:
+        """Its two terms, if it puts one below the other."""
+        if self.predicate == SKOS.narrowMatch:
+            return self.object, self.subject
+        return (self.subject, self.object) if self.predicate in BELOW else None
+
+    @property
+    def claim(self) -> tuple[str, ...]:
+        """What it says, whichever way round. All that say "the same" make one claim."""
+        if self.predicate in SAMENESS:
+            return tuple(sorted(self.pair))
+        if ends := self.child_and_parent:
+            return ends[0], RDFS.subClassOf, ends[1]
+        return self.subject, self.predicate, self.object
+
+    @property
+    def statements(self) -> list[Triple]:
+        """What it asserts: itself, and the subclass axiom that an accepted broad match means."""
+        if self.status == REJECTED:
+            return []
+        found = [(self.subject, self.predicate, self.object)]
+        if self.status == ACCEPTED and (ends := self.child_and_parent):
+            below = RDFS.subPropertyOf if self.joins_properties else RDFS.subClassOf
+            found.append((ends[0], below, ends[1]))
+        return list(dict.fromkeys(found))
+
     def proposed(self) -> "Mapping":
         """The same pair, as it was before any review."""
-        predicate = SKOS.closeMatch if self.predicate in EQUIVALENCES else self.predicate
-        return self._replace(predicate=predicate, status=PROPOSED)
+        slots, predicate = dict(self.slots), self.predicate
+        if original := slots.pop(PROPOSED_AS, ""):
+            predicate = USUAL.expand(original)
+        predicate = SKOS.closeMatch if predicate in EQUIVALENCES else predicate
+        return self._replace(predicate=predicate, status=PROPOSED, slots=slots)
 
-    def accepted(self) -> "Mapping":
-        """The same pair as an equivalence, which is how any file can say that it was accepted."""
-        is_property = "property" in self.slots.get("subject_type", "")
-        predicate = OWL.equivalentProperty if is_property else OWL.equivalentClass
-        return self._replace(predicate=predicate, status=ACCEPTED)
+    def accepted(self, predicate: str) -> "Mapping":
+        """The same pair with a curator's predicate. `proposed` takes that back."""
+        proposal = self.proposed()
+        if predicate in EQUIVALENCES:
+            predicate = OWL.equivalentProperty if self.joins_properties else OWL.equivalentClass
+        accepted = proposal._replace(predicate=predicate, status=ACCEPTED)
+        is_usual = predicate in EQUIVALENCES and proposal.predicate in LIKENESSES
+        if is_usual or predicate == proposal.predicate:
+            return accepted
+        slots = {**proposal.slots, PROPOSED_AS: USUAL.contract(proposal.predicate)}
+        return accepted._replace(slots=slots)
 
 
 class MappingFile(NamedTuple):
@@ -108,6 +154,7 @@ def describe(node: str, mapping: Mapping) -> Iterator[Triple]:
         yield from ((node, key, value) for key, value in notes)
     else:
         yield from annotated(statement, node, notes)
+        yield from mapping.statements[1:]
 
 
 def declarations(mappings: Iterable[Mapping]) -> Iterator[Triple]:
@@ -119,10 +166,12 @@ def declarations(mappings: Iterable[Mapping]) -> Iterator[Triple]:
         properties.update(SSSOM[quote(slot, safe="")] for slot in mapping.slots)
         if mapping.status == REJECTED:
             properties |= {*_DENIAL, SSSOM.predicate_modifier}
-        elif mapping.predicate.startswith("<" + SKOS.base):
+            continue
+        if mapping.predicate.startswith(("<" + SKOS.base, "<" + SEMAPV.base)):
             properties.add(mapping.predicate)
-        elif mapping.predicate in EQUIVALENCES:
-            usual = OWL.Class if mapping.predicate == OWL.equivalentClass else OWL.ObjectProperty
+        if mapping.predicate in EQUIVALENCES or mapping.statements[1:]:
+            is_property = mapping.predicate == OWL.equivalentProperty or mapping.joins_properties
+            usual = OWL.ObjectProperty if is_property else OWL.Class
             for side, entity in ("subject", mapping.subject), ("object", mapping.object):
                 kind = DECLARATIONS.get(mapping.slots.get(f"{side}_type", ""), usual)
                 declared[entity, kind] = None
@@ -163,8 +212,15 @@ def from_triples(triples: Iterable[Triple]) -> MappingFile:
 
 
 def by_confidence(found: Table[str, Mapping]) -> dict[str, Mapping]:
-    order = sorted(found, key=lambda node: (-(found[node].confidence or 0), found[node][:4], node))
-    return {node: found[node] for node in order}
+    """Suggestions have no confidence, and stand together under their term, the best first."""
+
+    def order(node: str) -> tuple[Any, ...]:
+        mapping = found[node]
+        score = mapping.slots.get(SIMILARITY, "")
+        nearness = float(score) if re.fullmatch(r"\d*\.?\d+", score) else 0
+        return -(mapping.confidence or 0), mapping.subject, -nearness, mapping[1:4], node
+
+    return {node: found[node] for node in sorted(found, key=order)}
 
 
 def _slot(key: str) -> str:

@@ -13,9 +13,9 @@ from kg.errors import InputError
 from kg.formats.files import File, open_bytes, open_text, write_text
 from kg.formats.identifiers import is_absolute
 from kg.formats.mappings import record as model
+from kg.formats.mappings.predicates import EQUIVALENCES, predicate_named
 from kg.formats.mappings.record import (
     ACCEPTED,
-    EQUIVALENCES,
     PROPOSED,
     REJECTED,
     UNDECIDED,
@@ -26,7 +26,7 @@ from kg.formats.report import Report
 from kg.formats.tables.reader import decode
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, iri
-from kg.vocab import OL, PREFIXES, SEMAPV, SSSOM
+from kg.vocab import OL, OWL, PREFIXES, SEMAPV, SKOS, SSSOM
 
 BUILT_IN = {
     prefix: PREFIXES[prefix] for prefix in ("owl", "rdf", "rdfs", "skos", "xsd", "sssom", "semapv")
@@ -60,8 +60,9 @@ def read(path: File, format: str, report: Report) -> Iterator[Triple]:
 
 def _as_stored(mapping: Mapping) -> Mapping:
     """A reviewer changes a row's status, and its predicate has to follow."""
-    if mapping.status == ACCEPTED and mapping.says_same and mapping.predicate not in EQUIVALENCES:
-        return mapping.accepted()
+    is_chosen, mapping = mapping.is_chosen, mapping._replace(is_chosen=False)
+    if mapping.status == ACCEPTED and mapping.predicate == SKOS.closeMatch and not is_chosen:
+        return mapping.accepted(OWL.equivalentClass)
     return mapping.proposed() if mapping.status == UNDECIDED else mapping
 
 
@@ -163,6 +164,7 @@ def _expand(identifier: str, namespaces: Table[str, str]) -> str:
 def _mapping(row: dict[str, str], namespaces: Table[str, str]) -> Mapping:
     if empty := [name for name in _REQUIRED if name not in row]:
         raise ValueError(f"{empty[0]} is empty")
+    row["predicate_id"] = (predicate_named(row["predicate_id"]) or row["predicate_id"]).strip("<>")
     subject, predicate, target = (_expand(row.pop(name), namespaces) for name in _REQUIRED)
     justification = SEMAPV[_OLD_MATCH_TYPES.get(row.pop("match_type", ""), "UnspecifiedMatching")]
     if "mapping_justification" in row:
@@ -182,12 +184,16 @@ def _mapping(row: dict[str, str], namespaces: Table[str, str]) -> Mapping:
 def judged(mapping: Mapping, answer: str | None, report: Report) -> Mapping:
     """A row with its confidence and modifier taken from its slots, and the status that it has.
 
-    `answer` is its cell in the status column, if the table has one. Raises `ValueError`.
+    `answer` is its cell in the status column, if the table has one. The name of a predicate there
+    accepts the row with it. Raises `ValueError`.
     """
     slots = dict(mapping.slots)
     modifier, confidence = slots.pop("predicate_modifier", ""), slots.pop("confidence", "")
     if modifier.lower() not in ("", "not"):
         raise ValueError(f"predicate_modifier is {modifier}, but may only be Not or empty")
+    if answer and (chosen := predicate_named(answer)):
+        mapping, answer = mapping.accepted(chosen)._replace(is_chosen=True), ACCEPTED
+        slots = {k: v for k, v in mapping.slots.items() if k in slots or k == model.PROPOSED_AS}
     if answer is None:
         status = ACCEPTED if mapping.predicate in EQUIVALENCES else PROPOSED
     elif (status := status_in_sheet(answer, report)) == ACCEPTED and modifier:
@@ -217,11 +223,17 @@ def for_review(
 ) -> tuple[list[Mapping], dict[str, Any]]:
     """The set with a column `status` to fill in, declared as SSSOM's extensions must be."""
     others = [e for e in metadata.get("extension_definitions", ()) if e != _STATUS_SLOT]
-    return [m._replace(slots={"status": m.status, **m.slots}) for m in mappings], {
+    return [m._replace(slots={"status": _answer(m), **m.slots}) for m in mappings], {
         **metadata,
         "curie_map": {**metadata.get("curie_map", {}), "ol": OL.base},
         "extension_definitions": [*others, _STATUS_SLOT],
     }
+
+
+def _answer(mapping: Mapping) -> str:
+    """A close match that is merely `accepted` would be read as an equivalence."""
+    is_close = (mapping.status, mapping.predicate) == (ACCEPTED, SKOS.closeMatch)
+    return "close" if is_close else mapping.status
 
 
 def tabulate(mappings: Sequence[Mapping], prefixes: Table[str, str]) -> tuple[Rows, dict[str, str]]:
@@ -255,6 +267,9 @@ def print_mappings(
 ) -> None:
     import yaml
 
+    # Only an equivalence says by itself that it was accepted.
+    if any(m.status == ACCEPTED and m.predicate not in EQUIVALENCES for m in mappings):
+        mappings, metadata = for_review(mappings, metadata)
     metadata = dict(metadata)
     prefixes = {**prefixes, **metadata.pop("curie_map", {})}
     table, used = tabulate(mappings, prefixes)

@@ -9,6 +9,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from kg.errors import InputError
+from kg.formats.mappings.predicates import CHOICES, EQUIVALENCES, on_acceptance, predicate_named
+from kg.formats.mappings.record import ACCEPTED
 from kg.formats.tables.rows import Rows
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.term_card import TermCard
@@ -20,6 +22,15 @@ from kg.web.pages.site import Form, Site, curator, records
 
 _WORD = re.compile(r"([^\W_]{3,})")
 _COMMON = {"and", "the", "for", "with", "from", "that"}
+_READINGS = {
+    "equivalent": "is equivalent to",
+    "cross-species": "is, in another species, the same as",
+    "exact": "is an exact match of",
+    "close": "is a close match of",
+    "broad": "is a kind of (broad match)",
+    "narrow": "is more general than (narrow match)",
+    "related": "is related to",
+}
 
 
 def routes(site: Site) -> list[Route]:
@@ -49,7 +60,21 @@ def _context(view: View, held: MappingSet, pair: dict[str, Any] | None) -> dict[
     for side, curie in enumerate(ends):
         prefix, _, local = curie.partition(":")
         cards.append(_card(view, dataset, namespaces.get(prefix, f"{prefix}:") + local, side))
-    return {"cards": cards, "rivals": _rivals(held.rows(), *ends), "marked": _marker(pair, cards)}
+    return {
+        "cards": cards,
+        "rivals": _rivals(held.rows(), *ends),
+        "marked": _marker(pair, cards),
+        "readings": _READINGS,
+        "usual": _usual(pair),
+    }
+
+
+def _usual(pair: dict[str, Any]) -> str:
+    """The word for what accepting makes of a row; "" if it has a predicate of another kind."""
+    predicate = predicate_named(pair["predicate_id"]) or ""
+    predicate = predicate if pair["status"] == ACCEPTED else on_acceptance(predicate)
+    predicate = CHOICES["equivalent"] if predicate in EQUIVALENCES else predicate
+    return next((word for word, choice in CHOICES.items() if choice == predicate), "")
 
 
 def _card(view: View, dataset: Dataset, iri: str, side: int) -> TermCard | None:
@@ -87,6 +112,6 @@ def accept_above(site: Site, request: Request, form: Form) -> dict[str, Any]:
     except ValueError as error:
         raise InputError("Give a confidence from 0 to 1.") from error
     held = MappingSet(site.graph, request.path_params["name"])
-    count = held.accept_above(confidence, curator=curator(request))
+    count = held.accept_above(confidence, predicate=form.get("predicate"), curator=curator(request))
     message = f"Accepted {counted(count, 'more mapping')}."
     return {"message": message, "parameters": {"at": "", "undo": ""}}

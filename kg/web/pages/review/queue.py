@@ -10,6 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from kg.errors import InputError, NotFoundError
+from kg.formats.mappings.predicates import predicate_named
 from kg.formats.mappings.record import PROPOSED
 from kg.formats.tables.rows import Rows
 from kg.graph.knowledge_graph import KnowledgeGraph
@@ -117,11 +118,15 @@ def _decide(held: ReviewedSet, request: Request, form: Form) -> dict[str, Any]:
     # A note would replace that of another curator who has just said the same.
     if "note" in seen and form.get("was", now) == now:
         signed["note"] = form.get("note", "")
+    if verdict == "accept" and form.get("predicate"):
+        signed["predicate"] = form["predicate"]
     getattr(held, verdict)([pair], **({} if verdict == "reopen" else signed))
     parameters: dict[str, Any] = {"undo": ""}
     if now != _RESULTS[verdict] and "undoing" not in form:
         back = VERBS[now]
         undo = {"verdict": back, "first": pair[0], "second": pair[1], "was": _RESULTS[verdict]}
+        if back == "accept" and predicate_named(seen.get("predicate_id", "")):
+            undo["predicate"] = seen["predicate_id"]
         parameters["undo"] = urlencode(undo | {"note": seen.get("note", "")}, safe=":")
     # If the pair is in the list shown, Undo goes back to it, and a verdict on to the next.
     if (at := _place(_listed(request, held.rows())[2], pair)) is not None:
