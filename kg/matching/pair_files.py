@@ -35,6 +35,7 @@ PAIR_COLUMNS = {
     "predicate_id": ("predicate",),
     "predicate_modifier": (),
     "confidence": (),
+    "comment": (),
     "status": sssom.STATUS_HEADINGS,
 }
 _ENDS = "subject_id", "object_id"
@@ -105,6 +106,7 @@ def _tabled(table: Rows, report: Report) -> Iterator[Mapping]:
             row["object_id"],
             predicate_named(stated) or USUAL.expand(stated),
             subject_label=row.get("subject_label", ""),
+            comment=row.get("comment", ""),
             slots={key: row.get(key, "") for key in ("predicate_modifier", "confidence")},
             is_chosen=stated.lower() == "close",
         )

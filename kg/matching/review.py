@@ -17,7 +17,15 @@ from kg.formats.mappings.predicates import (
     on_acceptance,
     predicate_named,
 )
-from kg.formats.mappings.record import ACCEPTED, PROPOSED, REJECTED, Curies, Mapping, MappingFile
+from kg.formats.mappings.record import (
+    ACCEPTED,
+    PROPOSED,
+    REJECTED,
+    UNDECIDED,
+    Curies,
+    Mapping,
+    MappingFile,
+)
 from kg.formats.tables.reader import read_table
 from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import write_table
@@ -191,7 +199,12 @@ class MappingSet(ReviewedSet):
                 standing = decided.get(claim, mapping)
                 stated = 1.0 if mapping.status == ACCEPTED else mapping.confidence or 0
                 fits = claim == mapping._replace(predicate=chosen or SKOS.closeMatch).claim
-                if not fits or len(mapping.pair) < 2 or stated < confidence:
+                if (
+                    not fits
+                    or len(mapping.pair) < 2
+                    or stated < confidence
+                    or mapping.is_suggestion
+                ):
                     continue
                 if standing.status == PROPOSED:
                     yield _to_accept(mapping, chosen)
@@ -274,6 +287,11 @@ class MappingSet(ReviewedSet):
         """Each pair's mapping, and the predicate chosen for it, as that mapping is turned."""
         find = self._finder(self.mappings())
         given, is_file = read_pairs(pairs), isinstance(pairs, str | os.PathLike)
+        if is_file:  # A file of suggestions is a sheet even before it has a column for answers.
+            given = [
+                m._replace(status=UNDECIDED) if m.is_suggestion and m.status == PROPOSED else m
+                for m in given
+            ]
         for row in rows_meant(given, status, is_file=is_file, acceptable=_is_acceptable):
             held, pair = find(row)
             if not held:
@@ -335,10 +353,7 @@ def _is_a_choice(row: Mapping, held: Iterable[Mapping]) -> bool:
 
 def _to_accept(mapping: Mapping, predicate: str | None) -> Mapping:
     """The item that `MappingLedger` takes."""
-    is_accepted = mapping.status == ACCEPTED
-    predicate = predicate or (
-        mapping.predicate if is_accepted else on_acceptance(mapping.predicate)
-    )
-    if is_accepted and _is_same(predicate, mapping.predicate):
+    if mapping.status == ACCEPTED and _is_same(predicate or mapping.predicate, mapping.predicate):
         return mapping
+    predicate = predicate or on_acceptance(mapping.predicate)
     return mapping.accepted(predicate)._replace(status=PROPOSED)

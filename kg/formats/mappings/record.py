@@ -29,6 +29,8 @@ UNDECIDED = "undecided"
 # The slot that keeps a proposal's predicate, where a curator accepted it with another.
 PROPOSED_AS = "proposed_as"
 SIMILARITY = "similarity_score"
+# How the comment on a candidate starts, since that is what every format keeps.
+SUGGESTION = "suggestion no. "
 DECLARATIONS = {
     "owl class": OWL.Class,
     "owl object property": OWL.ObjectProperty,
@@ -71,6 +73,11 @@ class Mapping(NamedTuple):
     def says_same(self) -> bool:
         """Whether it claims that the two mean the same, or nearly."""
         return self.predicate in SAMENESS and self.status != REJECTED
+
+    @property
+    def is_suggestion(self) -> bool:
+        """Whether it is only one of a term's candidates, which nothing may take unreviewed."""
+        return self.status != ACCEPTED and self.comment.startswith(SUGGESTION)
 
     @property
     def joins_properties(self) -> bool:

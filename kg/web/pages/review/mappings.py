@@ -10,7 +10,7 @@ from starlette.routing import Route
 
 from kg.errors import InputError
 from kg.formats.mappings.predicates import CHOICES, EQUIVALENCES, on_acceptance, predicate_named
-from kg.formats.mappings.record import ACCEPTED
+from kg.formats.mappings.record import ACCEPTED, PROPOSED, SUGGESTION
 from kg.formats.tables.rows import Rows
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.term_card import TermCard
@@ -33,10 +33,24 @@ _READINGS = {
 }
 
 
+class _Queued(MappingSet):
+    """Once a term's suggestion is accepted, its other suggestions leave the queue."""
+
+    def rows(self, status: str | None = None) -> Rows:
+        rows = super().rows(status)
+        state, comment = map(rows.columns.index, ("status", "comment"))
+        suggested = [row for row in rows if (row[comment] or "").startswith(SUGGESTION)]
+        settled = {row[0] for row in suggested if row[state] == ACCEPTED}
+        passed = {row[:3] for row in suggested if row[0] in settled and row[state] == PROPOSED}
+        return (
+            Rows(rows.columns, [row for row in rows if row[:3] not in passed]) if passed else rows
+        )
+
+
 def routes(site: Site) -> list[Route]:
     return [
         site.page("/review", review_index),
-        *queue.routes(site, "mappings", MappingSet, _context, ".sssom.tsv"),
+        *queue.routes(site, "mappings", _Queued, _context, ".sssom.tsv"),
         site.action("/mappings/{name}/accept-above", accept_above),
     ]
 
@@ -53,16 +67,25 @@ def review_index(site: Site, request: Request) -> Response:
 
 def _context(view: View, held: MappingSet, pair: dict[str, Any] | None) -> dict[str, Any]:
     if pair is None:
-        return {"cards": [], "rivals": [], "marked": None}
+        return {"cards": [], "candidates": [], "rivals": [], "marked": None}
     dataset, ends = view.dataset(held.name), (pair["subject_id"], pair["object_id"])
     namespaces = view.remembered(("mapping prefixes", dataset.key), lambda: held.prefixes)
     cards = []
     for side, curie in enumerate(ends):
         prefix, _, local = curie.partition(":")
         cards.append(_card(view, dataset, namespaces.get(prefix, f"{prefix}:") + local, side))
+    rivals = _rivals(held.rows(), *ends)
+    candidates = [
+        row
+        for row in rivals
+        if row["subject_id"] == ends[0]
+        and row["status"] == PROPOSED
+        and (row["comment"] or "").startswith(SUGGESTION)
+    ]
     return {
         "cards": cards,
-        "rivals": _rivals(held.rows(), *ends),
+        "candidates": candidates,
+        "rivals": [row for row in rivals if row not in candidates],
         "marked": _marker(pair, cards),
         "readings": _READINGS,
         "usual": _usual(pair),

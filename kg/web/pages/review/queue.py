@@ -104,6 +104,8 @@ def _decide(held: ReviewedSet, request: Request, form: Form) -> dict[str, Any]:
 
     `was` is the status that the curator saw. Another's decision since then is not overwritten.
     """
+    if other := form.get("instead"):  # Another open candidate for the row's first term.
+        form = {**form, "verdict": "accept", "second": other, "was": PROPOSED}
     verdict, pair = form.get("verdict", ""), (form.get("first", ""), form.get("second", ""))
     if verdict not in _RESULTS:
         raise InputError(f"A verdict is one of {', '.join(_RESULTS)}.")
