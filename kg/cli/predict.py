@@ -46,6 +46,14 @@ Threshold = Annotated[
 Cutoff = Annotated[
     int | None, typer.Option("--cutoff", help="ITSS: a term needs more votes than this (3 of 4).")
 ]
+Also = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help="A dataset to take as evidence: another organism's annotations, orthologues, "
+        "interactions, domains or sequences. Repeat it for more.",
+    ),
+]
 AllTerms = Annotated[bool, typer.Option("--all", help="List every scored term, for evaluation.")]
 
 _BRIEF = ("gene", "symbol", "protein", "term", "label", "aspect", "score", "evidence")
@@ -63,6 +71,7 @@ def command(
         Method,
         typer.Option(case_sensitive=False, help="A model of all evidence, or neighbours' votes."),
     ] = Method.default,
+    also: Also = None,
     all_terms: AllTerms = False,
     min_score: Annotated[
         float | None, typer.Option(help="The least score to list (0.1; ITSS: by the cutoff).")
@@ -93,6 +102,7 @@ def command(
             asked,
             all_terms=all_terms or written_as == "cafa",
             method=method,
+            also=also,
             min_score=min_score,
             limit=limit,
             skip_unknown=skip_unknown,

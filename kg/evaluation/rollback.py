@@ -43,6 +43,7 @@ def rollback(
     *,
     before: str | None = None,
     methods: Iterable[str] | str | None = None,
+    also: Choice = None,
     predictions: File | pd.DataFrame | Proposal | None = None,
     k: int | None = None,
     threshold: float | None = None,
@@ -65,6 +66,8 @@ def rollback(
             then the answers.
         methods: Any of default, itss, cooccurrence, frequency, random-similarity and shuffled, or
             `all`. Without `predictions`, the first two are judged by default.
+        also: Datasets of further evidence for the default method, as in `predict`. They should be
+            no newer than `old`.
         predictions: Predictions made elsewhere, to judge in the same way: a file, a DataFrame or a
             job's result with genes, terms and scores.
         k: How many neighbours vote in ITSS.
@@ -109,7 +112,9 @@ def rollback(
         evidence=evidence,
         taxon=taxon,
     )
-    training = Training(study, before and iso_date(before))
+    training = Training(study, before and iso_date(before), also)
+    if known := before or study.annotation_set.dataset.date:
+        _warn_of_hindsight(training, known, dated_rows=before is not None)
     past, hierarchy = training.matrix, study.hierarchy
     answers = study.annotation_set if new is None else study.view.annotations(new)
     future = study.matrix_of(answers)
@@ -204,6 +209,13 @@ def score_predictions(
     table = best_points(curves).assign(roots="counted" if count_roots else "left out")
     reached = curves[curves.coverage > 0]
     return Evaluation(table, reached[["aspect", *reached.columns.drop("aspect")]])
+
+
+def _warn_of_hindsight(training: Training, known: str, *, dated_rows: bool) -> None:
+    """With `dated_rows`, other organisms' annotations were rolled back too."""
+    for dataset in training.also:
+        if dataset.date[:7] > known[:7] and not (dated_rows and dataset.kind == "annotations"):
+            log.warning("%s is newer than %s, and may give answers away.", dataset.release, known)
 
 
 def _shared_genes(past: AnnotationMatrix, future: AnnotationMatrix) -> tuple[NDArray, NDArray]:

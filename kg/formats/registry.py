@@ -128,6 +128,21 @@ FORMATS = {format.name: format for format in [
     Format("hpo", "HPO's annotations", "annotations", "annotations.files", f".hpoa {_TABLE}",
            r'(?i:^"?#?(?:database_?id\W+disease_?name\W+qualifier|ncbi_gene_id\W+gene_symbol)'
            r'\W+hpo_id|^"?hpo_id\W+hpo_name\W+ncbi_gene_id)'),
+    Format("string", "STRING's interactions", "interactions", "pairs.interactions", _TABLE,
+           r'(?i:^"?#?(?:protein1\W+protein2\W.*combined_score|node1\W+node2\W+node1_string_|'
+           r'stringId_A\W|(?:string_protein|protein_external)_id\W+preferred_name))'),
+    Format("biogrid", "BioGRID's interactions", "interactions", "pairs.interactions",
+           f".tab2 .tab3 {_TABLE}", r'(?i:^"?#?BioGRID.Interaction.ID\W)'),
+    Format("mitab", "PSI-MITAB", "interactions", "pairs.interactions", f".mitab {_TABLE}",
+           r'(?i:^"?#?(?:ID\S*.interactor.A\W+ID\S*.interactor.B|uidA\W+uidB))|'
+           rf"^(?:{_CELL}){{9}}taxid:{_CELL}taxid:"),
+    Format("interactions", "a table of interactions", "interactions", "pairs.interactions",
+           ".sif", ""),
+    Format("orthologues", "a table of orthologues", "orthologues", "pairs.orthologues", _TABLE,
+           r'(?i:^"?(?:Gene1ID\W+Gene1Symbol|gene_stable_id\W.*homology_gene_stable_id|'
+           r'Orthogroup"?[\t,;].+[\t,;]|HOG\W+OG\W+Gene.Tree|'
+           r'(?:Gene|Transcript|Protein).(?:stable.ID|name)[^\n]{0,2000}?[\t,;]"?(?!UniProt)'
+           r"(?:\w[\w -]{0,60}.gene.stable.ID|\w+.gene.name)))"),
     Format("external2go", "an external2go mapping", "external2go", "sequences.external2go", ".txt",
            r"^[\w.-]+:.* > GO:.* ; GO:\d+"),
     Format("fasta", "a FASTA file", "sequences", "sequences.files",
@@ -172,7 +187,9 @@ _WRITTEN_AS = {
 
 
 def _named(name: str) -> Format:
-    name = {"owl": "rdfxml", "ttl": "turtle", "nt": "ntriples"}.get(name.lower(), name.lower())
+    name = {"owl": "rdfxml", "ttl": "turtle", "nt": "ntriples", "orthologs": "orthologues"}.get(
+        name.lower(), name.lower()
+    )
     if name not in FORMATS:
         raise InputError(f"There is no format {name}. The formats are {', '.join(FORMATS)}.")
     return FORMATS[name]

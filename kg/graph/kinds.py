@@ -52,6 +52,8 @@ KINDS = {kind.name: kind for kind in [
     Kind("sequences", families=("genes", "genes")),
     Kind("xrefs", families=("genes", "genes")),
     Kind("literature", families=("genes", "genes")),
+    Kind("interactions", families=("genes", "genes")),
+    Kind("orthologues", families=("genes", "genes")),
     Kind("gene_ids", families=("gene records", None)),
     Kind("external2go"),
     Kind("predictions", Visible.NEVER, ("predictions",), row_noun="prediction", is_result=True),

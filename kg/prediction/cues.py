@@ -90,12 +90,11 @@ class Cues:
 
 def count_cues(snapshot: Snapshot, genes: NDArray) -> dict[str, Cues]:
     """Every kind of cue that these genes have."""
-    shared = {"paper": snapshot.papers, "source": snapshot.sources, "name": snapshot.names}
     count = partial(Cues.count, votes=snapshot.votes, voters=int(snapshot.voters.sum()))
     return {
         "term": count(snapshot.direct[genes], snapshot.holders),
         **{
             kind: count(held[genes], only_rows(held, snapshot.voters).T.tocsr())
-            for kind, held in shared.items()
+            for kind, held in snapshot.shared.items()
         },
     }

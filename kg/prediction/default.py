@@ -52,7 +52,8 @@ def _blocks(
 ) -> Iterator[Calls]:
     snapshot, hierarchy = model.snapshot, matrix.hierarchy
     for block, cues, found in candidate_blocks(snapshot, genes):
-        scores = model.scores(found.features).round(_DECIMALS)
+        exact = model.scores(found.features, found.rough)
+        scores = exact.round(_DECIMALS)
         terms = snapshot.terms[found.terms]
         kept = (scores >= listing.min_score) & (scores > 0)
         shape = len(block), len(hierarchy)
@@ -66,5 +67,5 @@ def _blocks(
         evidence = []
         if reasons and len(rows):
             pairs = np.searchsorted(found.rows * shape[1] + terms, rows * shape[1] + chosen.indices)
-            evidence = Explainer(model, matrix, block, found, pairs).sentences(cues, reasons)
+            evidence = Explainer(model, matrix, block, found, exact, pairs).sentences(cues, reasons)
         yield Calls(block[rows], chosen.indices, chosen.data, evidence)

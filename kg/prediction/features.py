@@ -10,9 +10,12 @@ from scipy import sparse
 from kg.learning.blocks import best_places, even_blocks
 from kg.learning.metrics.scored_terms import rows_of
 from kg.prediction.cues import Cues, Strongest, count_cues
+from kg.prediction.evidence.columns import Column, Outside
 from kg.prediction.snapshot import Snapshot, unit_rows
 
 WIDE, CLOSE = 60, 10
+SIMILAR, LINKED = "similar", "linked"
+_VOTING = {"wide": SIMILAR, "close": SIMILAR}
 _FEWEST, _PER_TERM, _MOST = 40, 15, 500
 _BLOCK_CELLS = 1 << 21
 
@@ -23,7 +26,9 @@ PairFilter = Callable[[NDArray, NDArray], NDArray]
 class Candidates(NamedTuple):
     """Pairs that are not known yet. `rows` count within the block of genes.
 
-    `closest` lists each gene's most similar genes, with -1 where there are too few.
+    `closest` lists each gene's most similar genes, with -1 where there are too few. `silent`
+    has, for each kind of evidence, its features' places and their values where it says nothing.
+    `rough` has the places of those that stand alone.
     """
 
     rows: NDArray
@@ -31,6 +36,8 @@ class Candidates(NamedTuple):
     features: NDArray
     closest: NDArray
     strongest: Mapping[str, Strongest]
+    silent: Mapping[str, Mapping[int, float]]
+    rough: list[int]
 
 
 def _neighbours(snapshot: Snapshot, genes: NDArray, count: int) -> tuple[NDArray, NDArray]:
@@ -69,17 +76,20 @@ def _candidates(
     shares["close"] = _vote(snapshot, places[:, :CLOSE], cosines[:, :CLOSE] ** 4)
     shares["partner"] = partner_votes / (np.diff(partners.indptr)[:, None] + np.float32(2))
     linked = (own @ snapshot.reach).toarray()
+    outside = Outside(snapshot, genes)
 
     priority = shares["term"] * 2 + shares["wide"] + np.float32(0.2) * (linked > 0)
-    for kind in ("paper", "source", "name", "partner"):
+    for kind in (*snapshot.shared, "partner"):
         priority += shares[kind] * np.float32(0.5)
+    outside.raise_priority(priority)
     # A rare term's few votes say more than a common term's many.
     priority *= (snapshot.frequency + np.float32(0.002)) ** np.float32(-0.25)
     priority[rows_of(own), own.indices] = 0
-    wanted = np.minimum(_FEWEST + _PER_TERM * np.diff(direct.indptr), _MOST)
+    wanted = np.minimum(_FEWEST + _PER_TERM * np.diff(direct.indptr), _MOST) + outside.room
+    reached = (np.diff(own.indptr) > 0) | outside.reached
     chosen = [
-        np.sort(best_places(row, count)) if size else np.empty(0, np.intp)
-        for row, count, size in zip(priority, wanted, np.diff(own.indptr), strict=True)
+        np.sort(best_places(row, count)) if is_reached else np.empty(0, np.intp)
+        for row, count, is_reached in zip(priority, wanted, reached, strict=True)
     ]
     rows = np.repeat(np.arange(len(genes)), [len(terms) for terms in chosen])
     terms = np.concatenate(chosen)
@@ -87,23 +97,28 @@ def _candidates(
         kept = sample(genes[rows], terms)
         rows, terms = rows[kept], terms[kept]
 
-    columns = [_scale(share[rows, terms]) for share in shares.values()]
+    columns = [
+        Column.of_shares(_VOTING.get(kind, kind), share[rows, terms], kind in ("term", "domain"))
+        for kind, share in shares.items()
+    ]
     strongest = {kind: found.strongest(rows, terms) for kind, found in cues.items()}
-    for found, best in zip(cues.values(), strongest.values(), strict=True):
-        columns += [_scale(best.share), _scale(best.together)]
-        columns.append(np.log1p(found.tally(best)[1]) * (best.share > 0))
-    columns += [np.log1p(partner_votes[rows, terms]), np.log1p(linked[rows, terms])]
-    columns += [cosines[rows, 0], cosines[rows, CLOSE - 1]]
-    columns += _position(snapshot, own, direct, rows, terms)
+    for kind, best in strongest.items():
+        columns += [Column.of_shares(kind, best.share), Column.of_shares(kind, best.together)]
+        columns.append(Column(kind, np.log1p(cues[kind].tally(best)[1]) * (best.share > 0)))
+    columns.append(Column("partner", np.log1p(partner_votes[rows, terms])))
+    columns.append(Column(LINKED, np.log1p(linked[rows, terms])))
+    context = cosines[rows, 0], cosines[rows, CLOSE - 1]
+    columns += [Column("", c) for c in (*context, *_position(snapshot, own, direct, rows, terms))]
+    columns += outside.columns(rows, terms)
     traits = snapshot.gene_traits[genes[rows]], snapshot.term_traits[terms]
-    features = np.vstack([*columns, *(part.T for part in traits)], dtype=np.float32).T
-    return Candidates(
-        rows, terms, features, np.where(cosines > 0, places, -1)[:, :CLOSE], strongest
-    )
-
-
-def _scale(shares: NDArray) -> NDArray:
-    return np.log(shares + np.float32(0.005))
+    parts = [*(column.values for column in columns), *(part.T for part in traits)]
+    silent: dict[str, dict[int, float]] = {}
+    for place, column in enumerate(columns):
+        silent.setdefault(column.kind, {})[place] = column.silent
+    closest = np.where(cosines > 0, places, -1)[:, :CLOSE]
+    rough = [place for place, column in enumerate(columns) if column.stands_alone]
+    features = np.vstack(parts, dtype=np.float32).T
+    return Candidates(rows, terms, features, closest, strongest, silent, rough)
 
 
 def _vote(snapshot: Snapshot, places: NDArray, weights: NDArray) -> NDArray:

@@ -16,6 +16,7 @@ from kg.learning.prediction_output import WritablePredictions
 from kg.learning.prediction_table import finished, term_columns, texts_at
 from kg.learning.study import Study
 from kg.prediction.default import MIN_SCORE, default_calls
+from kg.prediction.evidence.choosing import tell_of_unused
 from kg.prediction.itss import Itss, itss_calls
 from kg.prediction.stacking import UNCALIBRATED
 from kg.prediction.training import Training
@@ -35,6 +36,7 @@ def predict(
     genes: Names | None = None,
     *,
     method: str = "default",
+    also: Choice = None,
     all_terms: bool = False,
     min_score: float | None = None,
     limit: int = LIMIT,
@@ -59,6 +61,8 @@ def predict(
         graph: The graph that holds the ontology and the annotations.
         genes: A list of ids or symbols, one of them, or a file of them. By default, all genes.
         method: `"default"`, or `"itss"` for the method of Tao et al. (2007).
+        also: The names of datasets to take as further evidence: other organisms' annotations,
+            orthologues, interactions, domains or sequences. None is taken unasked.
         all_terms: List every scored term with one reason, in place of the short list.
         min_score: The lowest score to list. By default it is 0.1, and 0.01 with `all_terms`.
             For ITSS it is what `cutoff` implies.
@@ -80,7 +84,8 @@ def predict(
         the columns `gene term label aspect score evidence symbol`, and `run` in a short list.
 
     Raises:
-        InputError: An option is out of range, or belongs to the other method.
+        InputError: An option is out of range, or belongs to the other method, or a dataset of
+            `also` is no evidence for these genes.
 
     Examples:
         >>> calls = kg.predict(graph, "TP53", method="itss", cutoff=1, limit=1)
@@ -92,6 +97,8 @@ def predict(
     method = chosen_method(method, METHODS)
     check_listing(min_score, limit)
     _check(method, estimator, {"k": k, "threshold": threshold, "cutoff": cutoff})
+    if method == "itss" and also:
+        raise InputError("ITSS takes no further evidence. Use the default method with --also.")
     itss = Itss.given(k, threshold)
     confident = itss.least_score(cutoff)
     study = Study(
@@ -103,8 +110,8 @@ def predict(
         evidence=evidence,
         taxon=taxon,
     )
-    training = Training(study)
-    places = _places(training.matrix, genes, skip_unknown)
+    training = Training(study, also=also)
+    places = _places(training, genes, skip_unknown)
     wanted = study.in_aspect.copy()
     if not all_terms:
         wanted &= ~too_general(training.hierarchy, training.ontology.subsets())
@@ -123,6 +130,7 @@ def predict(
         )
         settings |= {"k": itss.k, "threshold": itss.threshold}
     else:
+        tell_of_unused(study, training.also)
         model = training.model(estimator)
         if model.calibrated_on == UNCALIBRATED:
             log.warning("Too few annotations to calibrate on: the scores only rank the terms.")
@@ -152,11 +160,13 @@ def _check(method: str, estimator: Any, of_itss: dict[str, Any]) -> None:
         raise InputError(f"Only ITSS has a {given[0]}. Choose the method itss, or leave it out.")
 
 
-def _places(matrix: AnnotationMatrix, genes: Names | None, skip_unknown: bool) -> NDArray:
+def _places(training: Training, genes: Names | None, skip_unknown: bool) -> NDArray:
+    matrix = training.matrix
     if genes is None:
         return np.arange(len(matrix.genes))
     places = find_genes(matrix.index, listed(genes), skip_unknown=skip_unknown).rows
-    if bare := [matrix.genes[gene] for gene in places[np.diff(matrix.direct.indptr)[places] == 0]]:
+    bare = [matrix.genes[gene] for gene in places[np.diff(matrix.direct.indptr)[places] == 0]]
+    if bare and not training.also:
         log.warning("No annotation to predict from: %s.", examples(bare))
     return places
 

@@ -1,9 +1,9 @@
 """Annotation rows as arrays, and the rollback inside them on which the default predictor trains."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -21,15 +21,21 @@ EVIDENCE_FAMILIES = (
     ("TAS", "NAS", "IC"),
 )
 ELECTRONIC = 2
+# The part of an Ensembl id that tells the organism.
+ENSEMBL_PREFIX = re.compile(r"\bENS[A-Z]*(?=[GTP]\d)|(?:(?<=Ensembl:)|(?<=ensembl:))[A-Za-z]+")
 
+_BY_SIMILARITY = ("ISS", "ISO", "ISA")
 # Pipelines stamp all their rows with the day on which they last ran.
 _BULK_SHARE, _BULK_ROWS = 0.02, 200
 _LEAST_DATED_SHARE, _LEAST_DAYS = 0.1, 10
 _WORD = re.compile(r"[^\W\d_][\w-]{2,}")
+_BEFORE_TARGET = re.compile(r"\b(against|(?:suppressor|enhancer|inhibitor|activator|target) of) ")
+_AFTER_TARGET = {"receptor", "inhibitor", "activator", "interacting", "binding", "associated"}
 _STEM = re.compile(r"[^\W\d_]{2,}")
 
 
-class Tags(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Tags:
     """Which rows or genes carry which names."""
 
     matrix: sparse.csr_array
@@ -47,6 +53,7 @@ class Records:
     term: NDArray[np.intp]
     family: NDArray[np.intp]
     day: NDArray[np.intp]
+    copied: NDArray[np.bool_]
     references: Tags
     sources: Tags
     words: Tags
@@ -59,16 +66,16 @@ class Records:
         text = rows.reindex(columns=columns).astype(object).fillna("").astype(str)
         rows = pd.concat([rows[["gene", "term"]], text], axis=1).drop_duplicates()
         rows = rows.sort_values(list(rows.columns))
-        families = {code: n for n, codes in enumerate(EVIDENCE_FAMILIES) for code in codes}
-        family = rows.evidence.map(families).fillna(len(EVIDENCE_FAMILIES)).to_numpy(np.intp)
-        genes = rows.drop_duplicates("gene").set_index("gene")
+        family = families_of(rows.evidence)
+        genes = rows.drop_duplicates("gene").set_index("gene")[["name", "taxon"]]
         genes = genes.reindex(range(len(symbols)), fill_value="").assign(symbol=list(symbols))
         keys = genes.symbol.where(genes.symbol != "", genes.index.astype(str)) + " " + genes.taxon
         return cls(
             gene=rows.gene.to_numpy(np.intp),
             term=rows.term.to_numpy(np.intp),
             family=family,
-            day=_days(rows.date, family),
+            day=curation_days(rows.date, family),
+            copied=is_copy(rows),
             references=_split(rows.references),
             sources=_split(rows.with_from),
             words=tags(map(_name_words, genes.symbol, genes.name)),
@@ -114,10 +121,20 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
+def _meant_words(name: str) -> Iterator[str]:
+    """A word that names what the gene acts on keeps that relation, as in "insulin receptor"."""
+    own, *target = _BEFORE_TARGET.split(name.casefold(), maxsplit=1)
+    if target:
+        yield from (f"{target[0]} {word}" for word in words(target[1]))
+    spoken = words(own)
+    for word, after in zip_longest(spoken, spoken[1:]):
+        yield f"{word} {after}" if after in _AFTER_TARGET and word not in _AFTER_TARGET else word
+
+
 def _name_words(symbol: str, name: str) -> list[str]:
     """Gene families show in shared words and in the stems of symbols, such as SLC or ZNF."""
     stem = _STEM.match(symbol)
-    return [*words(name), *([f"{stem[0].upper()}*"] if stem else [])]
+    return [*_meant_words(name), *([f"{stem[0].upper()}*"] if stem else [])]
 
 
 def _split(column: pd.Series) -> Tags:
@@ -126,7 +143,25 @@ def _split(column: pd.Series) -> Tags:
     return Tags(distinct.matrix[codes], distinct.names)
 
 
-def _days(dates: pd.Series, family: NDArray) -> NDArray[np.intp]:
+def families_of(evidence: pd.Series) -> NDArray[np.intp]:
+    families = {code: n for n, codes in enumerate(EVIDENCE_FAMILIES) for code in codes}
+    return evidence.map(families).fillna(len(EVIDENCE_FAMILIES)).to_numpy(np.intp)
+
+
+def each_cell(column: pd.Series, convert: Callable[[str], object]) -> NDArray:
+    """The function's value for each cell, which is worked out once for equal cells."""
+    codes, cells = pd.factorize(column)
+    return np.array(list(map(convert, cells)), object)[codes]
+
+
+def is_copy(rows: pd.DataFrame) -> NDArray[np.bool_]:
+    """Which rows were carried over from a similar gene, by a curator or by Ensembl."""
+    projected = each_cell(rows.with_from, ENSEMBL_PREFIX.search).astype(bool)
+    electronic = (rows.evidence == "IEA").to_numpy()
+    return rows.evidence.isin(_BY_SIMILARITY).to_numpy() | (electronic & projected)
+
+
+def curation_days(dates: pd.Series, family: NDArray) -> NDArray[np.intp]:
     codes, distinct = pd.factorize(dates)
     digits = [date.replace("-", "")[:8] for date in distinct]
     numbers = np.array([int(day) if day.isdecimal() else 0 for day in digits], np.intp)

@@ -11,6 +11,8 @@ from scipy import sparse
 from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
 from kg.learning.metrics.cafa import information_accretion
 from kg.learning.metrics.scored_terms import keep, rows_of, without
+from kg.prediction.evidence.borrowed import EXPERIMENT, Lent
+from kg.prediction.evidence.record import Evidence
 from kg.prediction.records import ELECTRONIC, EVIDENCE_FAMILIES, Records, Tags, tags, words
 
 # A paper, source or word that more genes share says little about any one of them.
@@ -27,18 +29,19 @@ USAGE_TRAITS = 2 + _FAMILIES
 class Snapshot:
     """Matrices by gene and by predictable term; `terms` gives those terms' places.
 
-    A cue is something that genes share: a term, a paper, a with/from source or a word of their
-    names. Only `voters` are counted in statistics: the best annotated accession of each symbol.
+    A cue is something that genes share: a term, a paper, a with/from source, a word of their
+    names or a domain; `shared` has all kinds but the first. Only `voters` are counted in
+    statistics: the best annotated accession of each symbol.
     """
 
     terms: NDArray
     voters: NDArray
     direct: sparse.csr_array
     propagated: sparse.csr_array
-    papers: sparse.csr_array
-    sources: sparse.csr_array
-    names: sparse.csr_array
+    shared: dict[str, sparse.csr_array]
     partners: sparse.csr_array
+    networks: dict[str, sparse.csr_array]
+    lent: Lent | None
     ancestors: sparse.csr_array
     parents: sparse.csr_array
     links: sparse.csr_array
@@ -59,6 +62,14 @@ class Snapshot:
     @cached_property
     def frequency(self) -> NDArray:
         return (np.diff(self.holders.indptr) / max(self.voters.sum(), 1)).astype(np.float32)
+
+    @cached_property
+    def transfer(self) -> NDArray:
+        """For each term: of the genes whose orthologue has it by experiment, the share that do."""
+        assert self.lent is not None
+        offered = binary(only_rows(self.lent.links, self.voters) @ self.lent.terms[EXPERIMENT])
+        taken = offered.multiply(self.propagated).sum(axis=0)
+        return ((taken + 1) / (offered.sum(axis=0) + 1)).astype(np.float32)
 
     @cached_property
     def reach(self) -> sparse.csr_array:
@@ -94,6 +105,8 @@ def unit_rows(matrix: sparse.csr_array, weights: NDArray) -> sparse.csr_array:
 def take_snapshot(
     records: Records,
     visible: NDArray[np.bool_],
+    lent: Lent | None,
+    evidence: Evidence,
     genes: Sequence[str],
     hierarchy: Hierarchy,
     links: sparse.csr_array,
@@ -108,6 +121,8 @@ def take_snapshot(
     propagated = binary(direct @ hierarchy.ancestors)
     voters = _voters(np.diff(direct.indptr), records.namesakes)
     held = np.bincount(propagated.indices, minlength=shape[1])
+    if lent is not None:
+        held = held + sum(part.sum(axis=0) for part in lent.terms)
     terms = np.flatnonzero((held + held @ links) @ hierarchy.ancestors)
     rows = np.flatnonzero(visible)
     owners = ones(records.gene[rows], rows, (len(genes), len(visible)))
@@ -136,15 +151,24 @@ def take_snapshot(
         *(voters @ binary(m @ hierarchy.ancestors) / (count + 1) for m in kinds[:_FAMILIES]),
     ]
     labels = tags(words(hierarchy.labels[term]) for term in terms.tolist()).matrix
+    shared = {"paper": papers, "source": sources, "name": records.words.matrix}
+    shared = {kind: _informative(cues, voters) for kind, cues in shared.items()}
+    if evidence.domains is not None:
+        # One annotated gene with a domain is enough to speak for those without annotations.
+        bare = np.diff(direct.indptr) == 0
+        shared["domain"] = _informative(evidence.domains.matrix, voters | bare)
     return Snapshot(
         terms=terms,
         voters=voters,
         direct=direct[:, terms],
         propagated=propagated[:, terms],
-        papers=_informative(papers, voters),
-        sources=_informative(sources, voters),
-        names=_informative(records.words.matrix, voters),
+        shared=shared,
         partners=partners,
+        networks={
+            kind: keep(network, np.diff(direct.indptr)[network.indices] > 0)
+            for kind, network in evidence.networks.items()
+        },
+        lent=lent and lent.within(terms),
         ancestors=hierarchy.ancestors[terms][:, terms],
         parents=hierarchy.parents[terms][:, terms],
         links=links[terms][:, terms],

@@ -20,6 +20,7 @@ from kg.learning.blocks import run_blocks
 from kg.learning.calibration import Calibration
 from kg.learning.metrics.scored_terms import values_at
 from kg.learning.network import Network
+from kg.prediction.evidence.record import Evidence
 from kg.prediction.features import candidate_blocks
 from kg.prediction.records import Records
 from kg.prediction.snapshot import USAGE_TRAITS, Snapshot, take_snapshot
@@ -33,6 +34,7 @@ _HIDDEN, _HIDDEN_FAR_BACK = 0.3, 0.65
 _TRAINING_GENES, _CALIBRATION_GENES, _CALIBRATION_SHARE = 7000, 3000, 0.2
 _NEGATIVES_KEPT = 0.25
 _FEWEST_POSITIVES = 20
+_GENES_TO_A_BARE_ONE = 25
 _DECAY, _EPOCHS = 0.4, 6
 
 Learner = Callable[[NDArray], NDArray]
@@ -48,15 +50,25 @@ class Model:
     calibration: Calibration
     calibrated_on: str
 
-    def scores(self, features: NDArray) -> NDArray:
+    def scores(self, features: NDArray, rough: Sequence[int]) -> NDArray:
+        """Without learners, a score is the highest of the `rough` features."""
+        if not self.learners or not len(features):
+            return self.calibration(features[:, rough].max(axis=1))
         return self.calibration(_log_odds(self.learners, features))
+
+
+class _Mask(NamedTuple):
+    """The rows to hide, and the day after which other organisms' rows are hidden too."""
+
+    hidden: NDArray
+    last_day: float = np.inf
 
 
 class _Split(NamedTuple):
     """The rows to hide, the genes to train on, and the genes to calibrate on."""
 
     seed: int
-    hidden: NDArray
+    mask: _Mask
     training: NDArray
     held_out: NDArray
 
@@ -74,6 +86,7 @@ def fit(
     genes: Sequence[str],
     hierarchy: Hierarchy,
     links: sparse.csr_array,
+    evidence: Evidence,
     estimator: Any = None,
 ) -> Model:
     """`estimator` is a scikit-learn classifier to use in place of the neural networks."""
@@ -82,15 +95,11 @@ def fit(
             f"{type(estimator).__name__} has no predict_proba. Pass a scikit-learn classifier "
             "that has, or wrap it in CalibratedClassifierCV."
         )
-    snapshot_of = partial(take_snapshot, records, genes=genes, hierarchy=hierarchy, links=links)
-    snapshot = snapshot_of(np.ones(len(records.gene), bool))
+    snapshot_of = partial(_masked_snapshot, records, evidence, genes, hierarchy, links)
+    snapshot = snapshot_of(_Mask(np.zeros(len(records.gene), bool)))
     wanted = records.term != hierarchy.index.get(PROTEIN_BINDING, -1)
     stated = ones(records.gene[wanted], records.term[wanted], (len(genes), len(hierarchy)))
-    masks = [records.drawn_papers(_HIDDEN, 1), records.drawn_terms(_HIDDEN, 2)]
-    if records.dated:
-        masks = [records.latest(_HIDDEN), *masks, records.latest(_HIDDEN_FAR_BACK)]
-    else:
-        masks = [records.drawn_terms(_HIDDEN, 0), *masks]
+    masks = _masks(records, evidence)
 
     voters = np.random.default_rng(0).permutation(np.flatnonzero(snapshot.voters))
     held_count = min(_CALIBRATION_GENES, int(_CALIBRATION_SHARE * len(voters)))
@@ -98,9 +107,11 @@ def fit(
     # Each mask gets its own genes, as far as there are enough.
     shares = (np.roll(training, -n * _TRAINING_GENES)[:_TRAINING_GENES] for n in range(len(masks)))
     splits = [
-        _Split(seed, hidden, share, held_out[:0] if seed else held_out)
-        for seed, (hidden, share) in enumerate(zip(masks, shares, strict=True))
+        _Split(seed, mask, share, held_out[:0] if seed else held_out)
+        for seed, (mask, share) in enumerate(zip(masks, shares, strict=True))
     ]
+    if evidence:
+        splits = [_with_bare_genes(split, records) for split in splits]
     work = partial(_fit_split, snapshot_of, binary(stated @ hierarchy.ancestors), estimator)
     fits = list(run_blocks(work, splits, "Fitting the predictor"))
 
@@ -111,24 +122,62 @@ def fit(
         calibration = Calibration.fit(_log_odds(learners, features), answers)
         calibrated_on = BY_DATE if records.dated else AT_RANDOM
     tagged = {"paper": records.references, "source": records.sources, "name": records.words}
+    if evidence.domains is not None:
+        tagged["domain"] = evidence.domains
     names = {kind: tags.names for kind, tags in tagged.items()}
     return Model(snapshot, names, learners, calibration, calibrated_on)
 
 
+def _masks(records: Records, evidence: Evidence) -> list[_Mask]:
+    """The first is the one to calibrate on."""
+    drawn = [_Mask(records.drawn_papers(_HIDDEN, 1)), _Mask(records.drawn_terms(_HIDDEN, 2))]
+    if not records.dated:
+        return [_Mask(records.drawn_terms(_HIDDEN, 0)), *drawn]
+
+    def rolled_back(share: float, seed: int) -> _Mask:
+        hidden = records.latest(share)
+        last_day = records.day[~hidden].max()
+        if evidence.borrowed is not None:
+            # Pipelines' copies from orthologues have no dates, but they too came bit by bit.
+            hidden |= records.copied & (records.day == 0) & records.drawn_papers(share, seed)
+        return _Mask(hidden, last_day)
+
+    return [rolled_back(_HIDDEN, 0), *drawn, rolled_back(_HIDDEN_FAR_BACK, 3)]
+
+
+def _with_bare_genes(split: _Split, records: Records) -> _Split:
+    """A few genes lose all their rows, to teach what the evidence says on its own."""
+    bare = np.isin(records.gene, split.training[::_GENES_TO_A_BARE_ONE])
+    return split._replace(mask=split.mask._replace(hidden=split.mask.hidden | bare))
+
+
+def _masked_snapshot(
+    records: Records,
+    evidence: Evidence,
+    genes: Sequence[str],
+    hierarchy: Hierarchy,
+    links: sparse.csr_array,
+    mask: _Mask,
+) -> Snapshot:
+    lent = None
+    if (borrowed := evidence.borrowed) is not None:
+        visible = (borrowed.day <= mask.last_day) & ~borrowed.betraying(records, mask.hidden)
+        lent = borrowed.lent(visible, hierarchy)
+    return take_snapshot(records, ~mask.hidden, lent, evidence, genes, hierarchy, links)
+
+
 def _log_odds(learners: Sequence[Learner], features: NDArray) -> NDArray:
-    if not learners or not len(features):
-        return features[:, 0]  # How often the term goes with the gene's terms.
     return np.mean([learner(features) for learner in learners], axis=0) + np.log(_NEGATIVES_KEPT)
 
 
 def _fit_split(
-    snapshot_of: Callable[[NDArray], Snapshot],
+    snapshot_of: Callable[[_Mask], Snapshot],
     truth: sparse.csr_array,
     estimator: Any,
     split: _Split,
 ) -> _Fitted:
-    seed, hidden, training, held_out = split
-    masked = snapshot_of(~hidden)
+    seed, mask, training, held_out = split
+    masked = snapshot_of(mask)
     random = np.random.default_rng(seed)
 
     def confirmed(genes: NDArray, terms: NDArray) -> NDArray:

@@ -1,5 +1,6 @@
 """What the predictors learn from: one ontology and one annotation set, read from the graph."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,8 +11,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.errors import InputError
+from kg.formats.annotations.evidence import Choice
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.cache import fingerprint
+from kg.graph.dataset import Dataset
 from kg.graph.ontology.hierarchy import ones
 from kg.graph.ontology.taxon_constraints import forbidden_terms
 from kg.graph.proposal import Provenance
@@ -21,9 +24,12 @@ from kg.learning.prediction_output import Product
 from kg.learning.storable import flatten, restore
 from kg.learning.study import Study
 from kg.prediction import stacking
+from kg.prediction.evidence.choosing import chosen
+from kg.prediction.evidence.gathering import Gathering
+from kg.prediction.evidence.record import Evidence
 from kg.prediction.itss import lin
 from kg.prediction.records import Records
-from kg.progress import log
+from kg.progress import log, working
 from kg.similarity.terms import TermSimilarity
 
 if TYPE_CHECKING:
@@ -35,14 +41,55 @@ _COLUMNS = (
 
 
 class Training:
-    """`before` (YYYY-MM-DD) leaves out the annotations of that day and later."""
+    """`before` (YYYY-MM-DD) leaves out the annotations of that day and later.
 
-    def __init__(self, study: Study, before: str | None = None) -> None:
+    `also` names datasets of further evidence. Genes that only they name end the `matrix`.
+    """
+
+    def __init__(self, study: Study, before: str | None = None, also: Choice = None) -> None:
         self.study, self._before = study, before
+        self.also = chosen(study, also)
         self.view, self.ontology, self.hierarchy = study.view, study.ontology, study.hierarchy
         self.annotations, self.matrix = study.annotation_set, study.annotations
         if before is not None:
             self.matrix = self._rolled_back(before)
+        self.evidence, self._added, self._bridges = Evidence(), list[list[str]](), list[Dataset]()
+        if self.also:
+            self._gather()
+
+    def _gather(self) -> None:
+        def gathered() -> dict[str, Any]:
+            gathering = Gathering(self.study, self.also, self._before)
+            with working("Gathering the evidence"):
+                parts = flatten(gathering.evidence())
+            added = [[gene, symbol] for gene, (_, symbol) in gathering.added.items()]
+            return parts | {"added": added, "notes": gathering.notes, "bridges": gathering.bridges}
+
+        # Tables and sequences find orthologues, and STRING's names may be in another dataset.
+        kinds = "gene_ids", "orthologues", "sequences", "interactions"
+        helping = [dataset for kind in kinds for dataset in self.view.of_kind(kind)]
+        named = ([(d.name, d.key) for d in some] for some in (self.also, helping))
+        key = fingerprint("evidence", self.matrix.key, self.annotations.dataset.name, *named)
+        parts = self.view.cached(key, gathered)
+        for note in parts["notes"]:
+            log.info("%s", note)
+        self.evidence, self._added = restore(Evidence, parts), parts["added"]
+        self._bridges = [self.view.dataset(name) for name in parts["bridges"]]
+        self.matrix = self.view.remembered(
+            (key, "matrix"), lambda: replace(self._with_added(self.matrix), key=key)
+        )
+
+    def _with_added(self, matrix: AnnotationMatrix) -> AnnotationMatrix:
+        if len(matrix.genes) == len(self.study.annotations.genes) + len(self._added):
+            return matrix
+        index = matrix.index.extended(*zip(*self._added, strict=True))
+        empty = sparse.csr_array((len(self._added), len(self.hierarchy)), dtype=np.float32)
+        direct, negated = (
+            sparse.vstack([m, empty], "csr") for m in (matrix.direct, matrix.negated)
+        )
+        return AnnotationMatrix(
+            self.hierarchy, index.genes, index.symbols, direct, negated, matrix.key, index
+        )
 
     def _rolled_back(self, before: str) -> AnnotationMatrix:
         name, shape = self.annotations.dataset.name, self.matrix.direct.shape
@@ -102,7 +149,8 @@ class Training:
     def _fit(self, estimator: Any = None) -> stacking.Model:
         log.info("Fitting the predictor to %s.", self.annotations.dataset.release)
         records = Records.from_table(self.rows, self.matrix.symbols)
-        return stacking.fit(records, self.matrix.genes, self.hierarchy, self._links(), estimator)
+        genes, links = self.matrix.genes, self._links()
+        return stacking.fit(records, genes, self.hierarchy, links, self.evidence, estimator)
 
     def _links(self) -> sparse.csr_array:
         """The ontology's edges that the hierarchy does not follow."""
@@ -120,7 +168,7 @@ class Training:
     ) -> Listing:
         """`known` has the annotations not to repeat: by default those of any evidence."""
         known = known or self.annotations.matrix(self.hierarchy, taxon=self.study.taxon)
-        taxa, places = self._taxa
+        known, (taxa, places) = self._with_added(known), self._taxa
         forbidden = forbidden_terms(self.view, self.hierarchy, taxa)
         return Listing(
             self.hierarchy, forbidden, places, known.negated, min_score, limit, known.direct
@@ -132,7 +180,9 @@ class Training:
 
         def build() -> tuple[Sequence[str], NDArray]:
             taxon_of = {gene: taxon for gene, _, taxon in self.annotations.all_genes()}
-            taxa, places = np.unique([taxon_of[g] for g in self.matrix.genes], return_inverse=True)
+            [(usual, _)] = Counter(map(taxon_of.get, self.study.annotations.genes)).most_common(1)
+            own = [taxon_of.get(gene, usual or "") for gene in self.matrix.genes]
+            taxa, places = np.unique(own, return_inverse=True)
             return taxa.tolist(), places
 
         return self.view.remembered(("taxa of genes", self.matrix.key), build)
@@ -142,6 +192,7 @@ class Training:
         return [Product(matrix.genes[g], matrix.symbols[g], taxa[places[g]]) for g in genes]
 
     def provenance(self, method: str, settings: dict[str, Any]) -> Provenance:
-        chosen = self.study.settings() | settings
-        given = {name: value for name, value in chosen.items() if value not in (None, [])}
-        return Provenance(method, [self.ontology.dataset, self.annotations.dataset], given)
+        settings = self.study.settings() | settings
+        given = {name: value for name, value in settings.items() if value not in (None, [])}
+        inputs = self.ontology.dataset, self.annotations.dataset, *self.also, *self._bridges
+        return Provenance(method, list({d.name: d for d in inputs}.values()), given)

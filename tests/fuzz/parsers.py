@@ -116,6 +116,8 @@ PARSERS = {
     "interproscan": converter("interproscan"),
     "external2go": converter("external2go"),
     "hits": hits,
+    "interactions": converter("interactions"),
+    "orthologues": converter("orthologues"),
     "sssom": converter("sssom", "sssom"),
     "sql": converter("sql"),
     "gff": read_positions,

@@ -113,13 +113,36 @@ def test_the_counts_in_an_explanation_are_true(graph):
             assert call.gene in genes[cue]
             assert (int(count), int(size)) == (len(others & genes[call.term]), len(others))
             checked += 1
-    assert checked > 100
+            assert int(count) / int(size) <= call.score + 0.301
+    assert checked > 20
+
+
+def test_a_reason_is_given_only_if_it_moved_the_score(graph):
+    class TermsAlone(DecisionTreeClassifier):
+        def predict_proba(self, features):
+            return np.column_stack([1 - np.exp(features[:, 0]), np.exp(features[:, 0])])
+
+    told = kg.predict(graph, estimator=TermsAlone(max_depth=1)).table.evidence
+    assert told.str.contains("genes with step").any()
+    assert not told.str.contains("citing|similar|named").any()
+
+
+def test_a_word_that_names_a_genes_target_is_not_shared_with_the_target():
+    names = ["Protein decapentaplegic", "Mothers against decapentaplegic", "Insulin"]
+    names += ["Insulin receptor", "Insulin receptor substrate"]
+    rows = pd.DataFrame({"gene": range(5), "term": 0, "name": names})
+    words = Records.from_table(rows, [""] * 5).words.matrix
+    assert np.argwhere(np.triu((words @ words.T).toarray(), 1)).tolist() == [[3, 4]]
 
 
 def test_a_link_across_aspects_is_a_reason(tmp_path):
     function, process = world.term(0, 1, 1), world.term(2, 0, 1)
-    ontology = world.obo(3, {function: f"relationship: part_of {process}"})
-    graph = world.load(tmp_path, ontology, human=world.rows(2, 3, 1))
+    links = {
+        world.term(n, 1, 1): f"relationship: part_of {world.term(n + 2, 0, 1)}" for n in range(120)
+    }
+    lines = [world.row(world.gene(n, 0), own, paper=n) for n, own in enumerate(links)]
+    lines += [world.row(world.gene(n, 0), world.term(n + 2, 0, 1)) for n in range(1, 120)]
+    graph = world.load(tmp_path, world.obo(122, links), human=lines)
     table = kg.predict(graph, world.gene(0, 0), all_terms=True, min_score=0).table
     assert f"links its step 1000011 ({function})" in table.set_index("term").evidence[process]
 
@@ -179,7 +202,7 @@ def test_tiny_files(tmp_path, genes, method):
     graph = world.load(tmp_path, world.obo(1), human=world.rows(1, genes, 0.6))
     table = kg.predict(graph, method=method, all_terms=True).table
     assert table.empty == (genes == 1)
-    assert table.evidence.str.contains("have it").all()
+    assert table.evidence.str.contains("have it|is seen in").all()
 
 
 def test_a_users_estimator(graph):

@@ -9,7 +9,7 @@ import typer
 import kg
 from kg.cli import options
 from kg.cli.output import show
-from kg.cli.predict import Neighbours, Threshold
+from kg.cli.predict import Also, Neighbours, Threshold
 from kg.errors import InputError
 from kg.formats.annotations.evidence import choices
 from kg.vocab import PROTEIN_BINDING
@@ -47,6 +47,7 @@ def rollback(
             "By default the first two."
         ),
     ] = None,
+    also: Also = None,
     predictions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Judge a table of gene, term and score.")
     ] = None,
@@ -75,6 +76,7 @@ def rollback(
             new=new,
             before=before,
             methods=methods,
+            also=also,
             predictions=predictions,
             k=k,
             threshold=threshold,

@@ -61,6 +61,16 @@ class GeneIndex:
         self._sizes = sizes or [0] * len(genes)
         self._places = {gene: place for place, gene in enumerate(genes)}
 
+    def extended(self, genes: Sequence[str], symbols: Sequence[str]) -> "GeneIndex":
+        """The same index, with more genes at its end."""
+        described = self._taxa, self._synonyms, self._types, self._xrefs
+        taxa, synonyms, types, xrefs = ([*cells, *[""] * len(genes)] for cells in described)
+        taxa[len(self.genes) :] = taxa[:1] * len(genes)
+        names, sizes = ([*self.genes, *genes], [*self.symbols, *symbols]), [0] * len(genes)
+        return GeneIndex(
+            *names, taxa, synonyms, types, xrefs, [*self._sizes, *sizes], tables=self.tables
+        )
+
     def resolve(self, name: str) -> Match:
         """Ids outrank current symbols, which outrank synonyms. Then the name is taken apart."""
         if not (name := name.strip()):
@@ -140,7 +150,7 @@ class GeneIndex:
 
     @cached_property
     def _species(self) -> list[str]:
-        species = {taxon: _species_of(taxon) for taxon in set(self._taxa)}
+        species = {taxon: species_of(taxon) for taxon in set(self._taxa)}
         return [species[taxon] for taxon in self._taxa]
 
     @cached_property
@@ -217,7 +227,7 @@ class GeneIndex:
 
     def _is_ours(self, record: GeneRecord) -> bool:
         species = self._all_species
-        return not record.taxon or "" in species or _species_of(record.taxon) in species
+        return not record.taxon or "" in species or species_of(record.taxon) in species
 
     def _linked(self, table: IdTable, row: int, record: GeneRecord) -> Sequence[int]:
         """The annotated genes of a table's entry, or else of other tables' entries with its ids."""
@@ -251,7 +261,7 @@ class GeneIndex:
         return self.symbols[place] or self._accessions[place]
 
     def _of_species(self, record: GeneRecord, places: Iterable[int]) -> list[int]:
-        species = _species_of(record.taxon)
+        species = species_of(record.taxon)
         return [place for place in places if not species or self._species[place] in (species, "")]
 
     def _renamed(self, table: IdTable, record: GeneRecord, keys: list[str]) -> list[int]:
@@ -276,5 +286,5 @@ class GeneIndex:
 
 
 @lru_cache(1024)
-def _species_of(taxon: str) -> str:
+def species_of(taxon: str) -> str:
     return _SPECIES.get(number := taxon_number(taxon), number)

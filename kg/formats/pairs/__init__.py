@@ -1,0 +1,1 @@
+"""Pairs and groups of genes: interactions and orthologues."""

@@ -1,0 +1,1 @@
+"""What the default predictor takes from other datasets, when it is asked to."""
