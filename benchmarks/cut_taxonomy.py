@@ -13,7 +13,6 @@ CREDIT = (
     "Cut from the Gene Ontology Consortium's go_taxon_constraints (2024), go-taxon-groupings and "
     "ncbitaxon_import (2026), CC BY 4.0. The last is from NCBI Taxonomy, in the public domain."
 )
-CLADE_WORD = re.compile(r"\b(?:animal|plant|fungal|bacterial|eukaryotic)(?:-type)? ")
 
 
 def values(tag, stanza):
@@ -36,34 +35,19 @@ def taxa():
     return found
 
 
-def names(terms):
-    return {term: re.search(r"^name: (.*)", stanza, re.M)[1] for term, stanza in terms.items()}
-
-
 def constraints(merged):
-    """GO's rules, and what it takes to apply them to older releases.
-
-    A term that was since merged into a constrained one shares its rule. One whose name has since
-    gained a clade, as "animal organ development" did, was free under its former name.
-    """
+    """Older releases have terms that were merged into a constrained one, and so share its rule."""
     graph = kg.KnowledgeGraph()
     graph.load(data("go/evidence/go_taxon_constraints_2024.owl.gz"), name="constraints")
     terms = stanzas("go/ontology/go-basic_2021-12-15.obo.gz")[1]
-    rules = sorted(
+    return sorted(
         (name, never, merged.get(taxon, taxon))
         for term, never, taxon in stated_constraints(graph.view())
         for name in (term, *values("alt_id", terms.get(term, "")))
     )
-    now, before = names(terms), names(stanzas("go/ontology/go_2013-07-13.obo.gz")[1])
-    wider = {
-        term: before[term]
-        for term, _, _ in rules
-        if before.get(term) == CLADE_WORD.sub("", now.get(term, "")) != now.get(term)
-    }
-    return {"constraints": rules, "wider": wider}
 
 
 if __name__ == "__main__":
     found = taxa()
-    content = json.dumps({"credit": CREDIT, **found, **constraints(found["merged"])})
+    content = json.dumps({"credit": CREDIT, **found, "constraints": constraints(found["merged"])})
     (FOLDER / "taxonomy.json.gz").write_bytes(gzip.compress(content.encode(), mtime=0))

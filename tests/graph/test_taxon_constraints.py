@@ -98,10 +98,10 @@ def test_the_constraints_of_go_apply_with_nothing_loaded(tmp_path):
     assert found == [denied, denied, {"plastid"}, set()]
 
 
-@pytest.mark.parametrize("name", ["organ morphogenesis", "animal organ morphogenesis"])
-def test_a_term_was_free_before_it_was_narrowed_to_a_clade(tmp_path, name):
-    [denied] = labels_denied(tmp_path, {"GO:0009887": name}, CRESS)
-    assert bool(denied) == name.startswith("animal")
+@pytest.mark.parametrize("link", ["", "\nis_a: GO:0009887"])
+def test_a_term_was_free_before_it_was_narrowed_to_a_clade(tmp_path, link):
+    terms = {"GO:0009887": "organ morphogenesis", "GO:0009965": "leaf morphogenesis" + link}
+    assert labels_denied(tmp_path, terms, CRESS) == [set() if link else {"organ morphogenesis"}]
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,13 @@ _EUKARYOTIC = re.compile(
     r"G.protein.coupled|(?:Wnt|Notch|smoothened) signaling)"
 )
 _IN_HOST = re.compile(r"\b(?:host|symbiont|(?:an)?other organism)\b| binding$")
+# GO narrowed these terms before it constrained them. Where one still holds the other, it is free.
+_ONCE_HELD = {
+    "GO:0009887": "GO:0009965",  # Organ morphogenesis, and that of a leaf.
+    "GO:0008544": "GO:0010374",  # Development of the epidermis, and of stomata.
+    "GO:0043588": "GO:0035317",  # Development of the skin, and a fly's wing hairs.
+    "GO:0044003": "GO:0009616",  # Changes by a symbiont, and a plant's silencing of viruses.
+}
 _PROKARYOTES = "NCBITaxon_Union:0000004"
 
 
@@ -84,11 +91,16 @@ def stated_constraints(view: View) -> set[tuple[str, bool, str]]:
 
 
 def _shipped_rules(hierarchy: Hierarchy) -> Iterator[tuple[int, bool, str]]:
+    index = hierarchy.index
+    wider = {
+        term
+        for term, held in _ONCE_HELD.items()
+        if term in index and held in index and hierarchy.ancestors[index[held], index[term]]
+    }
     for term, never, group in shipped()["constraints"]:
         # Replacements are not followed, since a term may be merged into a wider one.
-        place = hierarchy.index.get(term)
-        if place is not None and hierarchy.labels[place] != shipped()["wider"].get(term):
-            yield place, never, group
+        if term in index and term not in wider:
+            yield index[term], never, group
     for place, (term, label) in enumerate(zip(hierarchy.terms, hierarchy.labels, strict=True)):
         if term.startswith("GO:") and _EUKARYOTIC.search(label) and not _IN_HOST.search(label):
             yield place, True, _PROKARYOTES
