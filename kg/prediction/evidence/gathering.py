@@ -1,8 +1,7 @@
 """Reading the datasets that `also` names, and laying them out by the study's genes."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
-from typing import NamedTuple
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from kg.formats.report import Report
 from kg.formats.sequences.xrefs import DOMAIN_DATABASES
 from kg.formats.triples import value_of
 from kg.graph.annotations.annotation_set import AnnotationSet
-from kg.graph.annotations.gene_ids import BY_ID, GeneIndex, species_of
+from kg.graph.annotations.gene_ids import BY_ID, species_of
 from kg.graph.annotations.matrix import meanings
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.hierarchy import ones
@@ -24,11 +23,12 @@ from kg.learning.study import Study
 from kg.prediction.evidence import orthology
 from kg.prediction.evidence.borrowed import Borrowed, copied_from
 from kg.prediction.evidence.choosing import other_organisms, own_species
-from kg.prediction.evidence.listed_genes import ListedGenes, stated
+from kg.prediction.evidence.finding import OrthologueFinder
+from kg.prediction.evidence.listed_genes import ListedGenes, Organism, listed_genes, stated
 from kg.prediction.evidence.record import HOMOLOGUES, INTERACTIONS, Evidence
+from kg.prediction.evidence.sequences import bit_scores, by_place, sequences
 from kg.prediction.records import Tags
-from kg.progress import counted, log
-from kg.proteins.search.batches import Search, choose_program
+from kg.progress import counted
 from kg.vocab import OL, PROTEIN_BINDING
 
 _COLUMNS = ("gene", "term", "negated", "evidence", "date", "references", "with_from")
@@ -38,21 +38,6 @@ _EXAMPLES = 3
 
 # From, to, and a weight.
 Edges = tuple[NDArray, NDArray, NDArray]
-
-
-class _Table(NamedTuple):
-    """Orthologues: `groups` is group by gene, and `listed` is the table's column by gene."""
-
-    dataset: Dataset
-    genes: ListedGenes
-    groups: sparse.csr_array
-    listed: sparse.csr_array
-
-
-class _Organism(NamedTuple):
-    name: str
-    index: GeneIndex
-    species: set[str]
 
 
 class Gathering:
@@ -65,17 +50,13 @@ class Gathering:
     def __init__(self, study: Study, datasets: Sequence[Dataset], before: str | None) -> None:
         self._study, self._view, self._datasets, self._before = study, study.view, datasets, before
         index = study.annotation_set.index(study.taxon)
-        self._ours = _Organism(study.annotation_set.dataset.name, index, own_species(study))
-        self.added: dict[str, tuple[int, str]] = {}
+        self._ours = Organism(study.annotation_set.dataset.name, index, own_species(study))
+        self._finder = OrthologueFinder(study.view, self._ours, datasets)
         self.notes: list[str] = []
-        self.bridges: list[str] = []
+        self.added, self.bridges = self._ours.added, self._finder.bridges
 
     def _named(self, *kinds: str) -> list[Dataset]:
         return [dataset for dataset in self._datasets if dataset.kind in kinds]
-
-    @property
-    def _size(self) -> int:
-        return len(self._ours.index.genes) + len(self.added)
 
     def evidence(self) -> Evidence:
         found = {
@@ -84,7 +65,7 @@ class Gathering:
         }
         domains = [pair for d in self._named("xrefs", "sequences") for pair in self._domains(d)]
         organisms = [each for d in self._named("annotations") for each in self._borrowed(d)]
-        size, networks = self._size, {}
+        size, networks = self._ours.size, {}
         for kind, parts in found.items():
             if parts:
                 first, second, weights = map(np.concatenate, zip(*parts, strict=True))
@@ -97,20 +78,8 @@ class Gathering:
         borrowed = Borrowed.joined(organisms) if organisms else None
         return Evidence(networks, held if domains else None, borrowed)
 
-    def _places(self, genes: ListedGenes, among: NDArray | bool = True) -> NDArray:
-        """The genes' places, or -1. A gene of this organism that the annotations lack is added."""
-        places = genes.fit(self._ours.index, self._ours.species).places
-        possible = genes.may_be(self._ours.species) & among
-        # Where most names fit nothing, the rest are of other organisms or in ids that we lack.
-        if 2 * (places[possible] >= 0).sum() >= possible.sum():
-            for n in np.flatnonzero(possible & (places < 0)):
-                name = genes.ids[n]
-                if not self._ours.index.matches(genes.symbols[n] or name):
-                    places[n] = self.added.setdefault(name, (self._size, genes.symbols[n]))[0]
-        return np.where(among, places, -1)
-
     def _used_places(self, dataset: Dataset, genes: ListedGenes, what: str) -> NDArray:
-        places = self._places(genes)
+        places = self._ours.admit(genes)
         annotated = int(((places >= 0) & (places < len(self._ours.index.genes))).sum())
         if not annotated:
             raise InputError(
@@ -124,14 +93,10 @@ class Gathering:
         )
         return places
 
-    def _listed(self, dataset: Dataset, nodes: Sequence[str]) -> tuple[ListedGenes, NDArray]:
-        codes, distinct = pd.factorize(np.array(nodes, object), sort=True)
-        return ListedGenes(self._view, dataset, list(distinct)), codes
-
     def _interactions(self, dataset: Dataset) -> Iterator[Edges]:
         if not (rows := stated(self._view, [dataset], OL.interactor)):
             return  # STRING's protein.info holds only names.
-        genes, codes = self._listed(dataset, [gene for _, gene in rows])
+        genes, codes = listed_genes(self._view, dataset, [gene for _, gene in rows])
         places = self._used_places(dataset, genes, "interactions")[codes]
         pairs, nodes = pd.factorize(np.array([node for node, _ in rows], object))
         written = dict(stated(self._view, [dataset], OL.confidence))
@@ -151,112 +116,17 @@ class Gathering:
             if dataset.kind == "xrefs":
                 raise InputError(f"{dataset.name} has no domains or enzyme numbers.")
             return []
-        genes, codes = self._listed(dataset, [gene for gene, _ in links])
+        genes, codes = listed_genes(self._view, dataset, [gene for gene, _ in links])
         places = self._used_places(dataset, genes, "domains")[codes].tolist()
         return [(place, link) for place, (_, link) in zip(places, links, strict=True) if place >= 0]
 
-    def _sequences(self, dataset: Dataset) -> tuple[ListedGenes, list[str]]:
-        def read() -> tuple[ListedGenes, list[str]]:
-            held = dict(stated(self._view, [dataset], OL.sequence))
-            return ListedGenes(self._view, dataset, list(held)), list(map(value_of, held.values()))
-
-        return self._view.remembered(("sequences of genes", dataset.key), read)
-
-    def _search(
-        self, queries: dict[int, str], subjects: dict[int, str], width: int
-    ) -> sparse.csr_array:
-        """The bit scores of sequences, which are given by their genes' places."""
-        search = Search(choose_program(None), self._view.cache.workspace("protein searches"))
-        hits = search(list(queries.values()), list(subjects.values()))
-        rows, columns = np.array(list(queries)), np.array(list(subjects))
-        shape = self._size, width
-        return score_matrix(rows[hits["query"]], columns[hits.subject], hits.bits, shape)
-
     def _homologues(self, dataset: Dataset) -> Edges:
-        genes, residues = self._sequences(dataset)
-        own = _by_place(self._used_places(dataset, genes, "sequence homologues"), residues)
-        bits = self._search(own, own, self._size)
+        genes, residues = sequences(self._view, dataset)
+        own = by_place(self._used_places(dataset, genes, "sequence homologues"), residues)
+        bits = bit_scores(self._view, own, own, (self._ours.size,) * 2)
         bits = keep(bits, best_of_each(rows_of(bits), bits.data, _MOST_HOMOLOGUES + 1))
         rows = rows_of(bits)  # The best hit is the protein itself.
         return rows, bits.indices, bits.data / bits.max(axis=1).toarray()[rows]
-
-    @cached_property
-    def _tables(self) -> list[_Table]:
-        tables = []
-        for dataset in self._named("orthologues") or self._view.of_kind("orthologues"):
-            members = stated(self._view, [dataset], OL.orthologue)
-            genes, codes = self._listed(dataset, [gene for _, gene in members])
-            columns = stated(self._view, [dataset], OL.listedUnder)
-            groups = _incidence([group for group, _ in members], codes, len(genes.ids))
-            owners = [genes.place_of[gene] for gene, _ in columns]
-            listed = _incidence([side for _, side in columns], owners, len(genes.ids))
-            tables.append(_Table(dataset, genes, groups, listed))
-        return tables
-
-    def _by_tables(self, other: _Organism) -> Iterator[tuple[Dataset, sparse.csr_array]]:
-        for dataset, genes, groups, listed in self._tables:
-            ours, theirs = (genes.fit(side.index, side.species) for side in (self._ours, other))
-            if sides := orthology.sides_of(listed, ours, theirs):
-                own, others = listed[list(sides)].toarray() > 0
-                places = self._places(genes, own), np.where(others, theirs.places, -1)
-                shape = self._size, len(other.index.genes)
-                yield dataset, orthology.by_groups(groups, *places, shape)
-
-    def _loaded_sequences(self, organism: _Organism) -> tuple[dict[int, str], list[str]]:
-        """The organism's sequences by their genes' places, and the datasets that have any."""
-        found, names = dict[int, str](), []
-        for dataset in self._view.of_kind("sequences"):
-            genes, residues = self._sequences(dataset)
-            places, exact = genes.fit(organism.index, organism.species)
-            if organism is self._ours and dataset in self._datasets:
-                places, exact = self._places(genes), np.ones(len(places), bool)
-            if own := _by_place(np.where(exact, places, -1), residues):
-                found, names = own | found, [*names, dataset.name]
-        return found, names
-
-    def _orthologues(self, other: _Organism) -> tuple[sparse.csr_array, sparse.csr_array, str]:
-        """The pairs of orthologues, those that are only namesakes, and how they were found."""
-        tables, width = list(self._by_tables(other)), len(other.index.genes)
-        if tables := [(dataset, pairs) for dataset, pairs in tables if pairs.nnz]:
-            names = [dataset.name for dataset, _ in tables]
-            self.bridges += names
-            pairs = none = sparse.csr_array((self._size, width))
-            for _, more in tables:
-                more.resize(none.shape)
-                pairs = pairs + more
-            return pairs, none, f"by {' and '.join(names)}"
-        if self._tables:
-            log.warning(
-                "No table of orthologues links %s to %s. If one should, load id tables for its "
-                "kind of gene id.",
-                self._ours.name,
-                other.name,
-            )
-        (ours, own_names), (theirs, names) = map(self._loaded_sequences, (self._ours, other))
-        named = orthology.by_symbol(self._symbols, _symbols(other.index))
-        if not (ours and theirs):
-            return sparse.csr_array(named.shape), named, "by symbol"
-        self.bridges += own_names + names
-        pairs = orthology.by_best_hits(self._search(ours, theirs, width))
-        # Namesakes stand in only where a sequence is missing.
-        sides = (
-            (self._symbols, list(ours), pairs.sum(axis=1)),
-            (_symbols(other.index), list(theirs), pairs.sum(axis=0)),
-        )
-        (own_known, own_paired), (known, paired) = (
-            [
-                np.isin(units := orthology.namesakes(symbols), units[some])
-                for some in (held, hits > 0)
-            ]
-            for symbols, held, hits in sides
-        )
-        rows, columns = rows_of(named), named.indices
-        settled = (own_known[rows] & known[columns]) | own_paired[rows] | paired[columns]
-        return pairs, keep(named, ~settled), "by their sequences, or else by symbol"
-
-    @property
-    def _symbols(self) -> list[str]:
-        return [*_symbols(self._ours.index), *(symbol for _, symbol in self.added.values())]
 
     def _rows(self, annotations: AnnotationSet) -> pd.DataFrame:
         """The positive rows that the study's filters pass, with live terms as places."""
@@ -284,11 +154,11 @@ class Gathering:
         reached = False
         for taxon in taxa:
             name = f"{dataset.name} ({taxon})" if taxa[1:] else dataset.name
-            other = _Organism(name, annotations.index(taxon or None), {species_of(taxon)} - {""})
+            other = Organism(name, annotations.index(taxon or None), {species_of(taxon)} - {""})
             owners = pd.Index(other.index.genes).get_indexer(pd.Index(rows.gene))
-            *found, how = self._orthologues(other)
-            symbols = _symbols(other.index)
-            units = orthology.namesakes(self._symbols), orthology.namesakes(symbols)
+            *found, how = self._finder.orthologues(other)
+            symbols = other.symbols
+            units = orthology.namesakes(self._ours.symbols), orthology.namesakes(symbols)
             called = np.array(symbols, object)[np.unique(units[1], return_index=True)[1]]
             genes, mine = 0, owners >= 0
             lent = rows[mine & ~copied].assign(gene=units[1][owners[mine & ~copied]])
@@ -314,21 +184,3 @@ class Gathering:
             return False
         match = self._ours.index.resolve(USUAL.contract(source.partition("-")[0]))
         return bool(match.places) and (BY_ID in match.how or "cross-reference" in match.how)
-
-
-def _symbols(index: GeneIndex) -> list[str]:
-    """Annotations without symbols may have them for ids."""
-    return [symbol or gene for gene, symbol in zip(index.genes, index.symbols, strict=True)]
-
-
-def _by_place(places: NDArray, sequences: Sequence[str]) -> dict[int, str]:
-    """The longest sequence of each gene."""
-    pairs = sorted(zip(places.tolist(), sequences, strict=True), key=lambda p: (p[0], len(p[1])))
-    return {place: residues for place, residues in pairs if place >= 0}
-
-
-def _incidence(
-    rows: Sequence[str], columns: Sequence[int] | NDArray, width: int
-) -> sparse.csr_array:
-    codes, distinct = pd.factorize(np.array(rows, object))
-    return ones(codes, columns, (len(distinct), width))

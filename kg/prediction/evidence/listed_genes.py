@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from kg.formats.identifiers import USUAL
@@ -16,9 +17,11 @@ from kg.prediction.evidence.orthology import Fit
 from kg.vocab import OL
 
 
-def stated(view: View, datasets: Sequence[Dataset], predicate: str) -> list[Sequence[str]]:
+def stated(view: View, datasets: Sequence[Dataset], predicate: str) -> list[tuple[str, str]]:
     """Subjects and values as terms, in an order that does not depend on the store."""
-    return sorted(view.solve("stated", datasets, property=predicate).rows)
+    return sorted(
+        (s, value) for s, value in view.solve("stated", datasets, property=predicate).rows
+    )
 
 
 class ListedGenes:
@@ -52,3 +55,40 @@ class ListedGenes:
                 places[n] = best.place
                 exact[n] = "case" not in best.how and "synonym" not in best.how
         return Fit(places, exact)
+
+
+def listed_genes(view: View, dataset: Dataset, nodes: Sequence[str]) -> tuple[ListedGenes, NDArray]:
+    """The distinct genes, and each node's place among them."""
+    codes, distinct = pd.factorize(np.array(nodes, object), sort=True)
+    return ListedGenes(view, dataset, list(distinct)), codes
+
+
+class Organism:
+    """Its annotated genes, and after them those `added` by evidence, with places and symbols."""
+
+    def __init__(self, name: str, index: GeneIndex, species: set[str]) -> None:
+        self.name, self.index, self.species = name, index, species
+        self.added: dict[str, tuple[int, str]] = {}
+
+    @property
+    def size(self) -> int:
+        return len(self.index.genes) + len(self.added)
+
+    @property
+    def symbols(self) -> list[str]:
+        """Genes without symbols may have them for ids."""
+        added = ((gene, symbol) for gene, (_, symbol) in self.added.items())
+        named = *zip(self.index.genes, self.index.symbols, strict=True), *added
+        return [symbol or gene for gene, symbol in named]
+
+    def admit(self, genes: ListedGenes, among: NDArray | bool = True) -> NDArray:
+        """The genes' places, or -1. A gene of this organism that the annotations lack is added."""
+        places = genes.fit(self.index, self.species).places
+        possible = genes.may_be(self.species) & among
+        # Where most names fit nothing, the rest are of other organisms or in ids that we lack.
+        if 2 * (places[possible] >= 0).sum() >= possible.sum():
+            for n in np.flatnonzero(possible & (places < 0)):
+                name = genes.ids[n]
+                if not self.index.matches(genes.symbols[n] or name):
+                    places[n] = self.added.setdefault(name, (self.size, genes.symbols[n]))[0]
+        return np.where(among, places, -1)
