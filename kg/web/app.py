@@ -24,10 +24,11 @@ from kg.web.endpoint.pool import Pool
 from kg.web.endpoint.protocol import Protocol
 from kg.web.limits import Limits, RefusalError, status_of
 from kg.web.pages import editor, genes, lookup, terms, validating
+from kg.web.pages.messages import as_text
 from kg.web.pages.review import augmenting, curating
 from kg.web.pages.review import mappings as mapping_review
 from kg.web.pages.review import predictions as prediction_review
-from kg.web.pages.site import Site
+from kg.web.pages.site import Site, fields_of
 
 _PAGES = (
     augmenting,
@@ -133,7 +134,9 @@ def _refusal(site: Site, request: Request, error: Exception) -> Response:
     else:
         status, message = status_of(error), str(error)
         headers = error.headers if isinstance(error, RefusalError) else {}
-    if is_protocol(request.scope) or "text/html" not in request.headers.get("accept", ""):
+    if is_protocol(request.scope):
         return PlainTextResponse(f"{message}\n", status, headers)
+    if "text/html" not in request.headers.get("accept", ""):
+        return PlainTextResponse(f"{as_text(message, fields_of(request))}\n", status, headers)
     page = site.html(request, "notice.html", status=status, message=message)
     return HTMLResponse(page, status, headers)

@@ -11,7 +11,7 @@ from kg.formats.triples import value_of
 from kg.graph.cache import fingerprint
 from kg.graph.default_graph import visible
 from kg.graph.ontology.search import NameIndex, folded
-from kg.graph.ontology.stored import StoredOntology
+from kg.graph.ontology.stored import PROPERTY_TYPES, StoredOntology
 from kg.graph.ontology.tables import Statements, edge_table, name_table, term_table, text_table
 from kg.graph.ontology.term_card import TermCard, card_of, relation_card
 from kg.graph.reader import DatasetReader, only_one
@@ -129,13 +129,31 @@ class Ontology(StoredOntology):
         cards = (relation_card(self, relation) for relation in named)
         return [(card.term, card.label, "", card.label, card.obsolete) for card in cards]
 
+    def relation_labels(self) -> Mapping[str, str]:
+        """The label of each declared property, by its CURIE."""
+
+        def build() -> dict[str, str]:
+            typed = self.solve("entity_types")
+            found = sorted(
+                {term for term, kind in typed if kind in PROPERTY_TYPES and term[0] == "<"}
+            )
+            return {self.prefixes.contract(r): label for r, label in self.labels(found).items()}
+
+        return self._cached("relation labels", lambda: {"labels": build()})["labels"]
+
+    def _places(self) -> dict[str, int]:
+        return self.view.remembered(
+            ("places", self.dataset.key),
+            lambda: {term: place for place, term in enumerate(self.terms()["terms"])},
+        )
+
+    def has_term(self, term: str) -> bool:
+        """Whether a CURIE, spelt exactly so, is a live or retired term. It takes no query."""
+        return term in self._places() or term in self.terms()["replacements"]
+
     def summary(self, term: str) -> tuple[str, str, bool]:
         """A CURIE's label and aspect, and whether it is retired."""
-        terms = self.terms()
-        places = self.view.remembered(
-            ("places", self.dataset.key),
-            lambda: {t: place for place, t in enumerate(terms["terms"])},
-        )
+        terms, places = self.terms(), self._places()
         if term in places:
             return terms["labels"][places[term]], terms["aspects"][places[term]], False
         return terms["retired_labels"].get(term, ""), "", term in terms["replacements"]

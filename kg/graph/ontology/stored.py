@@ -18,7 +18,7 @@ from kg.reachability import along, beyond
 from kg.store.sparql.text import Binding
 from kg.vocab import DEFAULT_RELATIONS, OL, OWL, PART_OF, RDF, RDFS
 
-_PROPERTY_TYPES = {OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty, RDF.Property}
+PROPERTY_TYPES = {OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty, RDF.Property}
 
 
 class StoredOntology:
@@ -73,7 +73,7 @@ class StoredOntology:
         for spelling in dict.fromkeys((identifier.strip(), normalise_term(identifier))):
             if ":" in spelling and _is_plain(spelling):
                 kinds = self.facts(term := self.prefixes.expand(spelling))[RDF.type]
-                if OL.Term not in kinds and not _PROPERTY_TYPES.isdisjoint(kinds):
+                if OL.Term not in kinds and not PROPERTY_TYPES.isdisjoint(kinds):
                     return term
         return ""
 

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from kg.web.limits import RefusalError
+from kg.web.pages.messages import heard, hearing
 
 T = TypeVar("T")
 
@@ -32,9 +33,11 @@ class Background:
                     self._results.pop(key, None)
         except TimeoutError:
             raise RefusalError(202, notice) from None
-        return future.result()
+        result, warnings = future.result()
+        heard().extend(warnings)
+        return result
 
-    def _start(self, key: Hashable, build: Callable[[], T]) -> Future[T]:
+    def _start(self, key: Hashable, build: Callable[[], T]) -> Future[tuple[T, list[str]]]:
         done = [old for old, future in self._results.items() if future.done()]
         if len(self._results) - len(done) >= MOST_RUNNING:
             raise RefusalError(503, "The server is busy with other reports. Try again shortly.")
@@ -44,7 +47,8 @@ class Background:
 
         def run() -> None:
             try:
-                future.set_result(build())
+                with hearing() as warnings:
+                    future.set_result((build(), warnings))
             except Exception as error:
                 future.set_exception(error)
 

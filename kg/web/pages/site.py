@@ -4,9 +4,9 @@ import asyncio
 import json
 import re
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlencode
@@ -20,6 +20,7 @@ from starlette.routing import Route
 from kg.errors import InputError
 from kg.formats.drafts import draft_folder
 from kg.formats.tables.rows import Rows
+from kg.graph.dataset import Dataset
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.progress import counted
 from kg.web.access import Access
@@ -27,12 +28,16 @@ from kg.web.endpoint.pool import Pool
 from kg.web.endpoint.relay import read_body
 from kg.web.limits import MAX_QUERY
 from kg.web.pages.background import Background
+from kg.web.pages.links import Links
+from kg.web.pages.messages import as_text, heard, hearing, worded
 
 Form = Mapping[str, str]
 
 CURATOR_COOKIE = "ontoloom-curator"
 YEAR = 365 * 24 * 3600
-_TERM_ID = re.compile(r"\b([A-Z]{2,}:\d{7})\b")
+# The datasets that a reader chose stay chosen on the pages that read them.
+_CARRIED = ("ontology", "annotations")
+_CARRYING = ("term", "gene", "similar", "predicted", "explained", "search", "suggest", "enrichment")
 
 
 class Page(NamedTuple):
@@ -79,6 +84,8 @@ def records(rows: Rows, values: Iterable[Sequence[Any]] | None = None) -> list[d
 
 def url(request: Request, /, *parts: str, **parameters: Any) -> str:
     path = "/".join(quote(part, safe=":") for part in parts)
+    if parts and parts[0] in _CARRYING:
+        parameters = {name: request.query_params.get(name) for name in _CARRIED} | parameters
     given = urlencode({k: v for k, v in parameters.items() if v}, doseq=True, safe=":")
     return f"{request.scope.get('root_path', '')}/{path}" + (f"?{given}" if given else "")
 
@@ -89,8 +96,9 @@ def _here(request: Request, /, **changes: Any) -> str:
     return "?" + urlencode({name: value for name, value in given.items() if value}, safe=":")
 
 
-def _with_ids(text: str) -> Iterator[tuple[str, bool]]:
-    return ((piece, place % 2 == 1) for place, piece in enumerate(_TERM_ID.split(text)))
+def fields_of(request: Request) -> Mapping[str, str]:
+    """What the page calls the options that its job's messages name."""
+    return request.scope.get("fields", {})
 
 
 def _templates() -> jinja2.Environment:
@@ -101,7 +109,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"thousands": "{:,}".format, "counted": counted, "with_ids": _with_ids}
+    templates.filters |= {"thousands": "{:,}".format, "counted": counted}
     return templates
 
 
@@ -113,12 +121,29 @@ class Site:
     background: Background = field(default_factory=Background)
     templates: jinja2.Environment = field(default_factory=_templates)
     _acting: asyncio.Lock = field(default_factory=asyncio.Lock)
+    # The warnings of each curator's last write, until their next page shows them.
+    _unread: dict[str, list[str]] = field(default_factory=dict)
 
     def html(self, request: Request, template: str, /, **values: Any) -> str:
         shared = {"request": request, "writable": self.access.allows_writes}
         shared |= {"url": partial(url, request), "here": partial(_here, request)}
         shared |= {"curator": partial(curator, request)}
+        shared |= {"worded": partial(worded, fields=fields_of(request))}
+        shared |= {"links": cache(partial(self._links, request, values.get("dataset")))}
+        shared |= {"warnings": partial(self._warnings, request)}
         return self.templates.get_template(template).render(shared | values)
+
+    def _links(self, request: Request, shown: object) -> Links:
+        """A result's names lead to the datasets that it was made from."""
+        preferred = [request.query_params.get(name, "") for name in _CARRIED]
+        if isinstance(shown, Dataset):
+            preferred += [shown.name, *(used.name for used in shown.inputs)]
+        return Links(self.graph.view(), partial(url, request), preferred)
+
+    def _warnings(self, request: Request) -> list[str]:
+        signed = CURATOR_COOKIE in request.cookies
+        unread = self._unread.pop(curator(request), []) if signed else []
+        return list(dict.fromkeys([*unread, *heard()]))
 
     def render(self, request: Request, template: str, /, **values: Any) -> Response:
         response = HTMLResponse(self.html(request, template, **values))
@@ -126,19 +151,39 @@ class Site:
             response.set_cookie(CURATOR_COOKIE, guest, max_age=YEAR)
         return response
 
-    def page(self, path: str, show: Callable[["Site", Request], Response]) -> Route:
-        return Route(path, lambda request: show(self, request), name=show.__name__)
+    def page(
+        self, path: str, show: Callable[["Site", Request], Response], fields: Form | None = None
+    ) -> Route:
+        """`fields` has the page's name for each option, as in `{"--depth": "Depth"}`."""
 
-    def action(self, path: str, act: Callable[["Site", Request, Form], dict[str, Any]]) -> Route:
+        def endpoint(request: Request) -> Response:
+            request.scope["fields"] = fields or {}
+            with hearing():
+                return show(self, request)
+
+        return Route(path, endpoint, name=show.__name__)
+
+    def action(
+        self,
+        path: str,
+        act: Callable[["Site", Request, Form], dict[str, Any]],
+        fields: Form | None = None,
+    ) -> Route:
         """A write. It takes a form as JSON, and answers with a `message`, the page's new
         `parameters` and whether it `failed`; or with a `dialog` or a `location`."""
 
         async def endpoint(request: Request) -> Response:
+            request.scope["fields"] = fields or {}
             self.access.require_token(request)
             form = await read_form(request)
             # One at a time, so that what an action has checked still holds when it writes.
             async with self._acting:
-                outcome = await run_in_threadpool(act, self, request, form)
+                with hearing() as warnings:
+                    outcome = await run_in_threadpool(act, self, request, form)
+            if warnings and CURATOR_COOKIE in request.cookies:
+                self._unread[curator(request)] = warnings
+            if outcome.get("failed") and "message" in outcome:
+                outcome["message"] = as_text(outcome["message"], fields)
             return JSONResponse(outcome, 409 if outcome.keys() & {"dialog", "failed"} else 200)
 
         return Route(path, endpoint, methods=["POST"])
