@@ -9,20 +9,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.errors import InputError
+from kg.graph.annotations.go_rules import BINDING
 from kg.graph.ontology.hierarchy import Hierarchy
-from kg.learning.metrics.scored_terms import (
-    keep,
-    most_specific,
-    roots,
-    rows_of,
-    score_matrix,
-    without,
-)
+from kg.learning.metrics.scored_terms import keep, roots, score_matrix, without
+from kg.learning.short_list import most_informative
+from kg.vocab import PROTEIN_BINDING
 
 # CAFA's thresholds start here.
 LOWEST_SCORE = 0.01
-# In a gene's short list, a doubtful term must not push out a far likelier one above it.
-SHARE_OF_BEST = 0.5
 _DECIMALS = 4
 
 
@@ -56,10 +50,12 @@ class Calls(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """Keeps new, possible terms that score enough; with a `limit`, an aspect's most specific ones.
+    """Keeps new, possible terms that score enough; with a `limit`, an aspect's most telling ones.
 
     `forbidden` is taxon by term, and `taxa` gives each gene's row in it. `negated` and `known`
     are gene by term. Only `wanted` terms are listed, and a short list has no `vague` ones.
+    `bits` is what each term tells beyond its parents, by default one. For `min_worth`, see
+    `most_informative`.
     """
 
     hierarchy: Hierarchy
@@ -71,6 +67,8 @@ class Listing:
     known: sparse.csr_array | None = None
     wanted: NDArray | None = None
     vague: NDArray | None = None
+    bits: NDArray | None = None
+    min_worth: float = 0
 
     def within(self, terms: NDArray[np.bool_]) -> "Listing":
         return replace(self, wanted=terms if self.wanted is None else terms & self.wanted)
@@ -107,18 +105,22 @@ class Listing:
         kept = scores.data >= self.min_score
         if self.wanted is not None:
             kept &= self.wanted[scores.indices]
+        if self.limit is not None:
+            kept &= ~np.isin(scores.indices, self._bare_binding)
         return without(keep(scores, kept), barred)
 
-    def shortened(self, scores: sparse.csr_array, share_of_best: float = 0) -> sparse.csr_array:
-        """The short list. Its terms have at least this share of their aspect's best score."""
+    def shortened(self, scores: sparse.csr_array, genes: NDArray | None = None) -> sparse.csr_array:
+        """The short list. What these genes are known to have is no news."""
         if self.limit is None:
             return scores
-        if self.vague is not None:
-            scores = keep(scores, ~self.vague[scores.indices])
-        hierarchy = self.hierarchy
-        names, aspects = np.unique(hierarchy.aspects[scores.indices], return_inverse=True)
-        groups = rows_of(scores) * len(names) + aspects
-        best = np.zeros(scores.shape[0] * len(names))
-        np.maximum.at(best, groups, scores.data * ~roots(hierarchy)[scores.indices])
-        scores = keep(scores, scores.data >= share_of_best * best[groups])
-        return most_specific(scores, hierarchy, threshold=self.min_score, limit=self.limit)
+        dull = roots(self.hierarchy) if self.vague is None else roots(self.hierarchy) | self.vague
+        dull[self._bare_binding] = True
+        scores = keep(scores, ~dull[scores.indices] & (scores.data >= self.min_score))
+        known = None if genes is None or self.known is None else self.known[genes]
+        bits = np.ones(len(self.hierarchy)) if self.bits is None else self.bits
+        return most_informative(scores, self.hierarchy, bits, known, self.limit, self.min_worth)
+
+    @property
+    def _bare_binding(self) -> list[int]:
+        index = self.hierarchy.index
+        return [index[term] for term in (BINDING, PROTEIN_BINDING) if term in index]

@@ -68,6 +68,11 @@ class Product(NamedTuple):
     type: str = "gene_product"
 
 
+def unanswered(asked: Sequence[Product], ids: "pd.Series") -> list[Product]:
+    answered = set(ids.unique())
+    return [product for product in asked if product.id not in answered]
+
+
 @dataclass(repr=False, eq=False, kw_only=True)
 class WritablePredictions(Predictions):
     """What `predict` returns: predictions that can also be written to a file without saving them.
@@ -90,6 +95,11 @@ class WritablePredictions(Predictions):
     def __getstate__(self) -> dict[str, Any]:
         """Results can go to another process, and an open store cannot."""
         return vars(self) | {"graph": None}
+
+    @property
+    def unanswered(self) -> list[str]:
+        """The ids of the genes or proteins that were asked about and got no term."""
+        return [product.id for product in unanswered(self.products, self._ids)]
 
     def write(self, path: File, format: str | None = None) -> None:
         """Write the predictions as a table, GAF 2.2, a CAFA submission or OWL.

@@ -9,14 +9,15 @@ from threadpoolctl import threadpool_limits
 
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.learning.blocks import even_blocks, run_blocks
-from kg.learning.listing import SHARE_OF_BEST, Calls, Listing
+from kg.learning.listing import Calls, Listing
 from kg.learning.metrics.scored_terms import propagate, rows_of, score_matrix
 from kg.prediction.features import candidate_blocks
 from kg.prediction.reasons import Explainer
 from kg.prediction.stacking import Model
 from kg.vocab import PROTEIN_BINDING
 
-MIN_SCORE = 0.1
+# Unless a least score is given, a short list takes a doubtful term only if it would tell much.
+MIN_SCORE, MIN_WORTH = 0.05, 0.13
 
 _GENES_PER_JOB = 4096
 _DECIMALS = 4
@@ -58,11 +59,10 @@ def _blocks(
         kept = (scores >= listing.min_score) & (scores > 0)
         shape = len(block), len(hierarchy)
         # Bar terms first, so that one that is ruled out lends no score to those above it.
-        allowed = listing.allowed(
-            block, score_matrix(found.rows[kept], terms[kept], scores[kept], shape)
-        )
+        scored = score_matrix(found.rows[kept], terms[kept], scores[kept], shape)
+        allowed = listing.allowed(block, listing.discounted(block, scored))
         raised = propagate(allowed, hierarchy).multiply(allowed > 0).tocsr()
-        chosen = listing.shortened(raised, SHARE_OF_BEST)
+        chosen = listing.shortened(raised, block)
         rows = rows_of(chosen)
         evidence = []
         if reasons and len(rows):

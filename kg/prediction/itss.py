@@ -14,7 +14,7 @@ from kg.errors import InputError
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.hierarchy import Hierarchy, ones, row_of
 from kg.learning.blocks import Neighbours, nearest
-from kg.learning.listing import SHARE_OF_BEST, Calls, Listing
+from kg.learning.listing import Calls, Listing
 from kg.learning.metrics.scored_terms import rows_of, values_at
 from kg.prediction.reasons import gene_name
 from kg.similarity.information import descendant_content
@@ -79,7 +79,7 @@ def itss_calls(
     pairs = ReciprocalPairs(similarity, direct[genes], direct, settings.threshold)
     found = nearest(pairs, settings.k, query_groups=genes)
     allowed = listing.allowed(genes, vote_shares(found.places, direct))
-    chosen = listing.shortened(allowed, SHARE_OF_BEST)
+    chosen = listing.shortened(allowed, genes)
     evidence = _evidence(chosen, found, direct, matrix) if detail else []
     rows = rows_of(chosen)
     if detail > 1:

@@ -1,5 +1,6 @@
 """New annotations from existing ones."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from kg.learning.names import Names, examples, find_genes, listed
 from kg.learning.prediction_output import WritablePredictions
 from kg.learning.prediction_table import finished, term_columns, texts_at
 from kg.learning.study import Study
-from kg.prediction.default import MIN_SCORE, default_calls
+from kg.prediction.default import MIN_SCORE, MIN_WORTH, default_calls
 from kg.prediction.evidence.choosing import tell_of_unused
 from kg.prediction.itss import Itss, itss_calls
 from kg.prediction.stacking import UNCALIBRATED
@@ -64,8 +65,8 @@ def predict(
         also: The names of datasets to take as further evidence: other organisms' annotations,
             orthologues, interactions, domains or sequences. None is taken unasked.
         all_terms: List every scored term with one reason, in place of the short list.
-        min_score: The lowest score to list. By default it is 0.1, and 0.01 with `all_terms`.
-            For ITSS it is what `cutoff` implies.
+        min_score: The lowest score to list. By default it is 0.05 to 0.13, the less the more a
+            term would tell, and 0.01 with `all_terms`. For ITSS it is what `cutoff` implies.
         limit: The most terms for each gene and aspect in the short list.
         skip_unknown: Leave out names that fit no gene, or several, where they would be an error.
         aspect: Predict only in `"BP"`, `"MF"` or `"CC"`. ITSS then compares only that aspect.
@@ -134,22 +135,25 @@ def predict(
         model = training.model(estimator)
         if model.calibrated_on == UNCALIBRATED:
             log.warning("Too few annotations to calibrate on: the scores only rank the terms.")
+        if min_score is None:
+            listing = replace(listing, min_worth=MIN_WORTH)
         calls = default_calls(model, places, listing, training.matrix, detail)
         settings["calibrated_on"] = model.calibrated_on
         if estimator is not None:
             settings["estimator"] = " ".join(repr(estimator).split())
 
     provenance = training.provenance(f"predict {method}", settings)
-    table = finished(_table(calls, training.matrix, places), len(places), provenance, all_terms)
+    products = training.products(places)
+    table = finished(_table(calls, training.matrix, places), products, provenance, all_terms)
     if table.empty and len(places) and not all_terms:
-        log.info("No term scores %s. Give a lower --min-score, or --all.", listing.min_score)
+        log.info("No term scores enough. Give a lower --min-score, or --all.")
     return WritablePredictions(
         table,
         provenance,
         graph=graph,
         hierarchy=training.hierarchy,
         subsets=training.ontology.subsets(),
-        products=training.products(places),
+        products=products,
     )
 
 

@@ -21,6 +21,7 @@ from kg.graph.proposal import Provenance
 from kg.learning.listing import Listing
 from kg.learning.metrics.scored_terms import without
 from kg.learning.prediction_output import Product
+from kg.learning.short_list import term_bits
 from kg.learning.storable import flatten, restore
 from kg.learning.study import Study
 from kg.prediction import stacking
@@ -170,9 +171,9 @@ class Training:
         known = known or self.annotations.matrix(self.hierarchy, taxon=self.study.taxon)
         known, (taxa, places) = self._with_added(known), self._taxa
         forbidden = forbidden_terms(self.view, self.hierarchy, taxa)
-        return Listing(
-            self.hierarchy, forbidden, places, known.negated, min_score, limit, known.direct
-        )
+        bits = None if limit is None else term_bits(self.view, self.matrix)
+        given = self.hierarchy, forbidden, places, known.negated, min_score, limit, known.direct
+        return Listing(*given, bits=bits)
 
     @property
     def _taxa(self) -> tuple[Sequence[str], NDArray]:

@@ -148,13 +148,14 @@ def annotate(
     settings = {name: value for name, value in settings.items() if value not in (None, [])}
     provenance = Provenance(f"annotate {method}", sources.datasets, settings)
     table = _table(calls, proteins, sources.hierarchy)
+    products = [Product(p.id, p.symbol, p.taxon, p.description, "protein") for p in proteins]
     return ProteinAnnotations(
-        finished(table, len(proteins), provenance, all_terms),
+        finished(table, products, provenance, all_terms),
         provenance,
         graph=graph,
         hierarchy=sources.hierarchy,
         subsets=sources.ontology.subsets(),
-        products=[Product(p.id, p.symbol, p.taxon, p.description, "protein") for p in proteins],
+        products=products,
         hits=_supporting(found.loc[np.unique(calls.hit[calls.hit >= 0])], proteins, subjects),
     )
 

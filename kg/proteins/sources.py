@@ -23,6 +23,7 @@ from kg.graph.dataset import Dataset
 from kg.graph.ontology.taxon_constraints import forbidden_terms
 from kg.learning.listing import Listing
 from kg.learning.metrics.scored_terms import roots, too_general
+from kg.learning.short_list import term_bits
 from kg.learning.storable import flatten, restore
 from kg.learning.study import Study
 from kg.progress import counted, log, working
@@ -215,4 +216,8 @@ class Sources:
         unconstrained = sparse.csr_array((1, len(self.hierarchy)))
         forbidden = sparse.vstack([constraints, unconstrained], format="csr")
         rows = np.array([taxa.get(protein.taxon, len(taxa)) for protein in proteins])
-        return Listing(self.hierarchy, forbidden, rows, negated, min_score, limit, vague=self.vague)
+        given = self.hierarchy, forbidden, rows, negated, min_score, limit
+        if limit is None:
+            return Listing(*given)
+        bits = term_bits(self.view, self.annotations.matrix(self.hierarchy))
+        return Listing(*given, vague=self.vague, bits=bits)

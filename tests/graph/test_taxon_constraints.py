@@ -144,3 +144,10 @@ def test_predictions_obey_them(graph, tmp_path, method):
     assert processes()
     with_taxonomy(graph, tmp_path)
     assert not processes()
+
+
+def test_genes_that_get_nothing_are_named(graph, caplog):
+    caplog.set_level("INFO", "kg")
+    calls = kg.predict(graph, [world.gene(0, 1)], method="itss", min_score=1, k=50)
+    assert calls.unanswered == [world.gene(0, 1)]
+    assert "Nothing for GP000001." in caplog.text
