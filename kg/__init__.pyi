@@ -56,6 +56,7 @@ from .matching.alignment import Alignment as Alignment
 from .matching.review import MappingSet as MappingSet
 from .matching.scoring import MappingMeasures as MappingMeasures
 from .matching.scoring import score_mappings as score_mappings
+from .matching.suggesting.api import suggest_mappings as suggest_mappings
 from .prediction.predict import predict as predict
 from .proteins.annotate import annotate as annotate
 from .proteins.results import ProteinAnnotations as ProteinAnnotations

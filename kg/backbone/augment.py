@@ -21,6 +21,7 @@ from kg.errors import InputError
 from kg.formats.annotations.evidence import Choice
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
+from kg.formats.mappings.predicates import EQUIVALENCES
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, value_of, without_collection
 from kg.graph.proposal import Provenance
@@ -53,7 +54,8 @@ def augment(
 
     The terms come with their properties, relations and instances. Matches are the ids that both
     ontologies have, and the mappings accepted in `graph` or in `mappings`. The limits and matches
-    of an earlier import from this source hold until they are given anew.
+    of an earlier import from this source hold until they are given anew. A broad or narrow
+    match places the one term below the other.
 
     Args:
         graph: The graph that holds the datasets and the reviewed mappings.
@@ -106,9 +108,12 @@ def augment_side(
         raise InputError(f"{ours.name} and {theirs.name} are the same ontology, {ours.address}.")
     ledger, index = ImportLedger(ours.document, theirs.origin), theirs.terminology.index
     shared = [term for term, said in ledger.own.items() if term in index and kind_in(said)]
-    mapped, equivalent = find_matches(graph, ours, theirs, ledger, mappings, above, not reset)
+    found = find_matches(graph, ours, theirs, ledger, mappings, above, not reset)
+    mapped, placements = found.mapped, found.placements
+    equivalent = {term for term, said in found.predicates.items() if said in EQUIVALENCES}
+    placed = {placement.theirs for placement in placements if placement.is_below}
     matches = mapped | {term: term for term in shared}
-    if not (matches or ledger.entries or in_review or requested.branches):
+    if not (matches or placements or ledger.entries or in_review or requested.branches):
         raise InputError(
             f"No term of {ours.name} is matched in {theirs.name}. Run `kg align --save NAME` and "
             "accept some mappings, or give --mappings, with --above for proposed ones."
@@ -133,7 +138,7 @@ def augment_side(
     tree = hierarchy(theirs.terminology, limits.relations)
     for branch in limits.branches or ():
         line = [branch, *(tree.entities[place].iri for place in tree.ancestors(index[branch]))]
-        if matches.keys().isdisjoint(line) and branch not in ledger.kinds:
+        if (matches.keys() | placed).isdisjoint(line) and branch not in ledger.kinds:
             problem = f"The branch {show(branch)} is neither matched nor below a matched term."
             if requested.branches is not None and not in_review:
                 raise InputError(f"{problem} Accept a mapping for it or for one of its ancestors.")
@@ -142,13 +147,15 @@ def augment_side(
             limits = replace(limits, branches=kept)
 
     with working(f"Importing from {theirs.name}"):
-        growth = choose(theirs.terminology, tree, mapped.keys() - shared, shared, limits)
+        starts = (mapped.keys() | placed) - set(shared)
+        growth = choose(theirs.terminology, tree, starts, shared, limits)
         graft = Graft(
             ledger,
             theirs.document,
             theirs.terminology,
             matches,
-            equivalent,
+            found.predicates,
+            placements,
             growth,
             limits.related,
             show,
@@ -161,6 +168,8 @@ def augment_side(
         settings = {"version": theirs.version, **recorded(limits, contract)}
         if equivalent:
             settings["equivalent"] = sorted(map(value_of, equivalent))
+        if placements:
+            settings["placed"] = [list(map(value_of, p.child_and_parent)) for p in placements]
         triples, changed = _grown(ours, theirs, ledger, graft, again, settings)
         if graft.classify(Reasoner(triples)):
             triples, changed = _grown(ours, theirs, ledger, graft, again, settings)
@@ -195,6 +204,7 @@ def augment_side(
         prefixes,
         Provenance("augment", used, {"source": theirs.origin[1:-1], **settings}),
         ours.dataset,
+        ledger.settings,
     )
     release = f"{theirs.name} {theirs.version}".strip()
     notes = f"{len(matches):,} matched in {release}. {result.summary}"

@@ -1,13 +1,15 @@
 """The statements that a source gives a backbone, with no cycle and nothing left dangling."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from kg.backbone.document import Document, Statement, names_in, renamed
 from kg.backbone.growth import Growth
 from kg.backbone.import_ledger import DECLARATIONS, INSTANCE, ImportLedger, kind_in
+from kg.backbone.inputs import Placement
 from kg.backbone.lineage import Lineage, parent_in
+from kg.formats.mappings.predicates import CROSS_SPECIES, EQUIVALENCES
 from kg.formats.owl.vocabulary import is_built_in, local_name, preference
 from kg.formats.triples import text, value_of
 from kg.matching.terminology import CLASS, DATA_PROPERTY, Terminology
@@ -23,7 +25,7 @@ _RELATING = RDFS.subClassOf, OWL.equivalentClass, RDFS.range
 
 class Graft:
     """`matches` give the backbone's term for each matched term of the source, which it stands for.
-    Only those that are `equivalent` pass their relations on: another's may hold in one species.
+    Only equivalences, by their `predicates`, pass relations on: another's may hold in one species.
 
     By the backbone's terms, `statements` is the import, and `reasons` say why each term is in it.
     `skipped` pairs a term with something that was left out. `displaced` are ids that stood in
@@ -36,14 +38,17 @@ class Graft:
         document: Document,
         source: Terminology,
         matches: Mapping[str, str],
-        equivalent: Collection[str],
+        predicates: Mapping[str, str],
+        placements: Sequence[Placement],
         growth: Growth,
         related: bool,
         show: Callable[[str], str],
     ) -> None:
         self._ledger, self._document, self._source = ledger, document, source
         self._matches, self._growth, self._related, self._show = matches, growth, related, show
-        self._equivalent = equivalent
+        self._predicates = predicates
+        self._equivalent = {term for term, said in predicates.items() if said in EQUIVALENCES}
+        self._placed = {p.theirs: p.ours for p in placements if p.is_below}
         self.statements: dict[str, list[Statement]] = defaultdict(list)
         self.skipped: list[tuple[str, str]] = []
         self.displaced: set[Statement] = set()
@@ -62,6 +67,9 @@ class Graft:
         }
         self._add_belongings()
         self._whole = set(self._reasons)
+        for theirs, ours, is_below in placements:
+            if not is_below and theirs in self._kinds and theirs not in growth.barred:
+                self._reasons.setdefault(theirs, f"broader match of {show(ours)}")
         self._add_mentioned()
         self._add_roots()
         for term in sorted(matches):
@@ -71,6 +79,9 @@ class Graft:
         for term in self._reasons:
             self._attach(term)
         self.reasons = {self._name(term): why for term, why in reversed(self._reasons.items())}
+        for placement in placements:
+            if placement.theirs in self._reasons:
+                self._place(placement)
 
     def classify(self, reasoner: Reasoner) -> bool:
         """Give each imported class its parents in the grown ontology. Whether any was new."""
@@ -94,6 +105,8 @@ class Graft:
     def _why(self, term: str, start: str, level: int) -> str:
         if term in self._matches:
             return "in both" if self._name(term) == term else f"matches {self._show(term)}"
+        if term in self._placed:
+            return f"its broader match is {self._show(self._placed[term])}"
         where = self._show(self._name(start))
         if level > 0:
             return f"{level} level{'s' * (level > 1)} below {where}"
@@ -140,7 +153,7 @@ class Graft:
         for term in list(self._reasons):
             if self._kinds[term] == CLASS and term not in self._matches:
                 above = beyond(term, self._parents)
-                if not any(map(self._has, above)):
+                if term not in self._placed and not any(map(self._has, above)):
                     free = [other for other in above if other not in self._growth.barred]
                     tops = [other for other in free if set(self._parents(other)).isdisjoint(free)]
                     for top in tops[:1]:
@@ -181,7 +194,8 @@ class Graft:
     def _copy(self, term: str) -> None:
         name, offered = self._name(term), list(self._offered(term))
         if name != term:
-            offered.append(Statement(term, SKOS.exactMatch, term))
+            is_across = self._predicates.get(term) == CROSS_SPECIES
+            offered.append(Statement(term, CROSS_SPECIES if is_across else SKOS.exactMatch, term))
         else:
             place = self._source.index.get(term)
             label = (
@@ -255,6 +269,17 @@ class Graft:
                 self._say(Statement(name, predicate, above, stated.get(parent, ())))
             else:
                 self.skipped.append((name, f"is_a {self._show(above)} would close a cycle"))
+
+    def _place(self, placement: Placement) -> None:
+        child, parent = placement._replace(theirs=self._name(placement.theirs)).child_and_parent
+        if parent in self.lineage.above(child):
+            return
+        if self.lineage.link(child, parent):
+            is_class = self._kinds[placement.theirs] == CLASS
+            self._say(Statement(child, RDFS.subClassOf if is_class else RDFS.subPropertyOf, parent))
+            self.reasons.setdefault(child, f"its broader match is {self._show(parent)}")
+        else:
+            self.skipped.append((child, f"is_a {self._show(parent)} would close a cycle"))
 
     def _leave_out(self, term: str, what: str, lacking: list[str]) -> None:
         cause = self._show(min(lacking, key=self._can_come))

@@ -5,21 +5,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from kg.backbone.classifying import classified
 from kg.backbone.document import Document
 from kg.backbone.import_ledger import ImportLedger
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
-from kg.formats.mappings.predicates import EQUIVALENCES
+from kg.formats.mappings.predicates import CROSS_SPECIES, inverse
 from kg.formats.mappings.record import ACCEPTED, REJECTED, UNDECIDED
 from kg.formats.mappings.record import Mapping as Match
 from kg.formats.report import Report
 from kg.formats.triples import iri, value_of
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.outline import Outline
-from kg.graph.review.mapping_ledger import decisions
+from kg.graph.review.mapping_ledger import decided_mappings, decisions
 from kg.matching.inputs import Located, MatchInput, in_force, open_source
 from kg.matching.pair_files import is_about_sameness
 from kg.matching.review import MappingSet
@@ -92,6 +92,26 @@ def read_side(graph: "KnowledgeGraph", name: File) -> Side:
     return view.remembered(("augmenting", name, dataset.key), read) if dataset else read()
 
 
+class Placement(NamedTuple):
+    """A broader match: a term of the source below one of the backbone, or else above it."""
+
+    theirs: str
+    ours: str
+    is_below: bool
+
+    @property
+    def child_and_parent(self) -> tuple[str, str]:
+        return (self.theirs, self.ours) if self.is_below else (self.ours, self.theirs)
+
+
+class Matches(NamedTuple):
+    """By the source's terms: the backbone's term that each is `mapped` to, and the predicate."""
+
+    mapped: dict[str, str]
+    predicates: dict[str, str]
+    placements: list[Placement]
+
+
 def find_matches(
     graph: "KnowledgeGraph",
     backbone: Side,
@@ -100,11 +120,7 @@ def find_matches(
     mappings: Mappings | None,
     above: float | None,
     remember: bool,
-) -> tuple[dict[str, str], set[str]]:
-    """The backbone's term for each source term that is mapped to one.
-
-    And the source terms whose mapping is an equivalence in OWL, not just a likeness.
-    """
+) -> Matches:
     view = graph.view()
     sets = [dataset.name for dataset in view.of_kind("mappings")] if mappings is None else []
     stored = [m for name in sets for m in MappingSet(graph, name).mappings()]
@@ -113,22 +129,27 @@ def find_matches(
         Match(term, str(statement.value), status=ACCEPTED)._replace(
             predicate=OWL.equivalentClass
             if value_of(str(statement.value)) in were_equivalent
-            else SKOS.exactMatch
+            else statement.predicate
         )
         for term, statements in ledger.imported.items()
         for statement in statements
-        if remember and statement.predicate == SKOS.exactMatch and term in ledger.kinds
+        if remember and statement.predicate in (SKOS.exactMatch, CROSS_SPECIES)
+        if term in ledger.kinds
         if term not in source.terminology.index
     ]
     entities, index = source.terminology.entities, source.terminology.index
 
     def locate(found: Iterable[Match], report: Report) -> Iterable[Located]:
-        for match in filter(is_about_sameness, found):
+        """Each match is turned so that its predicate reads from the backbone's term."""
+        for match in found:
+            if match.is_suggestion and match.status != REJECTED:
+                continue
             for one, other in match[:2], match[1::-1]:
                 ours = backbone.input.find(one)
                 theirs = ours and source.input.find(other)
                 if ours and theirs and ledger.kinds.get(ours) == entities[index[theirs]].kind:
-                    yield (theirs, ours), match
+                    said = match.predicate if one == match.subject else inverse(match.predicate)
+                    yield (theirs, ours), match._replace(predicate=said)
                     break
             else:
                 shown = " ".join(map(backbone.ids.contract, match[:2]))
@@ -144,8 +165,8 @@ def find_matches(
     given = () if mappings is None else read_mappings(mappings)[0]
     report = Report("Mappings")
     located = [
-        *locate([*decisions(view), *stored], Report()),
-        *locate([*given, *earlier], report),
+        *locate(filter(is_about_sameness, [*decisions(view), *stored]), Report()),
+        *locate(filter(is_about_sameness, [*given, *earlier]), report),
     ]
     located = in_force(located, backbone.input, source.input)
     rejected = {pair for pair, match in located if match.status == REJECTED}
@@ -165,5 +186,26 @@ def find_matches(
         if above is None and theirs not in matches:
             name = backbone.document.label(ours) or local_name(ours)
             report.warn("only proposed, and not used unless accepted or --above is given", name)
+
+    def placements(found: Iterable[Match], report: Report) -> Iterable[tuple[Placement, Match]]:
+        for pair, match in locate((m for m in found if m.child_and_parent), report):
+            yield Placement(*pair, match.predicate == SKOS.narrowMatch), match
+
+    broader = [
+        *placements([*decided_mappings(view), *stored], Report()),
+        *placements(given, report),
+    ]
+    refused = {placement for placement, match in broader if match.status == REJECTED}
+    # What was only proposed is not used for a term that has found its equivalent since.
+    matched = {*matches, *matches.values()}
+    placed = {
+        placement
+        for placement, match in broader
+        if is_sure(match)
+        if match.status == ACCEPTED or placement.child_and_parent[0] not in matched
+    }
+    recorded = ledger.settings.get("placed", ()) if remember else ()
+    again = [Match(iri(child), iri(parent), SKOS.broadMatch) for child, parent in recorded]
+    placed |= {p for p, _ in placements(again, report) if (p.theirs, p.ours) not in rejected}
     report.tell()
-    return matches, {term for term, predicate in predicates.items() if predicate in EQUIVALENCES}
+    return Matches(matches, predicates, sorted(placed - refused))

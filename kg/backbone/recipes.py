@@ -29,7 +29,7 @@ from kg.graph.proposal import ShownAsRows
 from kg.matching.aligning import align
 from kg.matching.alignment import write_mappings
 from kg.matching.inputs import Located, find_ends, in_force
-from kg.matching.pair_files import read_decided
+from kg.matching.pair_files import is_about_sameness, read_decided
 from kg.progress import counted, log, track
 from kg.release.building import Release, build_release, check_vacant
 from kg.release.checksums import sha256
@@ -192,10 +192,11 @@ class _RecipeRun:
         self.graph = KnowledgeGraph()
         self.backbone = self.grown = read_side(self.graph, recipe.backbone)
         self.known = [
-            pair._replace(status=ACCEPTED) if pair.says_same else pair
+            pair if pair.status == REJECTED else pair._replace(status=ACCEPTED)
             for file in recipe.pairs
             for pair in read_decided(file)
-            if pair.says_same or pair.status == REJECTED
+            if pair.status == REJECTED or (pair.says_same or pair.child_and_parent)
+            if pair.status == REJECTED or not pair.is_suggestion
         ]
         self.used: set[int] = set()
         self.summary: list[Sequence[object]] = []
@@ -210,9 +211,13 @@ class _RecipeRun:
             raise InputError(f"{file} declares no class or property.")
         side.address = source.iri or side.address
         located = in_force(list(self._known_in(side)), self.backbone.input, side.input)
-        known = [pair._replace(subject=ours, object=theirs) for (ours, theirs), pair in located]
-        alignment = align(self.graph, self.backbone.input, side.input, seeds=known or None)
-        settled = {pair.pair for pair in known}
+        known = [
+            pair._replace(subject=ours, object=theirs) if is_about_sameness(pair) else pair
+            for (ours, theirs), pair in located
+        ]
+        seeds = list(filter(is_about_sameness, known)) or None
+        alignment = align(self.graph, self.backbone.input, side.input, seeds=seeds)
+        settled = {frozenset(ends) for ends, _ in located}
         proposed = [mapping for mapping in alignment.mappings if mapping.pair not in settled]
         sure = [
             m for m in proposed if source.above is not None and (m.confidence or 0) >= source.above

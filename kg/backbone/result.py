@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kg.errors import ConflictError, InputError
 from kg.formats.files import File
@@ -34,6 +34,7 @@ class Augmentation(ShownAsRows):
         skipped: Rows of `term label why`, for what was left out or kept back.
         backbone: The dataset that was grown, or None if it was a file.
         provenance: The source, its version and the limits.
+        earlier: The version and the limits of the last import from that source, if any.
     """
 
     triples: list[Triple]
@@ -43,6 +44,7 @@ class Augmentation(ShownAsRows):
     prefixes: dict[str, str]
     provenance: Provenance
     backbone: Dataset | None = None
+    earlier: dict[str, Any] = field(default_factory=dict)
     kind: str = field(default="ontology", init=False)
 
     @property

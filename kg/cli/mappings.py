@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kg.cli.options import Curator, TableOutput, open_graph, output_option
+from kg.cli.options import Curator, Replace, Save, TableOutput, open_graph, output_option
 from kg.cli.reviewing import (
     Above,
     OnlySet,
@@ -15,13 +15,15 @@ from kg.cli.reviewing import (
     refuse_pairs,
     tell,
 )
+from kg.progress import log
 
 if TYPE_CHECKING:
     from kg.matching.review import MappingSet
 
-app = typer.Typer(help="Review and score mappings.", no_args_is_help=True)
+app = typer.Typer(help="Review, suggest and score mappings.", no_args_is_help=True)
 
 PAIR = "a subject and an object for each mapping"
+_SUGGESTED = "subject_id", "subject_label", "object_id", "object_label", "comment"
 Ids = Annotated[
     list[str] | None, typer.Argument(metavar="[SUBJECT OBJECT]...", help="Pairs of ids or labels.")
 ]
@@ -90,6 +92,68 @@ def reopen(context: typer.Context, name: SetName, ids: Ids = None, file: PairFil
     """Forget that mappings were accepted or rejected."""
     pairs = pairs_given(ids, file, PAIR)
     tell("Reopened", _open(context, name).reopen(pairs), "mapping")
+
+
+@app.command()
+def suggest(
+    context: typer.Context,
+    source: Annotated[str, typer.Argument(help="The dataset or file whose terms lack a match.")],
+    target: Annotated[str, typer.Argument(help="The dataset or file to look in.")],
+    mappings: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="The matches so far. By default they are found."),
+    ] = None,
+    broader: Annotated[
+        bool, typer.Option("--broader", help="Look for a term to place each under.")
+    ] = False,
+    top: Annotated[
+        int | None, typer.Option(help="Candidates for each term: 5, or 1 with --broader.")
+    ] = None,
+    term: Annotated[
+        list[str] | None, typer.Option(help="Only this id or label. May be repeated.")
+    ] = None,
+    embeddings: Annotated[
+        bool, typer.Option("--embeddings", help="Also compare by all-MiniLM-L6-v2, a download.")
+    ] = False,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FOLDER", help="Another ONNX encoder, on the hub or on disk."),
+    ] = None,
+    output: Sheet = None,
+    save: Save = None,
+    replace: Replace = False,
+) -> None:
+    """The best candidates for each term that has no match, or its best broader match."""
+    from kg.cli.output import show
+    from kg.matching.alignment import check_mapping_path
+    from kg.matching.suggesting.api import suggest_mappings
+
+    if output:
+        check_mapping_path(output)
+    graph = open_graph(context)
+    if save:
+        graph.view().check_new_name(save, replace=replace)
+    found = suggest_mappings(
+        graph,
+        source,
+        target,
+        mappings=mappings,
+        broader=broader,
+        top=top,
+        terms=term or (),
+        embeddings=model or embeddings,
+    )
+    if save:
+        graph.save(found, save, replace=replace)
+        log.info("Review them with `kg mappings list %s -o sheet.xlsx`, or on the pages.", save)
+    if output and save:
+        _open(context, save).write(output)
+    elif output:
+        found.write(output)
+    elif not save:
+        show(found.rows, brief=_SUGGESTED)
+    if output:
+        log.info("Wrote %s.", output)
 
 
 @app.command()

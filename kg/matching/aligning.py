@@ -137,7 +137,7 @@ def align(
             removed.append(_proposed(ours, theirs, pair, evidence._replace(reason=reason)))
         settings |= {"xrefs": xrefs, "threshold": threshold}
 
-    mappings = [_completed(ours, theirs, pair, mapping) for pair, mapping in kept.items()]
+    mappings = [completed(ours, theirs, pair, mapping) for pair, mapping in kept.items()]
     mappings += [_proposed(ours, theirs, pair, evidence) for pair, evidence in matches.items()]
     mappings.sort(key=lambda m: (-(m.confidence or 0), m.subject, m.object))
     log.info(
@@ -149,7 +149,7 @@ def align(
     )
     used = [each.dataset for each in inputs if each.dataset]
     provenance = Provenance(f"align {method}", used, settings)
-    metadata = _metadata(inputs, [*mappings, *removed], prefixes, provenance)
+    metadata = set_metadata(inputs, [*mappings, *removed], prefixes, provenance)
     return Alignment(mappings, metadata, provenance, removed, shared, learning)
 
 
@@ -202,10 +202,10 @@ def _proposed(source: Terminology, target: Terminology, pair: Pair, evidence: Ev
         confidence=round(evidence.score, 4),
         comment=evidence.reason,
     )
-    return _completed(source, target, pair, mapping)
+    return completed(source, target, pair, mapping)
 
 
-def _completed(source: Terminology, target: Terminology, pair: Pair, mapping: Mapping) -> Mapping:
+def completed(source: Terminology, target: Terminology, pair: Pair, mapping: Mapping) -> Mapping:
     one, other = source.entities[pair[0]], target.entities[pair[1]]
     sure = mapping.confidence is None or mapping.status == ACCEPTED
     return mapping._replace(
@@ -222,7 +222,7 @@ def _completed(source: Terminology, target: Terminology, pair: Pair, mapping: Ma
     )
 
 
-def _metadata(
+def set_metadata(
     inputs: Sequence[MatchInput],
     mappings: Sequence[Mapping],
     prefixes: dict[str, str],

@@ -10,13 +10,16 @@ from kg.errors import ConflictError, InputError, NotFoundError
 from kg.formats.tables.writer import write_table
 from kg.graph.cache import fingerprint
 from kg.graph.view import View
+from kg.progress import counted
 from kg.web.limits import status_of
-from kg.web.pages.site import Form, Site, download, number, page_of, url
+from kg.web.pages.site import Form, Site, download, number, page_of
 
 if TYPE_CHECKING:
     from kg.backbone.result import Augmentation
 
-FIELDS = ("backbone", "source", "mappings", "above", "depth", "branches", "exclude", "relations")
+FIELDS = (
+    "backbone", "source", "mappings", "above", "depth", "branches", "exclude", "relations", "keep",
+)  # fmt: skip
 SHOWN = 100
 
 
@@ -46,12 +49,30 @@ def _augment(site: Site, form: Form) -> "Augmentation":
         backbone,
         source,
         mappings=view.pick("mappings", given["mappings"]).name if given["mappings"] else None,
-        above=above,
+        # Without a set, `augment` would take the proposals of every set.
+        above=above if given["mappings"] else None,
         depth=depth,
         branches=given["branches"] or None,
         exclude=given["exclude"] or None,
         relations=given["relations"] or None,
+        reset=not given["keep"],
     )
+
+
+def _in_words(limits: dict[str, Any]) -> str:
+    branches = [
+        term if depth is None else f"{term} ({counted(depth, 'level')})"
+        for term, depth in (limits.get("branches") or {}).items()
+    ]
+    lists = {
+        "only": branches,
+        "without": limits.get("exclude"),
+        "also along": limits.get("relations"),
+    }
+    told = [] if limits.get("depth") is None else [f"{counted(limits['depth'], 'level')} down"]
+    told += [f"{words} {', '.join(terms)}" for words, terms in lists.items() if terms]
+    told += ["no related terms"] * (limits.get("related") is False)
+    return "; ".join(told) or "no limits"
 
 
 def preview(site: Site, request: Request) -> Response:
@@ -62,6 +83,7 @@ def preview(site: Site, request: Request) -> Response:
         "sets": [dataset.name for dataset in view.of_kind("mappings") if not dataset.reviewed],
         "key": _key(view, given),
         "problem": "",
+        "applied": view.datasets.get(given.get("applied", "")),
     }
     if not given.get("backbone"):
         return site.render(request, "augment.html", result=None, **shown)
@@ -79,6 +101,7 @@ def preview(site: Site, request: Request) -> Response:
         request,
         "augment.html",
         result=result,
+        last=_in_words(result.earlier) if result.earlier else "",
         page=page_of(result.rows.values, number(request, "start"), SHOWN),
         label_of=lambda term: labels.get(term) or backbone.summary(term)[0] or term,
         **shown,
@@ -88,5 +111,7 @@ def preview(site: Site, request: Request) -> Response:
 def apply(site: Site, request: Request, form: Form) -> dict[str, Any]:
     if form.get("key") != _key(site.graph.view(), form):
         raise ConflictError("An ontology or a mapping has changed since the preview. Reload it.")
-    dataset = _augment(site, form).apply(site.graph)
-    return {"location": url(request, "ontology", dataset.name)}
+    result = _augment(site, form)
+    dataset = result.apply(site.graph)
+    message = f"Imported from {form['source']} into {dataset.name}. {result.summary}"
+    return {"message": message, "parameters": {"backbone": "", "applied": dataset.name}}
