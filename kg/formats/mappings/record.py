@@ -225,7 +225,8 @@ def by_confidence(found: Table[str, Mapping]) -> dict[str, Mapping]:
         mapping = found[node]
         score = mapping.slots.get(SIMILARITY, "")
         nearness = float(score) if re.fullmatch(r"\d*\.?\d+", score) else 0
-        return -(mapping.confidence or 0), mapping.subject, -nearness, mapping[1:4], node
+        rank = mapping.comment if score else ""
+        return -(mapping.confidence or 0), mapping.subject, -nearness, rank, mapping[1:4], node
 
     return {node: found[node] for node in sorted(found, key=order)}
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from kg.errors import InputError, NotFoundError
-from kg.formats.files import File
+from kg.formats.files import File, cache_folder
 from kg.graph.cache import Cache, fingerprint, read_entry, write_entry
 from kg.progress import working
 from kg.release.checksums import sha256
@@ -32,7 +32,10 @@ class Encoder:
             raise InputError("Embeddings need an extra: pip install 'ontoloom[embeddings]'.")
         self._model = model
         self._weights, self._tokens = _find(model, WEIGHTS), _find(model, [TOKENIZER])
-        self.folder = cache.workspace(("vectors", sha256(self._weights), sha256(self._tokens)))
+        key = "vectors", sha256(self._weights), sha256(self._tokens), MAX_TOKENS
+        # Files are compared without a store, and their vectors must outlast the run as well.
+        shared = cache_folder() / "vectors" / fingerprint(key)
+        self._folder = cache.workspace(key) if cache.folder else shared
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """A row of length 1 for each text. There must be a text."""
@@ -46,14 +49,15 @@ class Encoder:
                     blocks.append(self._encode(part[first : first + BATCH]))
                     advance(len(blocks[-1]))
                 found = np.concatenate(blocks).astype(np.float16)
-                entry = self.folder / f"{fingerprint(part)}.npz"
+                self._folder.mkdir(parents=True, exist_ok=True)
+                entry = self._folder / f"{fingerprint(part)}.npz"
                 write_entry({"texts": part, "vectors": found}, entry)
                 known.update(zip(part, found, strict=True))
         return np.array([known[text] for text in texts], dtype=np.float32)
 
     @cached_property
     def _known(self) -> dict[str, np.ndarray]:
-        entries = filter(None, map(read_entry, sorted(self.folder.glob("*.npz"))))
+        entries = filter(None, map(read_entry, sorted(self._folder.glob("*.npz"))))
         return {t: v for e in entries for t, v in zip(e["texts"], e["vectors"], strict=True)}
 
     @cached_property
