@@ -147,8 +147,7 @@ def augment_side(
             limits = replace(limits, branches=kept)
 
     with working(f"Importing from {theirs.name}"):
-        starts = (mapped.keys() | placed) - set(shared)
-        growth = choose(theirs.terminology, tree, starts, shared, limits)
+        growth = choose(theirs.terminology, tree, mapped.keys() - shared, shared, placed, limits)
         graft = Graft(
             ledger,
             theirs.document,

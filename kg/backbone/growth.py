@@ -51,9 +51,11 @@ def choose(
     tree: Terminology,
     mapped: Collection[str],
     shared: Collection[str],
+    placed: Collection[str],
     limits: ImportLimits,
 ) -> Growth:
     """`mapped` terms have a match of another id, and `shared` ones are in the backbone itself.
+    `placed` ones have a broader match.
 
     `tree` is the source's `hierarchy`. Where growth starts is up to is_a alone, so that following
     another relation takes no start away.
@@ -64,9 +66,10 @@ def choose(
         # A term that was imported as another's ancestor, such as a root, is no request to grow.
         lineage = {above for place in matched for above in source.ancestors(place)}
         tips = [term for term in shared if index[term] not in lineage]
-        starts: Mapping[str, int | None] = dict.fromkeys([*mapped, *tips])
+        starts: Mapping[str, int | None] = dict.fromkeys([*mapped, *tips, *sorted(placed)])
     else:
         starts = limits.branches
+    matched |= {index[term] for term in placed}
     excluded = reachable((index[term] for term in limits.exclude), below)
     barred, reached = set(excluded), list[tuple[int, int, str]]()
     for start, own_depth in starts.items():

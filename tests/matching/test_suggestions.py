@@ -90,7 +90,8 @@ def test_a_term_is_placed_under_its_broader_match(graph):
     assert parents(kg.augment(graph, "b", "a", mappings="broader", above=0)) == both
     kg.MappingSet(graph, "broader").accept([("a:KidneyArtery", "b:Artery")])
     assert list(listed(suggest(graph, broader=True))) == ["a:GonadalVein"]
-    assert parents(growth := kg.augment(graph, "b", "a")) == {"a:KidneyArtery": "b:Artery"}
+    growth = kg.augment(graph, "b", "a")
+    assert parents(growth) == {"a:KidneyArtery": "b:Artery"}
     # The other way round, the backbone's own term gains a parent from the source.
     assert "b:Artery" in parents(kg.augment(graph, "a", "b"))["a:KidneyArtery"]
     growth.apply(graph)
