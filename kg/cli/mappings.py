@@ -6,10 +6,12 @@ import typer
 from kg.cli.options import Curator, Replace, Save, TableOutput, open_graph, output_option
 from kg.cli.reviewing import (
     Above,
+    Note,
     OnlySet,
     PairFile,
     SetName,
     Status,
+    add_history_commands,
     list_set,
     pairs_given,
     refuse_pairs,
@@ -63,14 +65,17 @@ def accept(
         ),
     ] = None,
     curator: Curator = None,
+    note: Note = "",
 ) -> None:
     """Turn mappings into axioms, if the shapes allow."""
     if above is None:
         pairs = pairs_given(ids, file, PAIR)
-        count = _open(context, name).accept(pairs, predicate=predicate, curator=curator)
+        count = _open(context, name).accept(pairs, predicate=predicate, curator=curator, note=note)
     else:
         refuse_pairs(ids, file)
-        count = _open(context, name).accept_above(above, predicate=predicate, curator=curator)
+        count = _open(context, name).accept_above(
+            above, predicate=predicate, curator=curator, note=note
+        )
     tell("Accepted", count, "mapping")
 
 
@@ -81,17 +86,28 @@ def reject(
     ids: Ids = None,
     file: PairFile = None,
     curator: Curator = None,
+    note: Note = "",
 ) -> None:
     """Withdraw mappings, and keep later runs from proposing them."""
     pairs = pairs_given(ids, file, PAIR)
-    tell("Rejected", _open(context, name).reject(pairs, curator=curator), "mapping")
+    tell("Rejected", _open(context, name).reject(pairs, curator=curator, note=note), "mapping")
 
 
 @app.command()
-def reopen(context: typer.Context, name: SetName, ids: Ids = None, file: PairFile = None) -> None:
-    """Forget that mappings were accepted or rejected."""
+def reopen(
+    context: typer.Context,
+    name: SetName,
+    ids: Ids = None,
+    file: PairFile = None,
+    curator: Curator = None,
+    note: Note = "",
+) -> None:
+    """Withdraw the verdicts on mappings. They stay in the history."""
     pairs = pairs_given(ids, file, PAIR)
-    tell("Reopened", _open(context, name).reopen(pairs), "mapping")
+    tell("Reopened", _open(context, name).reopen(pairs, curator=curator, note=note), "mapping")
+
+
+add_history_commands(app, _open)
 
 
 @app.command()

@@ -6,10 +6,12 @@ import typer
 from kg.cli.options import Curator, open_graph, output_option
 from kg.cli.reviewing import (
     Above,
+    Note,
     OnlySet,
     PairFile,
     SetName,
     Status,
+    add_history_commands,
     list_set,
     pairs_given,
     refuse_pairs,
@@ -26,7 +28,6 @@ Ids = Annotated[
     list[str] | None, typer.Argument(metavar="[GENE TERM]...", help="Genes, each with a term.")
 ]
 Sheet = Annotated[Path | None, output_option("A sheet to review: .xlsx, .csv or .tsv.")]
-Note = Annotated[str, typer.Option(help="The reason, where a sheet gives none.")]
 
 
 def _open(context: typer.Context, name: str | None) -> "PredictionSet":
@@ -78,7 +79,17 @@ def reject(
 
 
 @app.command()
-def reopen(context: typer.Context, name: SetName, ids: Ids = None, file: PairFile = None) -> None:
-    """Forget that predictions were accepted or rejected."""
+def reopen(
+    context: typer.Context,
+    name: SetName,
+    ids: Ids = None,
+    file: PairFile = None,
+    curator: Curator = None,
+    note: Note = "",
+) -> None:
+    """Withdraw the verdicts on predictions. They stay in the history."""
     pairs = pairs_given(ids, file, PAIR)
-    tell("Reopened", _open(context, name).reopen(pairs), "prediction")
+    tell("Reopened", _open(context, name).reopen(pairs, curator=curator, note=note), "prediction")
+
+
+add_history_commands(app, _open)

@@ -1,10 +1,12 @@
 """What `kg mappings` and `kg predictions` share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kg.cli.options import Curator, TableOutput
 from kg.progress import counted, log
 
 if TYPE_CHECKING:
@@ -17,6 +19,10 @@ Above = Annotated[float | None, typer.Option(help="Accept all of at least this c
 PairFile = Annotated[
     Path | None,
     typer.Option("--file", metavar="FILE", help="A filled-in sheet from `list`, or other pairs."),
+]
+Note = Annotated[str, typer.Option(help="The reason, where a sheet gives none.")]
+Sides = Annotated[
+    list[str] | None, typer.Argument(metavar="[ID]...", help="Only pairs with these ids or names.")
 ]
 
 
@@ -50,3 +56,24 @@ def list_set(held: "ReviewedSet", status: str | None, output: Path | None, why: 
 
 def tell(verb: str, count: int, noun: str) -> None:
     log.info("%s %s.", verb, counted(count, noun))
+
+
+def add_history_commands(
+    app: typer.Typer, open_set: Callable[[typer.Context, str | None], "ReviewedSet"]
+) -> None:
+    @app.command()
+    def undo(context: typer.Context, name: OnlySet = None, curator: Curator = None) -> None:
+        """Take back your last verdicts on a set. Each call goes one write further back."""
+        log.info("%s", open_set(context, name).undo(curator=curator))
+
+    @app.command()
+    def history(
+        context: typer.Context,
+        name: OnlySet = None,
+        sides: Sides = None,
+        output: TableOutput = None,
+    ) -> None:
+        """Every verdict that was given, with its author, time and note."""
+        from kg.cli.output import show
+
+        show(open_set(context, name).history(*sides or ()), output)

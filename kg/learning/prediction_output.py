@@ -16,6 +16,7 @@ from kg.formats.registry import writer_for
 from kg.formats.tables.writer import TABLE_EXTENSIONS, cell_text, check_table_path, write_table
 from kg.graph.annotations.go_rules import closed_to_inference, complex_terms
 from kg.graph.ontology.hierarchy import Hierarchy
+from kg.graph.review.sheets import protect_any_answers
 from kg.learning.predictions import Predictions
 from kg.progress import counted, log
 
@@ -33,7 +34,10 @@ _CURIE = re.compile(r"([A-Za-z][A-Za-z_-]*):([^:/].*)")
 
 
 def output_format(path: File, name: str | None = None) -> str:
-    """One of `FORMATS`: the one named, or the one that the extension stands for."""
+    """One of `FORMATS`: the one named, or the one that the extension stands for.
+
+    A path that cannot take predictions, as it has an odd extension or holds answers, is refused.
+    """
     suffix = extension(path)
     if name is None:
         name = {".gaf": "gaf", ".cafa": "cafa"}.get(
@@ -41,6 +45,7 @@ def output_format(path: File, name: str | None = None) -> str:
         )
     if name not in FORMATS:
         raise InputError(f"There is no format {name}. Use one of {', '.join(FORMATS)}.")
+    protect_any_answers(path)
     if name == "table":
         check_table_path(path)
     if name == "owl":
@@ -110,6 +115,7 @@ class WritablePredictions(Predictions):
 
         Raises:
             InputError: The format or the extension is not one for predictions.
+            ConflictError: The file is a sheet in which someone has written answers or notes.
 
         Examples:
             >>> from pathlib import Path

@@ -8,13 +8,14 @@ from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats.files import File
 from kg.formats.identifiers import USUAL, gene_iri, normalise_term
 from kg.formats.mappings.record import ACCEPTED, PROPOSED, REJECTED
-from kg.formats.mappings.sssom import STATUS_HEADINGS, status_in_sheet
+from kg.formats.mappings.sssom import NOTE_HEADINGS, STATUS_HEADINGS, status_in_sheet
 from kg.formats.report import Report
 from kg.formats.tables.reader import GENE_COLUMN, TERM_COLUMN, read_table
 from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import write_table
 from kg.formats.triples import value_of
 from kg.graph.annotations.annotation_set import AnnotationSet
+from kg.graph.review.history import in_force, is_among
 from kg.graph.review.prediction_ledger import (
     DECISIONS,
     Call,
@@ -23,9 +24,8 @@ from kg.graph.review.prediction_ledger import (
     decided_calls,
     stored_predictions,
 )
-from kg.graph.review.reviewed_set import ReviewedSet, check_confidence, known_status
+from kg.graph.review.reviewed_set import Names, ReviewedSet, check_confidence, known_status
 from kg.graph.review.sheets import protect_answers, rows_meant, status_marked
-from kg.graph.review.verdicts import Verdict, record
 from kg.graph.view import View
 
 if TYPE_CHECKING:
@@ -39,11 +39,11 @@ _SHEET = {
     "gene": GENE_COLUMN,
     "term": TERM_COLUMN,
     "status": STATUS_HEADINGS,
-    "note": ("notes", "comment"),
+    "note": (*NOTE_HEADINGS, "comment"),
 }
 
 
-class PredictionSet(ReviewedSet):
+class PredictionSet(ReviewedSet[Call]):
     """A saved set of predictions. Each verdict, on however many pairs, is one write.
 
     An accepted prediction is an axiom of the default graph. It never becomes an annotation, and
@@ -54,7 +54,8 @@ class PredictionSet(ReviewedSet):
         name: The set's name, which may be left out when there is only one.
     """
 
-    _noun, _made_by, _ledger_name = "prediction", "kg predict", DECISIONS
+    noun, _made_by, _ledger_name = "prediction", "kg predict", DECISIONS
+    _sides = COLUMNS[:4]
 
     def rows(self, status: str | None = None) -> Rows:
         """List the predictions, without pandas.
@@ -101,13 +102,22 @@ class PredictionSet(ReviewedSet):
         protect_answers(path, lambda: self._unrecorded(path), advice)
         write_table(rows, path)
 
-    def accept(self, pairs: Pairs, *, curator: str | None = None, note: str = "") -> int:
+    def accept(
+        self,
+        pairs: Pairs,
+        *,
+        curator: str | None = None,
+        note: str = "",
+        based_on: str | None = None,
+    ) -> int:
         """Make the predictions axioms, which queries then see.
 
         Args:
             pairs: A file, rows of `table`, or a gene's id or symbol and a term each.
             curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
             note: The reason, for each pair to which a file gives none.
+            based_on: The `revision` at which the pairs were read. If one has since been given
+                another verdict, nothing is recorded and `ConflictError` is raised.
 
         Returns:
             How many predictions changed.
@@ -122,7 +132,7 @@ class PredictionSet(ReviewedSet):
             >>> calls.accept(calls.table.head(2), curator="me", note="fits the literature")
             2
         """
-        return self._record(ACCEPTED, self._find(pairs, ACCEPTED, note), curator)
+        return self._record(ACCEPTED, self._find(pairs, ACCEPTED, note), curator, based_on)
 
     def accept_above(self, confidence: float, *, curator: str | None = None, note: str = "") -> int:
         """Accept every prediction of at least some score that has no verdict yet.
@@ -152,13 +162,22 @@ class PredictionSet(ReviewedSet):
         )
         return self._record(ACCEPTED, confident, curator)
 
-    def reject(self, pairs: Pairs, *, curator: str | None = None, note: str = "") -> int:
+    def reject(
+        self,
+        pairs: Pairs,
+        *,
+        curator: str | None = None,
+        note: str = "",
+        based_on: str | None = None,
+    ) -> int:
         """Record that the predictions are wrong.
 
         Args:
             pairs: A file, rows of `table`, or a gene's id or symbol and a term each.
             curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
             note: The reason, for each pair to which a file gives none.
+            based_on: The `revision` at which the pairs were read. If one has since been given
+                another verdict, nothing is recorded and `ConflictError` is raised.
 
         Returns:
             How many predictions changed.
@@ -171,13 +190,23 @@ class PredictionSet(ReviewedSet):
             >>> calls.reject([(best.symbol, best.term)], note="another tissue")
             1
         """
-        return self._record(REJECTED, self._find(pairs, REJECTED, note), curator)
+        return self._record(REJECTED, self._find(pairs, REJECTED, note), curator, based_on)
 
-    def reopen(self, pairs: Pairs) -> int:
-        """Forget the verdicts on the pairs.
+    def reopen(
+        self,
+        pairs: Pairs,
+        *,
+        curator: str | None = None,
+        note: str = "",
+        based_on: str | None = None,
+    ) -> int:
+        """Withdraw the verdicts on the pairs. They stay in the history.
 
         Args:
             pairs: A file, rows of `table`, or a gene's id or symbol and a term each.
+            curator: Who signs this. The default is $KG_CURATOR, or else the login name.
+            note: The reason.
+            based_on: As for `accept`.
 
         Returns:
             How many predictions changed.
@@ -189,7 +218,18 @@ class PredictionSet(ReviewedSet):
             >>> calls.reject(calls.table.head(2)), calls.reopen(calls.table)
             (2, 2)
         """
-        return self._record(PROPOSED, ((call, "") for call, _ in self._find(pairs, PROPOSED)), None)
+        noted = ((call, note) for call, _ in self._find(pairs, PROPOSED))
+        return self._record(PROPOSED, noted, curator, based_on)
+
+    def _ledger(self) -> PredictionLedger:
+        return PredictionLedger()
+
+    def _named(self, view: View) -> dict[str, tuple[Names, Call]]:
+        def build() -> dict[str, tuple[Names, Call]]:
+            claim, rows = self._ledger().claim, self._undecided(view)
+            return {claim(call): (rows[p][:4], call) for p, call in self._calls(view).items()}
+
+        return view.remembered(("named predictions", view.dataset(self.name).key), build)
 
     def _calls(self, view: View) -> dict[Pair, Call]:
         return stored_predictions(view, view.pick("predictions", self.name))[0]
@@ -221,7 +261,7 @@ class PredictionSet(ReviewedSet):
         rows = dict(self._undecided(view))
         for pair, call in decided_calls(view).items():
             if row := rows.get(pair):
-                status, curator, _, note = call.verdict
+                status, curator, _, note, _ = call.verdict
                 rows[pair] = (*row[:5], status, row[6], curator, note)
         return list(rows.values())
 
@@ -248,22 +288,21 @@ class PredictionSet(ReviewedSet):
 
     def _unrecorded(self, sheet: File) -> Iterator[Pair]:
         view = self.graph.view()
-        find = self._finder(view, decided_calls(view))
+        ledger, decided = self._ledger(), decided_calls(view)
+        find = self._finder(view, decided)
+        trails = ledger.trails(view, map(ledger.claim, decided.values()))
         for gene, term, answer, note, _ in read_table(
             sheet, _SHEET, required=_ENDS, needs_header=True
         ):
             if (marked := status_marked(answer)) or note:
                 try:
-                    stored = call.verdict if (call := find(gene, term)) else Verdict()
+                    call = find(gene, term)
                 except (AmbiguousError, InputError):
-                    stored = Verdict()
-                is_noted = note.split() in ([], stored.note.split())
-                if marked not in ("", stored.status) or not is_noted:
+                    call = None
+                trail = trails[ledger.claim(call)] if call else ()
+                is_noted = is_among(note, (entry.verdict.note for entry in trail))
+                if marked not in ("", in_force(trail).status) or not is_noted:
                     yield gene, term
-
-    def _record(self, status: str, noted: Iterable[tuple[Call, str]], curator: str | None) -> int:
-        ledger = PredictionLedger()
-        return record(self.graph, ledger, status, noted, curator=curator, set_name=self.name)
 
 
 class _Given(NamedTuple):

@@ -36,6 +36,7 @@ PAIR_COLUMNS = {
     "predicate_modifier": (),
     "confidence": (),
     "comment": (),
+    sssom.NOTE: sssom.NOTE_HEADINGS,
     "status": sssom.STATUS_HEADINGS,
 }
 _ENDS = "subject_id", "object_id"
@@ -107,7 +108,9 @@ def _tabled(table: Rows, report: Report) -> Iterator[Mapping]:
             predicate_named(stated) or USUAL.expand(stated),
             subject_label=row.get("subject_label", ""),
             comment=row.get("comment", ""),
-            slots={key: row.get(key, "") for key in ("predicate_modifier", "confidence")},
+            slots={
+                k: row[k] for k in ("predicate_modifier", "confidence", sssom.NOTE) if row.get(k)
+            },
             is_chosen=stated.lower() == "close",
         )
         try:

@@ -29,26 +29,28 @@ from kg.formats.mappings.record import (
 from kg.formats.tables.reader import read_table
 from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import write_table
+from kg.graph.review.history import Verdict, is_among
 from kg.graph.review.mapping_ledger import (
     DECISIONS,
     MappingLedger,
+    chosen_in,
     decided_mappings,
     stored_mappings,
 )
-from kg.graph.review.reviewed_set import ReviewedSet, check_confidence, known_status
+from kg.graph.review.reviewed_set import Names, ReviewedSet, check_confidence, known_status
 from kg.graph.review.sheets import protect_answers, rows_meant, status_marked
-from kg.graph.review.verdicts import record
+from kg.graph.view import View
 from kg.matching.alignment import PLAIN_TABLES, SSSOM_EXTENSIONS, write_mappings
 from kg.matching.pair_files import PAIR_COLUMNS, Identifiers, Pairs, read_pairs
 from kg.vocab import SKOS
 
 COLUMNS = (
     "subject_id", "subject_label", "object_id", "object_label", "confidence", "status",
-    "predicate_id", "mapping_justification", "comment",
+    "predicate_id", "mapping_justification", "comment", sssom.REVIEWER, sssom.NOTE,
 )  # fmt: skip
 
 
-class MappingSet(ReviewedSet):
+class MappingSet(ReviewedSet[Mapping]):
     """A saved or loaded set of mappings. Each verdict, on however many pairs, is one write.
 
     Args:
@@ -56,7 +58,8 @@ class MappingSet(ReviewedSet):
         name: The set's name, which may be left out when there is only one.
     """
 
-    _noun, _made_by, _ledger_name = "mapping", "kg align", DECISIONS
+    noun, _made_by, _ledger_name = "mapping", "kg align", DECISIONS
+    _sides = COLUMNS[:4]
 
     def mappings(self, status: str | None = None) -> list[Mapping]:
         """List the mappings as records with IRI terms.
@@ -89,7 +92,8 @@ class MappingSet(ReviewedSet):
 
         Returns:
             Each mapping's two ids and labels, `confidence`, `status`, `predicate_id`,
-            `mapping_justification`, and in `comment` why it was made.
+            `mapping_justification`, in `comment` why it was made, and the `reviewer_label` and
+            `reviewer_note` of its verdict.
 
         Examples:
             >>> _ = open("lab.sql", "w").write("CREATE TABLE dna_repair (id INTEGER)")
@@ -101,10 +105,9 @@ class MappingSet(ReviewedSet):
         def build() -> Rows:
             mappings = self.mappings(status)
             table = sssom.tabulate(mappings, self.prefixes)[0]
-            columns = [
-                [m.status for m in mappings] if name == "status" else table.column(name)
-                for name in COLUMNS
-            ]
+            own = {slot: [m.slots.get(slot, "") for m in mappings] for slot in COLUMNS[-2:]}
+            own["status"] = [m.status for m in mappings]
+            columns = [own[name] if name in own else table.column(name) for name in COLUMNS]
             return Rows(COLUMNS, list(zip(*columns, strict=True)))
 
         view = self.graph.view()
@@ -140,7 +143,13 @@ class MappingSet(ReviewedSet):
             write_mappings(mappings, self._metadata(), path)
 
     def accept(
-        self, pairs: Pairs, *, predicate: str | None = None, curator: str | None = None
+        self,
+        pairs: Pairs,
+        *,
+        predicate: str | None = None,
+        curator: str | None = None,
+        note: str = "",
+        based_on: str | None = None,
     ) -> int:
         """Make the pairs axioms, which queries then see.
 
@@ -151,6 +160,9 @@ class MappingSet(ReviewedSet):
                 default a close or exact match becomes an equivalence, and others stay as they are.
                 A sheet's own choice for a row comes first.
             curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
+            note: The reason, for each pair to which a file gives none.
+            based_on: The `revision` at which the pairs were read. If one has since been given
+                another verdict, nothing is recorded and `ConflictError` is raised.
 
         Returns:
             How many mappings changed.
@@ -167,10 +179,16 @@ class MappingSet(ReviewedSet):
         """
         usual = chosen_predicate(predicate) if predicate else None
         found = self._find(pairs, ACCEPTED, usual)
-        return self._record(ACCEPTED, (_to_accept(*each) for each in found), curator)
+        noted = ((_to_accept(m, chosen), own or note) for m, chosen, own in found)
+        return self._record(ACCEPTED, noted, curator, based_on)
 
     def accept_above(
-        self, confidence: float, *, predicate: str | None = None, curator: str | None = None
+        self,
+        confidence: float,
+        *,
+        predicate: str | None = None,
+        curator: str | None = None,
+        note: str = "",
     ) -> int:
         """Accept every mapping of at least some confidence that has not been rejected.
 
@@ -179,6 +197,7 @@ class MappingSet(ReviewedSet):
             predicate: As for `accept`. With "broad", the proposed broader matches are taken, and
                 with "cross-species" the proposed equivalences. Earlier choices stay.
             curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
+            note: The reason, for those that had no verdict.
 
         Returns:
             How many mappings changed.
@@ -193,32 +212,34 @@ class MappingSet(ReviewedSet):
         chosen = chosen_predicate(predicate) if predicate else None
         decided = {m.proposed().claim: m for m in decided_mappings(self.graph.view())}
 
-        def confident() -> Iterator[Mapping]:
+        def confident() -> Iterator[tuple[Mapping, str]]:
             for mapping in self.mappings():
-                claim = mapping.proposed().claim
-                standing = decided.get(claim, mapping)
+                standing = decided.get(mapping.proposed().claim, mapping)
                 stated = 1.0 if mapping.status == ACCEPTED else mapping.confidence or 0
-                fits = claim == mapping._replace(predicate=chosen or SKOS.closeMatch).claim
-                if (
-                    not fits
-                    or len(mapping.pair) < 2
-                    or stated < confidence
-                    or mapping.is_suggestion
-                ):
+                if stated < confidence or not is_taken_with_many(mapping, chosen):
                     continue
                 if standing.status == PROPOSED:
-                    yield _to_accept(mapping, chosen)
+                    yield _to_accept(mapping, chosen), note
                 elif standing.status == ACCEPTED:
-                    yield _to_accept(mapping, _said_by(standing, mapping.subject))
+                    yield _to_accept(mapping, _said_by(standing, mapping.subject)), ""
 
         return self._record(ACCEPTED, confident(), curator)
 
-    def reject(self, pairs: Pairs, *, curator: str | None = None) -> int:
+    def reject(
+        self,
+        pairs: Pairs,
+        *,
+        curator: str | None = None,
+        note: str = "",
+        based_on: str | None = None,
+    ) -> int:
         """Withdraw the pairs, and keep later runs from proposing them.
 
         Args:
             pairs: A file, rows of `table`, or two ids or labels each, in either order.
             curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
+            note: The reason, for each pair to which a file gives none.
+            based_on: As for `accept`.
 
         Returns:
             How many mappings changed.
@@ -229,13 +250,24 @@ class MappingSet(ReviewedSet):
             >>> kg.MappingSet(graph).reject([("lab:dna_repair", "GO:0006281")])
             1
         """
-        return self._record(REJECTED, (m for m, _ in self._find(pairs, REJECTED)), curator)
+        noted = ((m, own or note) for m, _, own in self._find(pairs, REJECTED))
+        return self._record(REJECTED, noted, curator, based_on)
 
-    def reopen(self, pairs: Pairs) -> int:
-        """Forget the verdicts on the pairs.
+    def reopen(
+        self,
+        pairs: Pairs,
+        *,
+        curator: str | None = None,
+        note: str = "",
+        based_on: str | None = None,
+    ) -> int:
+        """Withdraw the verdicts on the pairs. They stay in the history.
 
         Args:
             pairs: A file, rows of `table`, or two ids or labels each, in either order.
+            curator: Who signs this. The default is $KG_CURATOR, or else the login name.
+            note: The reason.
+            based_on: As for `accept`.
 
         Returns:
             How many mappings changed.
@@ -247,7 +279,31 @@ class MappingSet(ReviewedSet):
             >>> review.reject(review.table), review.reopen(review.table)
             (1, 1)
         """
-        return self._record(PROPOSED, (m for m, _ in self._find(pairs, PROPOSED)), None)
+        noted = ((m, note) for m, _, _ in self._find(pairs, PROPOSED))
+        return self._record(PROPOSED, noted, curator, based_on)
+
+    def _ledger(self) -> MappingLedger:
+        return MappingLedger(self.prefixes)
+
+    def _named(self, view: View) -> dict[str, tuple[Names, Mapping]]:
+        def build() -> dict[str, tuple[Names, Mapping]]:
+            ledger = self._ledger()
+            held = ledger.reopened(view) if self.name == DECISIONS else []
+            held += stored_mappings(view, dataset).mappings.values()
+            ids = Curies(
+                (term for m in held for term in m[:4]), ledger.prefixes | sssom.BUILT_IN
+            ).of
+            sides = ((ids[m.subject], m.subject_label, ids[m.object], m.object_label) for m in held)
+            return {ledger.claim(m): (names, m) for names, m in zip(sides, held, strict=True)}
+
+        dataset = view.pick("mappings", self.name)
+        return view.remembered(("named mappings", dataset.key, view.prefixes.namespaces), build)
+
+    def _worded(self, item: Mapping, verdict: Verdict) -> str:
+        if verdict.status != ACCEPTED or (chosen := chosen_in(verdict, item)) in EQUIVALENCES:
+            return super()._worded(item, verdict)
+        words = (word for word, predicate in CHOICES.items() if predicate == chosen)
+        return f"accepted as {next(words, USUAL.contract(chosen))}"
 
     def _stored(self) -> MappingFile:
         view = self.graph.view()
@@ -283,8 +339,8 @@ class MappingSet(ReviewedSet):
 
     def _find(
         self, pairs: Pairs, status: str, usual: str | None = None
-    ) -> Iterator[tuple[Mapping, str | None]]:
-        """Each pair's mapping, and the predicate chosen for it, as that mapping is turned."""
+    ) -> Iterator[tuple[Mapping, str | None, str]]:
+        """Each pair's mapping, the predicate chosen as that mapping is turned, and a file's note."""
         find = self._finder(self.mappings())
         given, is_file = read_pairs(pairs), isinstance(pairs, str | os.PathLike)
         if is_file:  # A file of suggestions is a sheet even before it has a column for answers.
@@ -308,26 +364,33 @@ class MappingSet(ReviewedSet):
                     f"{row.subject} and {row.object} cannot be accepted as "
                     f"{USUAL.contract(chosen)}. Use {', '.join(CHOICES)}."
                 )
-            yield mapping, chosen and _said_by(pair, mapping.subject)
+            notes = (row.slots.get(slot) for slot in (sssom.NOTE, *sssom.NOTE_HEADINGS) if is_file)
+            yield mapping, chosen and _said_by(pair, mapping.subject), next(filter(None, notes), "")
 
     def _unrecorded(self, sheet: File) -> Iterator[tuple[str, str]]:
         ends, marks = ("subject_id", "object_id"), ("status", "predicate_modifier", "predicate_id")
-        columns = {name: PAIR_COLUMNS[name] for name in (*ends, *marks)}
+        columns = {name: PAIR_COLUMNS[name] for name in (*ends, *marks, sssom.NOTE)}
         rows = read_table(sheet, columns, required=ends, needs_header=True)
-        find = self._finder([*self.mappings(), *decided_mappings(self.graph.view())])
-        for subject, object, answer, negated, stated, _ in rows:
+        view, ledger = self.graph.view(), self._ledger()
+        find = self._finder(known := [*self.mappings(), *decided_mappings(view)])
+        trails = ledger.trails(view, map(ledger.claim, known))
+        for subject, object, answer, negated, stated, note, _ in rows:
             named = predicate_named(answer)
             marked = {ACCEPTED if named else status_marked(answer), REJECTED if negated else ""}
             predicate = named or predicate_named(stated) or SKOS.closeMatch
             held, pair = find(Mapping(subject, object, predicate, is_chosen=bool(named)))
+            said = [entry.verdict.note for m in held for entry in trails[ledger.claim(m)]]
+            is_noted = is_among(note, [*said, *(cell for m in held for cell in m.slots.values())])
             if ACCEPTED in marked and _is_a_choice(pair, held):
                 held = [m for m in held if _is_same(_said_by(m, pair.subject), predicate)]
-            if marked - {"", *(m.status for m in held if m.status != PROPOSED)}:
+            if marked - {"", *(m.status for m in held if m.status != PROPOSED)} or not is_noted:
                 yield subject, object
 
-    def _record(self, status: str, mappings: Iterable[Mapping], curator: str | None) -> int:
-        ledger, noted = MappingLedger(self.prefixes), ((mapping, "") for mapping in mappings)
-        return record(self.graph, ledger, status, noted, curator=curator, set_name=self.name)
+
+def is_taken_with_many(mapping: Mapping, predicate: str | None) -> bool:
+    """Whether accepting by confidence, with this predicate, is about the mapping."""
+    meant = mapping._replace(predicate=predicate or SKOS.closeMatch).claim
+    return mapping.proposed().claim == meant and len(mapping.pair) > 1 and not mapping.is_suggestion
 
 
 def _said_by(mapping: Mapping, subject: str) -> str:

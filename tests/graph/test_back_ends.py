@@ -81,7 +81,7 @@ def test_exported_predictions_load_as_guesses(graph, tmp_path):
     )
 
 
-def test_a_changed_verdict_leaves_nothing_behind(graph):
+def test_a_changed_verdict_leaves_nothing_behind_but_its_history(graph):
     first, second = ("P00001", "GO:0000003"), ("P00001", "GO:0000004")
     calls = predictions(graph)
     calls.table = pd.concat([calls.table, predictions(graph, term=second[1]).table])
@@ -91,6 +91,7 @@ def test_a_changed_verdict_leaves_nothing_behind(graph):
     def held():
         ledger = graph.view().dataset("prediction-decisions")
         triples = [t for t in graph.view().triples(ledger) if "/run/" not in t[0] + t[2]]
+        triples = [t for t in triples if "/verdict/" not in t[0]]
         return sorted(tuple("_" if t[0] == "_" else t for t in triple) for triple in triples)
 
     before = held()

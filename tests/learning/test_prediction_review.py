@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import kg
-from kg.graph.review.prediction_ledger import DECISIONS, PredictionLedger
+from kg.graph.review.prediction_ledger import DECISIONS
 from kg.graph.updates.updating import update
 from kg.learning.prediction_review import PredictionSet
 from tests.web.conftest import toy_graph
@@ -110,17 +110,6 @@ def test_accepting_by_score_passes_over_what_was_rejected(calls):
     calls.reject([PAIR])
     assert (calls.accept_above(0.5), calls.accept_above(0.4)) == (0, 1)
     assert calls.rows("Accepted").column("symbol") == ["FAT1"]
-
-
-def test_a_ledger_is_told_who_when_why_and_what_was_replaced(calls, monkeypatch):
-    calls.accept([PAIR], curator="first", note="likely")
-    told = []
-    monkeypatch.setattr(PredictionLedger, "write", lambda _, change, made: told.extend(made))
-    calls.reject([PAIR], curator="second", note="refuted")
-    [(_, new, old)] = told
-    assert (old.status, old.curator, old.note) == ("accepted", "first", "likely")
-    assert (new.status, new.curator, new.note) == ("rejected", "second", "refuted")
-    assert old.time and new.time
 
 
 def test_the_command(sample_store, run_kg, tmp_path):

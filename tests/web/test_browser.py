@@ -48,7 +48,7 @@ def test_reviewing_mappings(page, workplace):
     page.goto("/mappings/pairs?find=ZZ:0000001")
     expect(page.locator(".sides")).to_contain_text("How a cell handles fat.")
     press(page, "n", "Rejected")
-    press(page, "z", "Reopened")
+    press(page, "z", "Took back")
     press(page, "y", "Accepted")
     assert pairs.rows("accepted").column("object_id") == ["ZZ:0000001"]
     assert workplace.values("ASK { GO:0000001 owl:equivalentClass ZZ:0000001 }") is True
@@ -61,25 +61,6 @@ def test_reviewing_predictions(page, workplace):
     calls = kg.PredictionSet(workplace.graph)
     assert calls.rows().column("status")[:2] == ["accepted", "rejected"]
     assert set(calls.rows().column("curator")[:2]) == {page.input_value("#curator")} != {""}
-
-
-def test_a_verdict_moves_on_and_undo_comes_back_with_the_note(page, workplace):
-    calls = kg.PredictionSet(workplace.graph)
-    gene, _, term, *_ = calls.rows().values[0]
-    calls.reopen([(gene, term)])
-    calls.accept([(gene, term)], note="a & b")
-    page.goto("/predictions/calls?status=all")
-    page.fill("[name=note]", "changed")
-    page.keyboard.press("Enter")
-    press(page, "n", "Rejected")
-    expect(page.locator(".queue li").nth(1)).to_have_attribute("aria-current", "true")
-    press(page, "z", "Accepted")
-    expect(page.locator(".queue li").first).to_have_attribute("aria-current", "true")
-    assert list(calls.table.loc[0, ["status", "note"]]) == ["accepted", "a & b"]
-
-    press(page, "n", "Rejected")
-    calls.reopen([(gene, term)])
-    press(page, "z", "another curator has just made this proposed")
 
 
 def test_running_a_query(page, workplace):

@@ -23,7 +23,7 @@ from kg.formats.mappings.record import (
     Mapping,
 )
 from kg.formats.report import Report
-from kg.formats.tables.reader import decode
+from kg.formats.tables.reader import FORMULA, decode, unguarded
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, iri
 from kg.vocab import OL, OWL, PREFIXES, SEMAPV, SKOS, SSSOM
@@ -32,6 +32,9 @@ BUILT_IN = {
     prefix: PREFIXES[prefix] for prefix in ("owl", "rdf", "rdfs", "skos", "xsd", "sssom", "semapv")
 } | {"linkml": "https://w3id.org/linkml/"}
 NO_LICENSE = SSSOM.base + "license/unspecified"
+# The slots that say who gave a verdict, and why.
+REVIEWER, NOTE = "reviewer_label", "reviewer_note"
+NOTE_HEADINGS = "note", "notes"
 STATUS_HEADINGS = "status", "answer", "decision", "verdict"
 
 ANSWERS = {
@@ -95,6 +98,7 @@ def read_mappings(path: File, report: Report) -> tuple[list[Mapping], dict[str, 
             raise ValueError(f"this is not SSSOM, as the header row lacks {', '.join(missing)}")
         marks = next((name for name in STATUS_HEADINGS if name in header), None)
         for cells in table:
+            cells = list(map(unguarded, cells)) if marks else cells
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise ValueError(f"the row has more cells than the header's {len(header)}")
             row = {k: v.strip() for k, v in zip(header, cells, strict=False) if k and v.strip()}
@@ -273,6 +277,8 @@ def print_mappings(
     metadata = dict(metadata)
     prefixes = {**prefixes, **metadata.pop("curie_map", {})}
     table, used = tabulate(mappings, prefixes)
+    if "status" in table.columns:  # A sheet to review, which a spreadsheet will open.
+        table = Rows(table.columns, [tuple(map(_guarded, row)) for row in table])
     body = io.StringIO()
     csv.writer(body, delimiter="\t", lineterminator="\n").writerows([table.columns, *table])
     others = {cell for mapping in mappings for cell in mapping.slots.values()}
@@ -288,6 +294,10 @@ def print_mappings(
     lines = yaml.safe_dump(header, sort_keys=False, allow_unicode=True, width=1 << 20).split("\n")
     stream.writelines(f"#{line}\n" for line in lines[:-1])
     stream.write(body.getvalue())
+
+
+def _guarded(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def write_mappings(

@@ -80,7 +80,7 @@ def _trimmed(cell: str) -> str:
     return cell.strip().strip("\ufeff\u200b").strip().replace("\xa0", " ")
 
 
-def _unguarded(cell: str) -> str:
+def unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
@@ -103,7 +103,7 @@ def _text(data: bytes, path: File, spaces: bool) -> Iterable[Line]:
     try:
         reader = csv.reader(lines, delimiter=separator or "\t", skipinitialspace=True)
         guarded = "'" in text
-        rows = [(reader.line_num, list(map(_unguarded, row)) if guarded else row) for row in reader]
+        rows = [(reader.line_num, list(map(unguarded, row)) if guarded else row) for row in reader]
     except csv.Error as error:
         raise InputError(
             f"{path}, line {reader.line_num}: {error}. Is a quote left open?"

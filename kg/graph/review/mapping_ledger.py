@@ -1,13 +1,14 @@
-"""Verdicts on mappings, as the dataset `mapping-decisions` holds them: status and curator.
+"""Verdicts on mappings, as the dataset `mapping-decisions` holds them, with their history.
 
 A verdict is about a proposal's claim. One that accepts may give it another predicate.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kg.formats.mappings.predicates import SAMENESS, inverse
+from kg.formats.mappings.predicates import EQUIVALENCES, SAMENESS, inverse
 from kg.formats.mappings.record import (
     ACCEPTED,
     DECLARATIONS,
@@ -22,10 +23,13 @@ from kg.formats.mappings.record import (
     from_triples,
     node_for,
 )
+from kg.formats.mappings.sssom import NOTE, REVIEWER
+from kg.formats.triples import Triple
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
 from kg.graph.proposal import Provenance
-from kg.graph.review.verdicts import Decision, Ledger, Verdict
+from kg.graph.review.history import Verdict, stored_history
+from kg.graph.review.verdicts import Decision, Ledger
 from kg.vocab import OWL, SKOS
 
 if TYPE_CHECKING:
@@ -73,23 +77,53 @@ class MappingLedger(Ledger[Mapping]):
 
     prefixes: dict[str, str]
 
-    def key(self, item: Mapping) -> Hashable:
-        return item.proposed().claim
+    name = DECISIONS
 
-    def standing(self, view: "View", keys: Iterable[Hashable]) -> list[Verdict]:
+    def claim(self, item: Mapping) -> str:
+        return " ".join(item.proposed().claim)
+
+    def predicate(self, item: Mapping) -> str:
+        """With a `^` if it is read from the second of the two IRIs, and the direction matters."""
+        if item.predicate in EQUIVALENCES:
+            return OWL.equivalentClass
+        is_turned = item.subject > item.object and inverse(item.predicate) != item.predicate
+        return "^" * is_turned + item.predicate
+
+    def standing(self, view: "View") -> dict[str, Verdict]:
+        def verdict(m: Mapping) -> Verdict:
+            curator, note = (m.slots.get(slot, "") for slot in (REVIEWER, NOTE))
+            predicate = self.predicate(m) if m.status == ACCEPTED else ""
+            return Verdict(m.status, curator, "", note, predicate)
+
+        return view.remembered(
+            ("mapping verdicts", [(d.key, d.created) for d in view.of_kind("mappings")]),
+            lambda: {self.claim(m): verdict(m) for m in decided_mappings(view)},
+        )
+
+    def outdated(self, view: "View", items: Iterable[Mapping], status: str) -> set[str]:
+        """Those whose set says otherwise, or whose verdict only a loaded file holds."""
         ledger = view.datasets.get(DECISIONS)
-        held = stored_mappings(view, ledger).mappings.values() if ledger else ()
-        found = {self.key(m): Verdict(m.status, m.slots.get("reviewer_label", "")) for m in held}
-        return [found.get(key, Verdict()) for key in keys]
+        held = stored_mappings(view, ledger).mappings if ledger else {}
+        return {
+            self.claim(m)
+            for m in items
+            if m.status != status or (status != PROPOSED and _node(m) not in held)
+        }
 
-    def is_outdated(self, item: Mapping, status: str) -> bool:
-        return item.status != status
+    def pack(self, item: Mapping) -> str:
+        return json.dumps(item._replace(slots=dict(item.slots))._asdict())
 
-    def write(self, change: "Change", decisions: Sequence[Decision[Mapping]]) -> None:
+    def reopened(self, view: "View") -> list[Mapping]:
+        """The mappings that a reopening once took out of the ledger."""
+        trails = stored_history(view, DECISIONS).trails.values()
+        return [Mapping(**json.loads(e.item)) for trail in trails for e in trail if e.item]
+
+    def write(
+        self, change: "Change", decisions: Sequence[Decision[Mapping]], history: Sequence[Triple]
+    ) -> None:
         """Write the decisions, and bring every set that holds one of the pairs up to date."""
         mappings = [decision.item for decision in decisions]
-        verdicts = {self.key(decision.item): decision.verdict for decision in decisions}
-        items = {self.key(mapping): mapping for mapping in mappings}
+        verdicts = {self.claim(decision.item): decision.verdict for decision in decisions}
         pairs = {mapping.pair for mapping in mappings}
         ontologies = [d for d in visible(change.datasets.values()) if d.kind == "ontology"]
         terms = sorted({term for mapping in mappings for term in mapping.pair})
@@ -98,16 +132,16 @@ class MappingLedger(Ledger[Mapping]):
         types = {entity: names[kind] for entity, kind in declared}
 
         def decided(mapping: Mapping) -> Mapping:
-            status, curator, *_ = verdicts[key := self.key(mapping)]
-            slots = {name: cell for name, cell in mapping.slots.items() if name != "reviewer_label"}
+            verdict = verdicts[self.claim(mapping)]
+            signed = {REVIEWER: verdict.curator, NOTE: verdict.note}
+            slots = {name: cell for name, cell in mapping.slots.items() if name not in signed}
             for side, entity in ("subject_type", mapping.subject), ("object_type", mapping.object):
                 slots |= {side: types[entity]} if entity in types else {}
-            slots |= {"reviewer_label": curator} if curator else {}
+            slots |= {name: cell for name, cell in signed.items() if cell}
             mapping = mapping._replace(slots=slots).proposed()
-            if status != ACCEPTED:
-                return mapping._replace(status=status)
-            chosen, is_turned = items[key].predicate, items[key].subject != mapping.subject
-            return mapping.accepted(inverse(chosen) if is_turned else chosen)
+            if verdict.status != ACCEPTED:
+                return mapping._replace(status=verdict.status)
+            return mapping.accepted(chosen_in(verdict, mapping))
 
         if DECISIONS not in change.datasets:
             change.put(DECISIONS, "mappings", [], Provenance("review mappings"), reviewed=True)
@@ -119,17 +153,15 @@ class MappingLedger(Ledger[Mapping]):
             prefixes=Curies(terms, self.prefixes).used | dict(ledger.prefixes),
             reviewed=True,
         )
-        kept = [mapping for mapping in mappings if verdicts[self.key(mapping)].status != PROPOSED]
+        kept = [mapping for mapping in mappings if verdicts[self.claim(mapping)].status != PROPOSED]
         for dataset in sorted(change.of_kind("mappings"), key=lambda d: d.name != DECISIONS):
             held = stored_mappings(change, dataset).mappings
-            old = {n: m for n, m in held.items() if m.pair in pairs and self.key(m) in verdicts}
-            if dataset.name != DECISIONS:
-                new = {node: decided(mapping) for node, mapping in old.items()}
-            else:
-                new = {node_for(*mapping.proposed().claim): decided(mapping) for mapping in kept}
-            if old or new:
-                _rewrite(change, dataset, old, new)
-        count = len(set(map(self.key, earlier.values())) - verdicts.keys()) + len(kept)
+            old = {n: m for n, m in held.items() if m.pair in pairs and self.claim(m) in verdicts}
+            if dataset.name == DECISIONS:
+                _rewrite(change, dataset, old, {_node(m): decided(m) for m in kept}, history)
+            elif old:
+                _rewrite(change, dataset, old, {node: decided(m) for node, m in old.items()})
+        count = len(set(map(self.claim, earlier.values())) - verdicts.keys()) + len(kept)
         change.relabel(DECISIONS, summary=f"{count:,} decisions")
         if earlier and any(verdict.status == ACCEPTED for verdict in verdicts.values()):
             # A new axiom can also make unsatisfiable what was accepted below it.
@@ -138,14 +170,29 @@ class MappingLedger(Ledger[Mapping]):
             accepted = {
                 node
                 for node, m in earlier.items()
-                if m.status == ACCEPTED and self.key(m) not in verdicts
+                if m.status == ACCEPTED and self.claim(m) not in verdicts
             }
             if affected := sorted(accepted.intersection(axiom for (axiom,) in below)):
                 change.check(ledger, affected)
 
 
+def chosen_in(verdict: Verdict, mapping: Mapping) -> str:
+    """The predicate that a verdict accepts, read from the mapping's subject."""
+    is_turned = verdict.predicate.startswith("^") != (mapping.subject > mapping.object)
+    predicate = verdict.predicate.removeprefix("^")
+    return inverse(predicate) if is_turned else predicate
+
+
+def _node(mapping: Mapping) -> str:
+    return node_for(*mapping.proposed().claim)
+
+
 def _rewrite(
-    change: "Change", dataset: Dataset, old: dict[str, Mapping], new: dict[str, Mapping]
+    change: "Change",
+    dataset: Dataset,
+    old: dict[str, Mapping],
+    new: dict[str, Mapping],
+    history: Sequence[Triple] = (),
 ) -> None:
     fresh = {triple for node, mapping in new.items() for triple in describe(node, mapping)}
     # Classes are declared by their ontologies. Repeating that would slow every later write.
@@ -160,7 +207,8 @@ def _rewrite(
     rows = change.solve("statements_about", [dataset], subject=subjects).rows
     stored = {(subject, predicate, value) for subject, predicate, value in rows}
     gone = {triple for triple in stored if triple[0] in old or triple in statements}
-    amended = change.amend(dataset.name, remove=sorted(gone - fresh), add=sorted(fresh - stored))
+    added = [*sorted(fresh - stored), *history]
+    amended = change.amend(dataset.name, remove=sorted(gone - fresh), add=added)
     # Reading the whole set back would cost more than the decision.
     now = {node: m for node, m in held.items() if node not in old} | from_triples(fresh).mappings
     change.remembered(("mappings", amended.key), lambda: MappingFile(by_confidence(now), metadata))

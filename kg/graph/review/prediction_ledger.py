@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kg.formats.mappings.record import PROPOSED, REJECTED
@@ -11,7 +11,8 @@ from kg.graph.change import Change
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
 from kg.graph.proposal import Provenance
-from kg.graph.review.verdicts import Decision, Ledger, Verdict
+from kg.graph.review.history import Verdict, history_triples
+from kg.graph.review.verdicts import Decision, Ledger
 from kg.graph.view import View
 from kg.progress import counted
 from kg.store.local.oxigraph import Database
@@ -100,16 +101,23 @@ def _text(term: str) -> str:
 
 
 class PredictionLedger(Ledger[Call]):
-    def key(self, item: Call) -> Hashable:
-        return item.gene, item.term
+    name = DECISIONS
 
-    def standing(self, view: View, keys: Iterable[Hashable]) -> list[Verdict]:
-        found = {self.key(call): call for call in decided_calls(view).values()}
-        return [found[key].verdict if key in found else Verdict() for key in keys]
+    def claim(self, item: Call) -> str:
+        return f"{item.gene} {item.term}"
 
-    def write(self, change: Change, decisions: Sequence[Decision[Call]]) -> None:
-        pairs = {(call.gene, call.term) for call, _, _ in decisions}
-        decided = [call.signed(new) for call, new, _ in decisions if new.status != PROPOSED]
+    def standing(self, view: View) -> dict[str, Verdict]:
+        ledger = view.datasets.get(DECISIONS)
+        return view.remembered(
+            ("prediction verdicts", ledger and ledger.key),
+            lambda: {self.claim(call): call.verdict for call in decided_calls(view).values()},
+        )
+
+    def write(
+        self, change: Change, decisions: Sequence[Decision[Call]], history: Sequence[Triple]
+    ) -> None:
+        pairs = {(call.gene, call.term) for call, _ in decisions}
+        decided = [call.signed(new) for call, new in decisions if new.status != PROPOSED]
         standing = decided_calls(change)
         ontologies = visible(change.of_kind("ontology"))
         kept = [call for pair, call in standing.items() if pair not in pairs]
@@ -124,14 +132,13 @@ class PredictionLedger(Ledger[Call]):
                 }
                 old = [(stored.get(s, s), p, stored.get(o, o)) for s, p, o in old]
             shared = {triple for call in kept for triple in _declarations(call)}
-            before, after = set(old) - shared, set(_describe(decided)) - shared
+            before, after = set(old) - shared, {*_describe(decided), *history} - shared
             change.relabel(DECISIONS, inputs=tuple(ontology.as_input() for ontology in ontologies))
             change.amend(DECISIONS, add=sorted(after - before), remove=sorted(before - after))
         else:  # An accepted prediction has a blank node, which a server cannot take out by name.
             provenance = Provenance("review predictions", ontologies)
-            change.put(
-                DECISIONS, "decisions", _describe([*kept, *decided]), provenance, replace=True
-            )
+            triples = [*_describe([*kept, *decided]), *history_triples(change, DECISIONS), *history]
+            change.put(DECISIONS, "decisions", triples, provenance, replace=True)
         change.relabel(DECISIONS, summary=counted(len(kept) + len(decided), "reviewed prediction"))
 
 

@@ -1,33 +1,42 @@
 """What a set of mappings and a set of predictions have in common."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic
 
 from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats.files import File
+from kg.formats.mappings.record import PROPOSED
 from kg.formats.tables.rows import Rows
-from kg.graph.proposal import ShownAsTable
-from kg.graph.review.verdicts import VERBS
+from kg.graph.proposal import ShownAsTable, curator_name
+from kg.graph.review.history import Entry, Trail, Verdict, concurring, in_force, stored_history
+from kg.graph.review.verdicts import VERBS, Item, Ledger, StaleError, record
+from kg.progress import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from kg.graph.knowledge_graph import KnowledgeGraph
+    from kg.graph.view import View
+
+# An id and a name for each side of a pair.
+Names = tuple[str, str, str, str]
 
 
-class ReviewedSet(ShownAsTable, ABC):
+class ReviewedSet(ShownAsTable, ABC, Generic[Item]):
     """A dataset of proposals, each `proposed`, `accepted` or `rejected`."""
 
-    _noun: ClassVar[str]
+    noun: ClassVar[str]
     _made_by: ClassVar[str]
     _ledger_name: ClassVar[str]
+    _sides: ClassVar[tuple[str, ...]]
 
     def __init__(self, graph: "KnowledgeGraph", name: str | None = None) -> None:
-        view, kind = graph.view(), f"{self._noun}s"
+        view, kind = graph.view(), f"{self.noun}s"
         names = [d.name for d in view.of_kind(kind) if d.name != self._ledger_name]
         if not name and len(names) > 1:
             raise AmbiguousError(
-                f"There are several {self._noun} sets: {', '.join(names)}. Name one."
+                f"There are several {self.noun} sets: {', '.join(names)}. Name one."
             )
         if not name and not names:
             raise NotFoundError(
@@ -48,7 +57,172 @@ class ReviewedSet(ShownAsTable, ABC):
     def write(self, path: File, status: str | None = None) -> None: ...
 
     @abstractmethod
+    def accept(
+        self, pairs: Any, *, curator: str | None = None, note: str = "", based_on: str | None = None
+    ) -> int: ...
+
+    @abstractmethod
     def accept_above(self, confidence: float, *, curator: str | None = None) -> int: ...
+
+    @property
+    def revision(self) -> str:
+        """The state of the review now, for a later verdict's `based_on`."""
+        return stored_history(self.graph.view(), self._ledger_name).revision
+
+    def history(self, *names: str) -> Rows:
+        """List every verdict on the set's pairs, also those that were replaced or undone.
+
+        Args:
+            *names: Only the pairs that have each of these as the id or the name of a side.
+
+        Returns:
+            Both sides as in `rows`, and `verdict curator time note state`, the oldest first.
+            `state` is `in force`, `agrees`, `replaced` or `undone`.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, ["TP53"], method="itss", min_score=0.3), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> calls.accept(calls.table.head(1)), calls.reject(calls.table.head(1))
+            (1, 1)
+            >>> calls.history("TP53").column("state")
+            ['replaced', 'in force']
+        """
+        view, wanted = self.graph.view(), {name.strip().casefold() for name in names}
+        named = self._named(view)
+        claims: Iterable[str] = named
+        for name in wanted:
+            claims = [c for c in claims if name in map(str.casefold, named[c][0])]
+        rows = []
+        for claim, trail in self._ledger().trails(view, claims).items():
+            (sides, item), latest = named[claim], ""
+            for (verdict, *_), state in zip(trail, _states(trail), strict=True):
+                time, latest = verdict.time and verdict.time[:19] + "Z", max(latest, verdict.time)
+                said = self._worded(item, verdict), verdict.curator, time, verdict.note, state
+                rows.append((latest, (*sides, *said)))
+        columns = *self._sides, "verdict", "curator", "time", "note", "state"
+        return Rows(columns, [row for _, row in sorted(rows, key=lambda row: row[0])])
+
+    def undoable(self, curator: str | None = None) -> Rows:
+        """List what `undo` would take back.
+
+        Args:
+            curator: Whose verdicts. The default is $KG_CURATOR, or else the login name.
+
+        Returns:
+            Both sides as in `rows`, and `verdict note`.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, ["TP53"], method="itss", min_score=0.3), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> calls.reject(calls.table.head(2), curator="me"), len(calls.undoable("me"))
+            (2, 2)
+        """
+        view = self.graph.view()
+        named = self._named(view)
+        rows = [
+            (*named[claim][0], self._worded(named[claim][1], entry.verdict), entry.verdict.note)
+            for claim, entry in self._last_step(view, curator_name(curator)).items()
+        ]
+        return Rows((*self._sides, "verdict", "note"), rows)
+
+    def undo(self, *, curator: str | None = None, based_on: str | None = None) -> str:
+        """Take back a curator's last write on the set's pairs. Each call goes one further back.
+
+        The verdict that it replaced is in force again, with its own author, time and note. What
+        another curator has said since stays.
+
+        Args:
+            curator: Whose write. The default is $KG_CURATOR, or else the login name.
+            based_on: A `revision`, if the write must be the one that was the last then.
+
+        Returns:
+            What happened, in a sentence or two.
+
+        Raises:
+            NotFoundError: The curator has nothing to take back.
+            ConflictError: The curator has written since `based_on`.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, ["TP53"], method="itss", min_score=0.3), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> _ = calls.accept(calls.table.head(1), curator="first")
+            >>> _ = calls.reject(calls.table.head(1), curator="second")
+            >>> calls.undo(curator="second")
+            'Took back “rejected”: TP53 and ... It is accepted by first.'
+        """
+        ledger, signature = self._ledger(), curator_name(curator)
+        with self.graph.edit(f"take back verdicts of {self.name}") as change:
+            history, named = stored_history(change, ledger.name), self._named(change)
+            if based_on is not None and any(
+                entry.verdict.curator == signature and max(entry.step, entry.undone) > based_on
+                for claim in named.keys() & history.trails.keys()
+                for entry in history.trails[claim]
+            ):
+                raise StaleError(f"Nothing was undone: {signature} has written since, elsewhere.")
+            if not (step := self._last_step(change, signature)):
+                raise NotFoundError(f"{signature} has no verdict on {self.name} to take back.")
+            time, before = history.after(change.now), ledger.trails(change, step)
+            after = {
+                claim: tuple(e._replace(undone=time) if e == step[claim] else e for e in trail)
+                for claim, trail in before.items()
+            }
+            ledger.extend(change, {claim: named[claim][1] for claim in step}, after, time)
+        claim, entry = next(iter(step.items()))
+        told = f"Took back “{VERBS[entry.verdict.status]}ed”: "
+        if len(step) > 1:
+            decided = sum(in_force(trail).status != PROPOSED for trail in after.values())
+            rest = f" Another verdict is in force on {decided:,}." if decided else ""
+            return f"{told}{counted(len(step), self.noun)}.{rest}"
+        (sides, item), now = named[claim], in_force(after[claim])
+        by = f" by {now.curator}" if now.curator else ""
+        state = "has no verdict" if now.status == PROPOSED else f"is {self._worded(item, now)}{by}"
+        return f"{told}{title_of(sides)}. It {state}."
+
+    @abstractmethod
+    def _ledger(self) -> Ledger[Item]: ...
+
+    @abstractmethod
+    def _named(self, view: "View") -> dict[str, tuple[Names, Item]]:
+        """The set's items by their claims."""
+
+    def _worded(self, item: Item, verdict: Verdict) -> str:
+        return f"{VERBS[verdict.status]}ed"
+
+    def _last_step(self, view: "View", curator: str) -> dict[str, Entry]:
+        named = self._named(view)
+        own = [
+            (claim, entry)
+            for claim, trail in stored_history(view, self._ledger_name).trails.items()
+            for entry in trail
+            if entry.verdict.curator == curator and entry.step and not entry.undone
+            if claim in named
+        ]
+        last = max((entry.step for _, entry in own), default="")
+        return {claim: entry for claim, entry in own if entry.step == last}
+
+    def _record(
+        self,
+        status: str,
+        noted: Iterable[tuple[Item, str]],
+        curator: str | None,
+        based_on: str | None = None,
+    ) -> int:
+        graph, ledger = self.graph, self._ledger()
+        return record(
+            graph, ledger, status, noted, curator=curator, set_name=self.name, based_on=based_on
+        )
+
+
+def title_of(row: Sequence[Any]) -> str:
+    """A pair in words, from a row that starts with its sides."""
+    return f"{row[1] or row[0]} and {row[3] or row[2]}"
+
+
+def _states(trail: Trail) -> list[str]:
+    same = concurring(trail)
+    held = in_force(trail) if same and same[0].status != PROPOSED else next(iter(same), None)
+    states = dict.fromkeys(same, "agrees") | {held: "in force"}
+    return ["undone" if e.undone else states.get(e.verdict, "replaced") for e in trail]
 
 
 def known_status(status: str | None) -> str | None:

@@ -8,11 +8,12 @@ from typing import Protocol, TypeVar
 from kg.errors import ConflictError, InputError
 from kg.formats.files import File, extension
 from kg.formats.mappings.record import ACCEPTED, PROPOSED, REJECTED, UNDECIDED
-from kg.formats.mappings.sssom import ANSWERS, STATUS_HEADINGS
+from kg.formats.mappings.sssom import ANSWERS, NOTE, NOTE_HEADINGS, STATUS_HEADINGS
 from kg.formats.tables.reader import HEADER_WITHIN, read_cells
 from kg.progress import counted, log
 
 SHEET_EXTENSIONS = "", ".tsv", ".csv", ".txt", ".md", ".xlsx"
+_ANSWER_HEADINGS = *STATUS_HEADINGS, *NOTE_HEADINGS, NOTE, "comment"
 
 
 class _Marked(Protocol):
@@ -75,6 +76,26 @@ def protect_answers(path: File, unrecorded: Callable[[], Iterable[object]], comm
             f"{path} has {counted(lost, 'answer')} not yet recorded. "
             f"Use {command}, or write to another file."
         )
+
+
+def protect_any_answers(path: File) -> None:
+    """For a job's results, which bring no answers back: refuse a sheet that has any."""
+    if not Path(path).is_file() or extension(path) not in SHEET_EXTENSIONS:
+        return
+    try:
+        rows = [row for _, row in read_cells(path)]
+    except InputError:  # What cannot be read as a table is no sheet.
+        return
+    for start, header in enumerate(rows[:HEADER_WITHIN], 1):
+        if places := [p for p, cell in enumerate(header) if cell.lower() in _ANSWER_HEADINGS]:
+            answered = sum(
+                any(status_marked(row[p]) for p in places if p < len(row)) for row in rows[start:]
+            )
+            if answered:
+                raise ConflictError(
+                    f"{path} has answers or notes in {counted(answered, 'row')}. "
+                    "Write to another file, or delete it."
+                )
 
 
 def _is_plainly_no_sheet(path: File) -> bool:

@@ -8,17 +8,22 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from kg.errors import InputError
-from kg.formats.mappings.predicates import CHOICES, EQUIVALENCES, on_acceptance, predicate_named
-from kg.formats.mappings.record import ACCEPTED, PROPOSED, SUGGESTION
+from kg.formats.identifiers import USUAL
+from kg.formats.mappings.predicates import (
+    CHOICES,
+    EQUIVALENCES,
+    chosen_predicate,
+    on_acceptance,
+    predicate_named,
+)
+from kg.formats.mappings.record import ACCEPTED, PROPOSED, SUGGESTION, Mapping
 from kg.formats.tables.rows import Rows
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.term_card import TermCard
 from kg.graph.view import View
-from kg.matching.review import MappingSet
-from kg.progress import counted
+from kg.matching.review import MappingSet, is_taken_with_many
 from kg.web.pages.review import queue
-from kg.web.pages.site import Form, Site, curator, records
+from kg.web.pages.site import Form, Site, records
 
 _WORD = re.compile(r"([^\W_]{3,})")
 _COMMON = {"and", "the", "for", "with", "from", "that"}
@@ -50,8 +55,7 @@ class _Queued(MappingSet):
 def routes(site: Site) -> list[Route]:
     return [
         site.page("/review", review_index),
-        *queue.routes(site, "mappings", _Queued, _context, ".sssom.tsv"),
-        site.action("/mappings/{name}/accept-above", accept_above),
+        *queue.routes(site, "mappings", _Queued, _context, ".sssom.tsv", _fits),
     ]
 
 
@@ -129,12 +133,9 @@ def _marker(
     return lambda text: [(piece, piece.casefold() in shared) for piece in _WORD.split(text)]
 
 
-def accept_above(site: Site, request: Request, form: Form) -> dict[str, Any]:
-    try:
-        confidence = float(form.get("confidence", ""))
-    except ValueError as error:
-        raise InputError("Give a confidence from 0 to 1.") from error
-    held = MappingSet(site.graph, request.path_params["name"])
-    count = held.accept_above(confidence, predicate=form.get("predicate"), curator=curator(request))
-    message = f"Accepted {counted(count, 'more mapping')}."
-    return {"message": message, "parameters": {"at": "", "undo": ""}}
+def _fits(row: dict[str, Any], form: Form) -> bool:
+    """Whether a row proposes what the form accepts many as."""
+    chosen = chosen_predicate(form.get("predicate") or "equivalent")
+    stated = USUAL.expand(row["predicate_id"])
+    mapping = Mapping(row["subject_id"], row["object_id"], stated, comment=row["comment"] or "")
+    return is_taken_with_many(mapping, chosen)
