@@ -25,7 +25,13 @@ from kg.graph.review.prediction_ledger import (
     stored_predictions,
 )
 from kg.graph.review.reviewed_set import Names, ReviewedSet, check_confidence, known_status
-from kg.graph.review.sheets import protect_answers, rows_meant, status_marked
+from kg.graph.review.sheets import (
+    is_overtaken,
+    protect_answers,
+    rows_meant,
+    status_marked,
+    warn_overtaken,
+)
 from kg.graph.view import View
 
 if TYPE_CHECKING:
@@ -40,6 +46,7 @@ _SHEET = {
     "term": TERM_COLUMN,
     "status": STATUS_HEADINGS,
     "note": (*NOTE_HEADINGS, "comment"),
+    "curator": (),
 }
 
 
@@ -281,17 +288,22 @@ class PredictionSet(ReviewedSet[Call]):
     def _find(self, pairs: Pairs, status: str, note: str = "") -> Iterator[tuple[Call, str]]:
         view = self.graph.view()
         find, is_file = self._finder(view, self._calls(view)), isinstance(pairs, str | os.PathLike)
+        ledger, overtaken = self._ledger(), 0
         for row in rows_meant(_read(pairs), status, is_file=is_file):
             if not (call := find(row.gene, row.term)):
                 raise NotFoundError(f"{self.name} does not predict {row.term} for {row.gene}.")
-            yield call, row.note or note
+            if row.curator and is_overtaken(
+                ledger.trail(view, call), status, row.curator, row.note
+            ):
+                overtaken += 1
+            else:
+                yield call, row.note or note
+        warn_overtaken(overtaken)
 
     def _unrecorded(self, sheet: File) -> Iterator[Pair]:
         view = self.graph.view()
-        ledger, decided = self._ledger(), decided_calls(view)
-        find = self._finder(view, decided)
-        trails = ledger.trails(view, map(ledger.claim, decided.values()))
-        for gene, term, answer, note, _ in read_table(
+        ledger, find = self._ledger(), self._finder(view, self._calls(view) | decided_calls(view))
+        for gene, term, answer, note, curator, _ in read_table(
             sheet, _SHEET, required=_ENDS, needs_header=True
         ):
             if (marked := status_marked(answer)) or note:
@@ -299,9 +311,10 @@ class PredictionSet(ReviewedSet[Call]):
                     call = find(gene, term)
                 except (AmbiguousError, InputError):
                     call = None
-                trail = trails[ledger.claim(call)] if call else ()
+                trail = ledger.trail(view, call) if call else ()
                 is_noted = is_among(note, (entry.verdict.note for entry in trail))
-                if marked not in ("", in_force(trail).status) or not is_noted:
+                is_known = marked in ("", in_force(trail).status)
+                if not (is_noted and (is_known or is_overtaken(trail, marked, curator, note))):
                     yield gene, term
 
 
@@ -310,6 +323,7 @@ class _Given(NamedTuple):
     term: str
     status: str = PROPOSED
     note: str = ""
+    curator: str = ""
 
 
 def _read(pairs: Pairs) -> list[_Given]:
@@ -333,11 +347,10 @@ def _two(pair: Pair) -> Pair:
 def _read_sheet(path: File) -> list[_Given]:
     table, report, given = read_table(path, _SHEET, required=_ENDS), Report(str(path)), []
     is_marked = any(table.column("status"))
-    for gene, term, answer, note, line in table:
+    for gene, term, answer, note, curator, line in table:
         if gene and term:
-            given.append(
-                _Given(gene, term, status_in_sheet(answer, report) if is_marked else PROPOSED, note)
-            )
+            status = status_in_sheet(answer, report) if is_marked else PROPOSED
+            given.append(_Given(gene, term, status, note, curator))
         else:
             report.warn("skipped, lacks a gene or a term", line=line)
     report.tell()

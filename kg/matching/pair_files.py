@@ -36,10 +36,12 @@ PAIR_COLUMNS = {
     "predicate_modifier": (),
     "confidence": (),
     "comment": (),
+    sssom.REVIEWER: (),
     sssom.NOTE: sssom.NOTE_HEADINGS,
     "status": sssom.STATUS_HEADINGS,
 }
 _ENDS = "subject_id", "object_id"
+_SLOTS = "predicate_modifier", "confidence", sssom.REVIEWER, sssom.NOTE
 
 
 def read_pairs(pairs: Pairs) -> list[Mapping]:
@@ -108,9 +110,7 @@ def _tabled(table: Rows, report: Report) -> Iterator[Mapping]:
             predicate_named(stated) or USUAL.expand(stated),
             subject_label=row.get("subject_label", ""),
             comment=row.get("comment", ""),
-            slots={
-                k: row[k] for k in ("predicate_modifier", "confidence", sssom.NOTE) if row.get(k)
-            },
+            slots={k: row[k] for k in _SLOTS if row.get(k)},
             is_chosen=stated.lower() == "close",
         )
         try:

@@ -38,7 +38,13 @@ from kg.graph.review.mapping_ledger import (
     stored_mappings,
 )
 from kg.graph.review.reviewed_set import Names, ReviewedSet, check_confidence, known_status
-from kg.graph.review.sheets import protect_answers, rows_meant, status_marked
+from kg.graph.review.sheets import (
+    is_overtaken,
+    protect_answers,
+    rows_meant,
+    status_marked,
+    warn_overtaken,
+)
 from kg.graph.view import View
 from kg.matching.alignment import PLAIN_TABLES, SSSOM_EXTENSIONS, write_mappings
 from kg.matching.pair_files import PAIR_COLUMNS, Identifiers, Pairs, read_pairs
@@ -340,7 +346,7 @@ class MappingSet(ReviewedSet[Mapping]):
     def _find(
         self, pairs: Pairs, status: str, usual: str | None = None
     ) -> Iterator[tuple[Mapping, str | None, str]]:
-        """Each pair's mapping, the predicate chosen as that mapping is turned, and a file's note."""
+        """Each pair's mapping, the predicate chosen as that is turned, and a file's note."""
         find = self._finder(self.mappings())
         given, is_file = read_pairs(pairs), isinstance(pairs, str | os.PathLike)
         if is_file:  # A file of suggestions is a sheet even before it has a column for answers.
@@ -348,6 +354,7 @@ class MappingSet(ReviewedSet[Mapping]):
                 m._replace(status=UNDECIDED) if m.is_suggestion and m.status == PROPOSED else m
                 for m in given
             ]
+        view, ledger, overtaken = self.graph.view(), self._ledger(), 0
         for row in rows_meant(given, status, is_file=is_file, acceptable=_is_acceptable):
             held, pair = find(row)
             if not held:
@@ -365,21 +372,30 @@ class MappingSet(ReviewedSet[Mapping]):
                     f"{USUAL.contract(chosen)}. Use {', '.join(CHOICES)}."
                 )
             notes = (row.slots.get(slot) for slot in (sssom.NOTE, *sssom.NOTE_HEADINGS) if is_file)
-            yield mapping, chosen and _said_by(pair, mapping.subject), next(filter(None, notes), "")
+            note = next(filter(None, notes), "")
+            signed = row.slots.get(sssom.REVIEWER, "") if is_file else ""
+            if signed and is_overtaken(ledger.trail(view, mapping), status, signed, note):
+                overtaken += 1
+            else:
+                yield mapping, chosen and _said_by(pair, mapping.subject), note
+        warn_overtaken(overtaken)
 
     def _unrecorded(self, sheet: File) -> Iterator[tuple[str, str]]:
         ends, marks = ("subject_id", "object_id"), ("status", "predicate_modifier", "predicate_id")
-        columns = {name: PAIR_COLUMNS[name] for name in (*ends, *marks, sssom.NOTE)}
+        columns = {name: PAIR_COLUMNS[name] for name in (*ends, *marks, sssom.REVIEWER, sssom.NOTE)}
         rows = read_table(sheet, columns, required=ends, needs_header=True)
         view, ledger = self.graph.view(), self._ledger()
-        find = self._finder(known := [*self.mappings(), *decided_mappings(view)])
-        trails = ledger.trails(view, map(ledger.claim, known))
-        for subject, object, answer, negated, stated, note, _ in rows:
+        find = self._finder([*self.mappings(), *decided_mappings(view)])
+        for subject, object, answer, negated, stated, signed, note, _ in rows:
             named = predicate_named(answer)
             marked = {ACCEPTED if named else status_marked(answer), REJECTED if negated else ""}
             predicate = named or predicate_named(stated) or SKOS.closeMatch
             held, pair = find(Mapping(subject, object, predicate, is_chosen=bool(named)))
-            said = [entry.verdict.note for m in held for entry in trails[ledger.claim(m)]]
+            trails = [ledger.trail(view, m) for m in held if note or signed]
+            marked = {
+                s for s in marked if not any(is_overtaken(t, s, signed, note) for t in trails)
+            }
+            said = [entry.verdict.note for trail in trails for entry in trail]
             is_noted = is_among(note, [*said, *(cell for m in held for cell in m.slots.values())])
             if ACCEPTED in marked and _is_a_choice(pair, held):
                 held = [m for m in held if _is_same(_said_by(m, pair.subject), predicate)]

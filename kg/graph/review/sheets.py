@@ -10,6 +10,7 @@ from kg.formats.files import File, extension
 from kg.formats.mappings.record import ACCEPTED, PROPOSED, REJECTED, UNDECIDED
 from kg.formats.mappings.sssom import ANSWERS, NOTE, NOTE_HEADINGS, STATUS_HEADINGS
 from kg.formats.tables.reader import HEADER_WITHIN, read_cells
+from kg.graph.review.history import Trail, in_force
 from kg.progress import counted, log
 
 SHEET_EXTENSIONS = "", ".tsv", ".csv", ".txt", ".md", ".xlsx"
@@ -47,6 +48,23 @@ def rows_meant(
         left = f"{others:,} of {counted(len(given), 'pair')}"
         log.warning("Left out %s, whose status or predicate does not say %s.", left, status)
     return meant
+
+
+def is_overtaken(trail: Trail, status: str, curator: str, note: str) -> bool:
+    """Whether a sheet's row is only a copy of a verdict that has since been replaced."""
+    if not curator or in_force(trail).status == status:
+        return False
+    signed = (entry.verdict for entry in trail if entry.verdict.curator == curator)
+    return {v.status for v in signed if v.note.split() == note.split()} == {status}
+
+
+def warn_overtaken(count: int) -> None:
+    if count:
+        log.warning(
+            "Left out %s whose verdict has since been replaced. To give it again, empty the "
+            "curator's cell.",
+            counted(count, "row"),
+        )
 
 
 def status_marked(cell: str) -> str:

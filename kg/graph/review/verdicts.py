@@ -85,6 +85,9 @@ class Ledger(ABC, Generic[Item]):
             found[claim] = trail if is_known else (*trail, Entry(held))
         return found
 
+    def trail(self, view: "View", item: Item) -> Trail:
+        return self.trails(view, [claim := self.claim(item)])[claim]
+
     def extend(
         self, change: "Change", items: Mapping[str, Item], trails: Mapping[str, Trail], time: str
     ) -> None:
