@@ -3,7 +3,7 @@
 import kg
 from tests.web.browsers import expect, press, settled
 
-NOTE = "[name=note]"
+NOTE = "main [name=note]"
 
 
 def history(page):
