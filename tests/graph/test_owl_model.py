@@ -64,8 +64,8 @@ def test_each_spelling_of_a_parent_gives_the_same_edges(spelling, tmp_path):
     assert (three.parents, three.links) == ([1], [(0, 2, True)])
 
     changes = kg.diff(graph, written(tmp_path, "plain.ttl", PLAIN), file, all_changes=True)
-    assert changes.counts.keys() <= {"relinked"}
-    assert all("T:1" not in change.old for change in changes.changes)
+    assert changes.counts.keys() <= {"relinked", "other"}  # The axioms differ, but no parent.
+    assert all("T:1" not in c.old for c in changes.changes if c.change == "relinked")
 
 
 @pytest.mark.parametrize("name", ["crops-skos.ttl", "defined.obo", "conjunct.ofn"])
