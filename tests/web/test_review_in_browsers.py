@@ -20,6 +20,7 @@ def test_no_note_is_lost_and_no_verdict_is_signed_anew(curators, shared_workplac
     (first, second), calls = curators, kg.PredictionSet(shared_workplace.graph, "calls")
     for page in curators:
         page.goto("/predictions/calls?status=all")
+    assert first.locator(".evidence a[href*='/gene/']").all_inner_texts() == ["FAT2", "FAT3"]
 
     # A typed note waits through Skip, Back and Find.
     write_note(first, "=one")

@@ -85,6 +85,8 @@ document.addEventListener("keydown", (event) => {
     if (!pressed) return;
     event.preventDefault();
     isField(pressed) ? pressed.focus() : pressed.click();
+    // Typing goes on after a note that is already there.
+    if (pressed.type === "text") pressed.setSelectionRange(pressed.value.length, pressed.value.length);
   }
 });
 
