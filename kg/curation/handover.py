@@ -63,7 +63,11 @@ def _is_whole(ledger: Ledger) -> bool:
     return (
         ledger.setup.method in METHODS
         and len(steps) == len(ledger.steps)
-        and len({decision.term for decision in standing}) == len(standing)
-        and all(record[0] in steps for record in ledger.records() - {ledger.setup})
+        and len({d.term for d in standing}) == len({(d.term, d.answer) for d in standing})
+        and len({(d.term, ledger.numbered.get(d.step)) for d in standing}) == len(standing)
+        and all(
+            record[0] in steps for record in (*ledger.decisions, *ledger.reviews, *ledger.samples)
+        )
+        and all(0 <= decision.rule <= len(ledger.setup.rules) for decision in ledger.decisions)
         and all(decision.answer in CODES for decision in ledger.decisions)
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kg.curation.ledger.history import SignedAnswer, signed
 from kg.curation.ledger.inheritance import (
     NO,
     UNREAD,
@@ -20,6 +21,7 @@ from kg.curation.ledger.inheritance import (
     reach,
 )
 from kg.curation.ledger.state import State
+from kg.curation.ranking.keywords import Keyword
 from kg.errors import InputError
 from kg.formats.report import Report
 from kg.formats.tables.rows import Rows
@@ -50,6 +52,7 @@ class AnswerCard:
         answer: Its label so far: yes, no, unsure or empty.
         inherited_from: The term that gave it that answer, if another did.
         covers: The open terms below it that a yes would settle, the most general first.
+        history: Every answer that it was given, or had under an id that it took over.
     """
 
     term: str
@@ -61,6 +64,12 @@ class AnswerCard:
     answer: str
     inherited_from: str
     covers: Sequence[Named]
+    history: Sequence[SignedAnswer]
+
+    @property
+    def standing(self) -> list[SignedAnswer]:
+        """Its own answers that have not been withdrawn."""
+        return [answer for answer in self.history if not answer.withdrawn]
 
 
 class LabelOutcome(NamedTuple):
@@ -71,12 +80,14 @@ class LabelOutcome(NamedTuple):
         withdrawn: How many earlier ones were withdrawn.
         changes: `term label before after` for each label that changed.
         requeued: How many branches lost their yes, and are to be read again.
+        replaced: The answers that were withdrawn, as they stood before.
     """
 
     recorded: int
     withdrawn: int
     changes: Rows
     requeued: int
+    replaced: Sequence[SignedAnswer]
 
     def __repr__(self) -> str:
         after = self.changes.column("after")
@@ -98,16 +109,18 @@ def outcome(before: State, after: State) -> LabelOutcome:
         for t in np.flatnonzero(before.labels != after.labels).tolist()
     ]
     recorded = len(after.ledger.decisions) - len(before.ledger.decisions)
-    withdrawn = len(before.decisions) + recorded - len(after.decisions)
+    step = after.ledger.steps[-1].number
+    ids = {decision.id for decision in after.ledger.decisions if decision.withdrawn_in == step}
+    gone = signed(before.ledger, (d for d in before.ledger.decisions if d.id in ids))
     requeued = len(after.ledger.reviews) - len(before.ledger.reviews)
-    return LabelOutcome(
-        recorded, withdrawn, Rows(("term", "label", "before", "after"), rows), requeued
-    )
+    changes = Rows(("term", "label", "before", "after"), rows)
+    return LabelOutcome(recorded, len(gone), changes, requeued, gone)
 
 
 def marked(text: str, keywords: Sequence[str]) -> list[tuple[str, bool]]:
     """A text in pieces, each with whether it is a keyword."""
-    longest_first = "|".join(map(re.escape, sorted(keywords, key=len, reverse=True)))
+    read = sorted(map(Keyword.read, keywords), key=lambda keyword: -len(keyword.text))
+    longest_first = "|".join(keyword.pattern for keyword in read)
     pieces = re.split(f"({longest_first})", text, flags=re.IGNORECASE) if keywords else [text]
     return [(piece, place % 2 == 1) for place, piece in enumerate(pieces) if piece]
 
@@ -127,20 +140,25 @@ def card(state: State, term: int, definition: str, synonyms: Sequence[str]) -> A
     [(curie, label, aspect, answer, source, *_)] = labelled(state, [term])
     parents = _named(hierarchy, row_of(hierarchy.parents, term))
     covers = _named(hierarchy, covered(state, term))
-    return AnswerCard(curie, label, aspect, definition, synonyms, parents, answer, source, covers)
+    ids = {curie, *(decision.term for decision in state.former.get(term, []))}
+    past = signed(state.ledger, (d for d in state.ledger.decisions if d.term in ids))
+    about = curie, label, aspect, definition, synonyms, parents
+    return AnswerCard(*about, answer, source, covers, past)
 
 
 def labelled(state: State, terms: Iterable[int]) -> Rows:
-    """Each term's label, and the decision behind it."""
-    hierarchy, rows = state.hierarchy, list[tuple[str, ...]]()
+    """Each term's label, and the decisions behind it."""
+    ledger, hierarchy, rows = state.ledger, state.hierarchy, list[tuple[str, ...]]()
     for term in terms:
         curie = hierarchy.terms[term]
         row = curie, hierarchy.labels[term], str(hierarchy.aspects[term]), WORDS[state.labels[term]]
         if decision := state.source(term):
-            step = state.steps[decision.step]
+            agreeing = state.standing[hierarchy.index[decision.term]]
+            curators = "; ".join(map(ledger.author, agreeing))
+            rule, note = ledger.reasons(agreeing, curators)
             source = "" if decision.term == curie else decision.term
-            reasons = str(decision.rule or ""), decision.note
-            rows.append((*row, source, step.curator, step.time, *reasons))
+            time = ledger.numbered[decision.step].time
+            rows.append((*row, source, curators, time, str(rule or ""), note))
         else:
             rows.append((*row, *[""] * 5))
     return Rows(LABELS, rows)
@@ -154,15 +172,6 @@ def members(state: State, which: str) -> np.ndarray:
     if which not in chosen:
         raise InputError(f"Choose the terms yes, top, answered or all, not {which!r}.")
     return np.flatnonzero(chosen[which])
-
-
-def history(state: State) -> Rows:
-    """Every answer that was given and not undone, with when it was withdrawn, if it was."""
-    times, rows = {number: step.time for number, step in state.steps.items()}, []
-    for d in state.ledger.decisions:
-        signed = state.steps[d.step].curator, times[d.step], str(d.rule or ""), d.note
-        rows.append((d.term, d.name, d.answer, *signed, times.get(d.withdrawn_in, "")))
-    return Rows(("term", "label", "answer", "curator", "time", "rule", "note", "withdrawn"), rows)
 
 
 def genes(annotations: AnnotationMatrix, labels: Labels) -> Rows:

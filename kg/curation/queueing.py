@@ -32,7 +32,8 @@ def queue(
         )
     as_in_paper = limit is None and setup.method == "svm" and not unsure
     count = limit or (batch_after(len(state.decisions)) if as_in_paper else BATCH)
-    ranking, skipped = topic.ranking(estimator), set(hierarchy.locate(skip).tolist())
+    ranking = topic.ranking(estimator)
+    skipped = {place for term in skip for place in hierarchy.live(term)}
     offered = state.labels == (UNSURE if unsure else UNREAD)
     offered[[*skipped, *waiting]] = False
     first = [term for term in waiting if term not in skipped][:count]

@@ -14,6 +14,7 @@ from kg.graph.change import Change
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
 from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.graph.ontology.ontology import Ontology
 from kg.graph.view import View
 from kg.progress import log
 
@@ -40,6 +41,16 @@ def choose_inputs(
     return [source.dataset, annotated.dataset]
 
 
+def newer_release(view: View, topic: Dataset) -> Dataset | None:
+    """What has overwritten a topic's ontology, or else a newer release under another name."""
+    [used] = (used for used in topic.inputs if used.kind == "ontology")
+    own = view.datasets.get(used.name)
+    if own is None or own.as_input() != used:
+        return own
+    releases = (d for d in visible(view.of_kind("ontology")) if d.ontology == own.ontology)
+    return next((d for d in releases if d.ontology and d.as_input()[2:] != used[2:]), None)
+
+
 def successors(
     topic: StoredTopic, ontology: str | None, annotations: AnnotationsChoice
 ) -> list[Dataset]:
@@ -47,8 +58,7 @@ def successors(
     view = topic.view
     own = view.datasets.get(topic.inputs["ontology"].name)
     if ontology is None and own:
-        releases = (d for d in visible(view.of_kind("ontology")) if d.ontology == own.ontology)
-        ontology = next(releases, own).name if own.ontology and topic.is_current else own.name
+        ontology = (newer_release(view, topic.dataset) or own).name
     named = annotations is not None
     if not named:
         held = topic.input_name("annotations")
@@ -71,7 +81,7 @@ def move(
 
     def moved(view: View, time: str) -> tuple[Ledger, Rows]:
         topic = StoredTopic(view, name)
-        old = Release(topic.state.hierarchy, topic.definitions) if topic.is_current else None
+        old = _release(topic.ontology) if topic.is_current else None
         return _carried(view, topic.ledger, inputs[0].name, curator, time, old)
 
     # This also fills the caches, before other writers have to wait.
@@ -87,8 +97,15 @@ def move(
 def _carried(
     view: View, ledger: Ledger, ontology: str, curator: str, time: str, old: Release | None = None
 ) -> tuple[Ledger, Rows]:
-    new, step = view.ontology(ontology), ledger.next_step("migrate", curator, time)
-    return migrate(ledger, step, Release(new.hierarchy(IS_A), new.texts().definitions), old)
+    if old is None and not ledger.knows_its_yeses:
+        log.warning("The old release is gone, so inherited yeses that come or go are not listed.")
+    step = ledger.next_step("migrate", curator, time)
+    return migrate(ledger, step, _release(view.ontology(ontology)), old)
+
+
+def _release(ontology: Ontology) -> Release:
+    names = ontology.terms()["retired_labels"]
+    return Release(ontology.hierarchy(IS_A), ontology.texts().definitions, names)
 
 
 def inputs_for(

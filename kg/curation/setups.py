@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from kg.curation.ledger.record import METHODS, TopicSetup
+from kg.curation.ranking.keywords import Keyword
 from kg.errors import InputError
 from kg.formats.files import File, extension, open_bytes
 from kg.formats.tables.reader import decode
@@ -28,7 +29,7 @@ def revised(
     words = setup.keywords if keywords is None else read_keywords(keywords)
     queries = sorted((name, text_of(query)) for name, query in (features or {}).items())
     return TopicSetup(
-        tuple(sorted({" ".join(word.split()).casefold() for word in words} - {""})),
+        tuple(sorted({str(Keyword.read(word)) for word in words} - {""})),
         setup.rules if rules is None else tuple(read_rules(rules)),
         method or setup.method,
         setup.features if features is None else tuple(queries),
@@ -54,11 +55,15 @@ def read_rules(rules: Names) -> list[str]:
     raise InputError(f"{rules} has no rule. Write one a line.")
 
 
-def rule_number(rule: str | int | None, count: int) -> int:
-    """The number of one of a topic's `count` rules, or 0 for none."""
+def rule_number(rule: str | int | None, rules: Sequence[str]) -> int:
+    """The number of the rule that is cited by its number or its text, or 0 for none."""
     if not (text := str(rule or "").strip()):
         return 0
-    if (found := _RULE.fullmatch(text)) and 1 <= int(found[1]) <= count:
+    if text in rules:
+        return rules.index(text) + 1
+    if (found := _RULE.fullmatch(text)) and 1 <= int(found[1]) <= len(rules):
         return int(found[1])
-    known = f"Give a number from 1 to {count}" if count else "Add it with `kg curate edit --rule`"
+    known = (
+        f"Give a number from 1 to {len(rules)}" if rules else "Add it with `kg curate edit --rule`"
+    )
     raise InputError(f"The topic has no rule {text!r}. {known}, or write a note instead.")

@@ -31,7 +31,7 @@ def gather(
     note: str,
 ) -> dict[int, Answer]:
     """A table's answers and those of listed terms. `rule` and `note` hold where a row has none."""
-    hierarchy, rules = state.hierarchy, len(state.ledger.setup.rules)
+    hierarchy, rules = state.hierarchy, state.ledger.setup.rules
     answers: dict[int, Answer] = {}
     number, note = rule_number(rule, rules), note.strip()
     for row in () if table is None else answered_rows(table):
@@ -80,7 +80,7 @@ def read_key(table: "Table", hierarchy: Hierarchy) -> Labels:
 
 def unrecorded(sheet: File, state: State) -> list[str]:
     """The terms to which a sheet gives an answer that the topic does not have."""
-    recorded = {(decision.term, decision.answer) for decision in state.ledger.decisions}
+    recorded = {(decision.term, decision.answer) for decision in state.ledger.given}
     live, terms = state.hierarchy.live, state.hierarchy.terms
 
     def is_recorded(term: str, answer: str) -> bool:

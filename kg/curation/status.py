@@ -69,6 +69,16 @@ class TopicStatus(ShownAsTable):
         return point, low, high
 
     @property
+    def what_is_left(self) -> str:
+        """The estimate in a sentence, or nothing."""
+        if self.estimate is None:
+            return ""
+        left, low, high = map(round, self.estimate)
+        if not high:
+            return "No yes is left to find."
+        return f"About {counted(left, 'yes is', 'yeses are')} left, from {low:,} to {high:,}."
+
+    @property
     def advice(self) -> str:
         if self.reviews:
             return f"Read the {counted(self.reviews, 're-queued term')} at the front of the queue."
@@ -148,7 +158,7 @@ class TopicStatus(ShownAsTable):
 
 
 def status_of(state: State, ontology: str) -> TopicStatus:
-    labels, hierarchy, sample = state.labels, state.hierarchy, state.sample
+    labels, hierarchy, sample = state.labels, state.hierarchy, state.ledger.sample
     drawn = hierarchy.locate(sample.terms if sample else ())
     yes, no, unsure, unread = (int((labels == x).sum()) for x in (YES, NO, UNSURE, UNREAD))
     left = None
@@ -189,9 +199,9 @@ def with_sample(state: State, step: Step, size: int, *, more: bool, seed: int | 
     hierarchy, population = state.hierarchy, state.labels == UNREAD
     sample = Sample(step.number, step.number, int(population.sum()), ())
     if more:
-        if state.sample is None:
+        if state.ledger.sample is None:
             raise InputError("The topic has no sample to add to. Draw one without --more.")
-        sample = state.sample._replace(step=step.number)
+        sample = state.ledger.sample._replace(step=step.number)
         population = state.labels_before(sample.since) == UNREAD
         population[hierarchy.locate(sample.terms)] = False
     if not population.any():

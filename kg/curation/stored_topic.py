@@ -32,6 +32,10 @@ KIND = "topic"
 IS_A = ("is_a",)
 
 
+class OutdatedTopic(ConflictError):
+    """The release that a topic was curated on is no longer in the store."""
+
+
 class StoredTopic:
     def __init__(self, view: View, name: str) -> None:
         self.view, self.name, self.dataset = view, name, view.pick(KIND, name)
@@ -68,7 +72,7 @@ class StoredTopic:
         used = self.inputs["ontology"]
         if not self.is_current:
             release = f"{used.name} {used.version}".strip()
-            raise ConflictError(
+            raise OutdatedTopic(
                 f"{self.name} was curated on {release}, which has since been replaced or dropped. "
                 f"Carry its answers over with `kg curate migrate {self.name}`."
             )
@@ -111,6 +115,11 @@ class StoredTopic:
             return Corpus(hierarchy, texts.definitions, texts.synonyms, links, annotations)
 
         return self._latest("corpus", (hierarchy.key, annotations and annotations.key), build)
+
+    def keyword_hits(self) -> dict[str, list[tuple[str, int]]]:
+        """The words that each keyword hits, with the number of terms, the commonest first."""
+        corpus, keywords = self.corpus, self.ledger.setup.keywords
+        return self._latest("hits", (corpus, keywords), lambda: corpus.words_hit(keywords))
 
     def ranker(self, method: str, estimator: Any = None) -> Ranker:
         corpus, setup = self.corpus, self.ledger.setup
@@ -177,6 +186,8 @@ def put(
     """Write a whole topic, through the gate."""
     if name in change.datasets:
         change.pick(KIND, name)  # A topic never takes the place of an ontology or of annotations.
+    if ledger.decisions:
+        ledger = State(ledger, change.ontology(inputs[0].name).hierarchy(IS_A)).with_branches()
     prefixes = dict(inputs[0].prefixes)
     triples = sorted(LedgerTriples(name, Prefixes(prefixes)).write(ledger.records()))
     details: dict[str, Any] = {"summary": _summary(ledger), "prefixes": prefixes}
@@ -184,7 +195,7 @@ def put(
 
 
 def _summary(ledger: Ledger) -> str:
-    counts = Counter(decision.answer for decision in ledger.standing())
+    counts = Counter({d.term: d.answer for d in ledger.standing()}.values())
     return ", ".join(f"{counts[answer]:,} {answer}" for answer in ("yes", "no", "unsure"))
 
 

@@ -38,7 +38,7 @@ def started(ledger: Ledger, name: str, ontology: Ontology, time: str) -> Ledger:
     ):
         # Merged ids are not followed: the term that absorbed one may be far broader.
         if term in hierarchy.index:
-            by_source[source][hierarchy.index[term]] = Answer(answer, rule_number(rule, len(rules)))
+            by_source[source][hierarchy.index[term]] = Answer(answer, rule_number(rule, rules))
         else:
             report.warn(f"skipped starting labels for terms that {hierarchy.release} lacks", term)
     report.tell()

@@ -4,23 +4,25 @@ After Fan, Low, Wenk and Wong (2014), "A semi-automated methodology for finding 
 terms", Database bau089. `docs/curation.md` says where this departs from the paper.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace as replaced
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from kg.curation import listings, queueing, releases, setups, sheets, templates
 from kg.curation.export import export
 from kg.curation.handover import TopicFile
-from kg.curation.ledger import answering
+from kg.curation.ledger import answering, undoing
+from kg.curation.ledger.history import SignedAnswer, signed
 from kg.curation.ledger.record import Ledger, TopicSetup
+from kg.curation.ledger.rules import StaleSetup, with_setup
 from kg.curation.ledger.state import State
+from kg.curation.ledger.undoing import LastStep
 from kg.curation.listings import AnswerCard, LabelOutcome
 from kg.curation.ranking.stopping import SAMPLE_SIZE
 from kg.curation.releases import AnnotationsChoice
 from kg.curation.status import TopicStatus, status_of, with_sample
 from kg.curation.stored_topic import StoredTopic, put
-from kg.errors import InputError
+from kg.errors import ConflictError, InputError
 from kg.formats.annotations.evidence import Choice
 from kg.formats.files import File
 from kg.formats.tables.rows import Rows
@@ -29,6 +31,7 @@ from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.proposal import curator_name
 from kg.graph.review.sheets import protect_answers
 from kg.learning.names import Names, listed_terms
+from kg.progress import log
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,7 +82,8 @@ class Topic:
         Args:
             graph: The graph that holds the topic.
             name: A name for its dataset.
-            keywords: Words to look for in names and definitions, or a file of them.
+            keywords: Words to look for in names and definitions, or a file of them. `iron` may
+                stand anywhere, `iron*` must start a word, and `[iron]` must be a whole one.
             rules: Written rules, which answers cite by number, or a file of them.
             method: The ranker: `default`, or `svm` for the paper's.
             features: SPARQL queries or their files by name, each selecting `?term` and perhaps
@@ -160,8 +164,9 @@ class Topic:
         _ = self._stored().definitions, self._stored().state.labels
         with self.graph.edit(f"curate {what} {self.name}") as change:
             stored = StoredTopic(change, self.name)
-            stored.save(ledger := step(stored, change.now))
-            return stored.state, State(ledger, stored.state.hierarchy)
+            after = State(step(stored, change.now), stored.state.hierarchy)
+            stored.save(after.with_branches())
+            return stored.state, after
 
     @property
     def setup(self) -> TopicSetup:
@@ -175,18 +180,22 @@ class Topic:
         rules: Names | None = None,
         method: str | None = None,
         features: Mapping[str, File] | None = None,
+        based_on: TopicSetup | None = None,
     ) -> None:
-        """Replace the parts of the setup that are given. Answers stay.
+        """Replace the parts of the setup that are given. Answers stay, and follow their rules.
 
         Args:
-            keywords: Words to look for in names and definitions, or a file of them.
+            keywords: Words to look for in names and definitions, or a file of them. `iron` may
+                stand anywhere, `iron*` must start a word, and `[iron]` must be a whole one.
             rules: Written rules, which answers cite by number, or a file of them.
             method: The ranker: `default`, or `svm` for the paper's.
             features: SPARQL queries or their files by name, each selecting `?term` and perhaps
                 `?value`.
+            based_on: The `setup` that these changes were made to.
 
         Raises:
-            InputError: An answer cites a rule that would go.
+            InputError: A standing answer cites a rule that would go.
+            ConflictError: The setup is no longer `based_on`. The message lists the differences.
 
         Examples:
             >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
@@ -196,12 +205,27 @@ class Topic:
         """
         with self.graph.edit(f"curate edit {self.name}") as change:
             stored = StoredTopic(change, self.name)
-            setup = setups.revised(stored.ledger.setup, keywords, rules, method, features)
-            cited = max((decision.rule for decision in stored.ledger.decisions), default=0)
-            if cited > len(setup.rules):
-                raise InputError(f"An answer cites rule {cited}. Reword that rule, but keep it.")
-            stored.save(replaced(stored.ledger, setup=setup))
+            if based_on not in (None, current := stored.ledger.setup):
+                raise StaleSetup(based_on or current, current)
+            setup = setups.revised(current, keywords, rules, method, features)
+            stored.save(with_setup(stored.ledger, setup))
             StoredTopic(change, self.name).check_features()
+
+    def keyword_hits(self) -> "pd.DataFrame":
+        """List the words of names and definitions that each keyword hits.
+
+        Returns:
+            `keyword word terms`, the commonest words first. A keyword that hits none has 0.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "metal", keywords=["iron", "[iron]"])
+            >>> hits = topic.keyword_hits()
+            >>> hits.keyword[hits.word == "environment"].tolist()
+            ['iron']
+        """
+        hits = self._stored().keyword_hits().items()
+        rows = [(keyword, *hit) for keyword, words in hits for hit in words or [("", 0)]]
+        return Rows(("keyword", "word", "terms"), rows).frame()
 
     def label(
         self,
@@ -214,9 +238,10 @@ class Topic:
         rule: int | str | None = None,
         note: str = "",
         overrule: bool = False,
+        seen: Collection[str] | None = None,
         dry_run: bool = False,
     ) -> LabelOutcome:
-        """Record answers, all or none.
+        """Record answers, all or none. One that agrees with a colleague's stands beside it.
 
         Args:
             file: A table or a spreadsheet with the columns `term` and `answer`.
@@ -224,9 +249,11 @@ class Topic:
             no: Terms that do not belong, nor do any above them.
             unsure: Terms to set aside.
             clear: Terms whose own answer is withdrawn.
-            rule: The number of the rule that decided, where a row cites none.
+            rule: The number or the text of the rule that decided, where a row cites none.
             note: The reason, where a row gives none.
             overrule: Whether a new answer withdraws earlier ones that contradict it.
+            seen: The `id` of each earlier answer that the curator was shown. If it is given, no
+                other answer is withdrawn, and warnings are left to the caller.
             dry_run: Whether only to tell which labels would change.
 
         Returns:
@@ -234,6 +261,7 @@ class Topic:
 
         Raises:
             Contradiction: A no would lie below a yes.
+            ConflictError: An answer that was not `seen` would be withdrawn. The message shows it.
 
         Examples:
             >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
@@ -242,20 +270,53 @@ class Topic:
         """
         stored, given = self._stored(), {"yes": yes, "no": no, "unsure": unsure, "": clear}
         answers = sheets.gather(stored.state, file, given, rule, note)
-        hierarchy = stored.state.hierarchy
+        hierarchy, rules = stored.state.hierarchy, stored.ledger.setup.rules
 
         def recorded(now: StoredTopic, time: str) -> Ledger:
             if now.state.hierarchy.key != hierarchy.key:
                 raise InputError(f"{self.name} has just moved to another release. Answer again.")
+            if now.ledger.setup.rules != rules and any(new.rule for new in answers.values()):
+                raise ConflictError(f"The rules of {self.name} have just changed. Answer again.")
             step = now.ledger.next_step("label", self.curator, time)
-            return answering.record(now.state, answers, step, now.definitions, overrule=overrule)
+            return answering.record(
+                now.state,
+                answers,
+                step,
+                now.definitions,
+                overrule=overrule,
+                seen=None if dry_run else seen,
+            )
 
         if dry_run:
-            return listings.outcome(stored.state, State(recorded(stored, ""), hierarchy))
-        return listings.outcome(*self._write("label", recorded))
+            before, after = stored.state, State(recorded(stored, ""), hierarchy)
+        else:
+            before, after = self._write("label", recorded)
+        if seen is None:
+            answering.remark(before, after, answers)
+        return listings.outcome(before, after)
 
-    def undo(self) -> list[str]:
-        """Take back this curator's last call of `label`.
+    def last_step(self) -> LastStep:
+        """Tell what `undo` would take back.
+
+        Returns:
+            The step's `number` and a `summary`.
+
+        Raises:
+            NotFoundError: This curator has nothing to undo.
+
+        Examples:
+            >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
+            >>> _ = topic.label(yes="GO:0016125")
+            >>> topic.last_step().summary
+            'your yes on “sterol metabolic process”'
+        """
+        return undoing.last_step(self._stored().ledger, self.curator)
+
+    def undo(self, step: int | None = None) -> list[str]:
+        """Take back this curator's last call of `label`. Its answers stay in the history.
+
+        Args:
+            step: The number that `last_step` gave. If another step is the last, nothing is undone.
 
         Returns:
             The terms of that call.
@@ -269,7 +330,8 @@ class Topic:
         terms: list[str] = []
 
         def undone(now: StoredTopic, time: str) -> Ledger:
-            ledger, terms[:] = answering.take_back(now.state, self.curator)
+            own = now.ledger.next_step("undo", self.curator, time)
+            ledger, terms[:] = undoing.take_back(now.state, own, step)
             return ledger
 
         self._write("undo", undone)
@@ -395,8 +457,14 @@ class Topic:
         """
         stored = self._stored()
         hierarchy = stored.state.hierarchy
-        hits = [text.strip(), *stored.ontology.search(text, limit).column("term")]
-        places = dict.fromkeys(place for term in hits for place in hierarchy.live(term))
+        asked = limit
+        while True:  # Obsolete terms are among the hits, and take no place here.
+            hits = stored.ontology.search(text, asked := 2 * asked).column("term")
+            places = dict.fromkeys(
+                p for term in (text.strip(), *hits) for p in hierarchy.live(term)
+            )
+            if len(places) >= limit or len(hits) < asked:
+                break
         return listings.labelled(stored.state, list(places)[:limit]).frame()
 
     def status(self) -> TopicStatus:
@@ -435,7 +503,12 @@ class Topic:
             step = now.ledger.next_step("sample", self.curator, time)
             return with_sample(now.state, step, count, more=more, seed=seed)
 
-        self._write("sample", drawn)
+        before, _ = self._write("sample", drawn)
+        if before.ledger.sample and not more:
+            left = status_of(before, "").what_is_left
+            log.warning(
+                "This replaces the last sample%s", f", which showed: {left}" if left else "."
+            )
 
     def terms(self, terms: str = "yes") -> "pd.DataFrame":
         """List terms with their labels, and the answer behind each.
@@ -457,10 +530,10 @@ class Topic:
         return listings.labelled(state, listings.members(state, terms)).frame()
 
     def history(self) -> "pd.DataFrame":
-        """List every answer with who gave it, when and why, and when it was withdrawn.
+        """List every answer with who gave it, when and why, and what became of it.
 
         Returns:
-            `term label answer curator time rule note withdrawn`, the oldest first.
+            A row for each `SignedAnswer`, the oldest first.
 
         Examples:
             >>> topic = kg.Topic.create(graph, "sterols", keywords=["sterol"])
@@ -469,7 +542,8 @@ class Topic:
             >>> topic.history().answer.tolist()
             ['yes', 'unsure']
         """
-        return listings.history(self._stored().state).frame()
+        ledger = self._stored().ledger
+        return Rows(SignedAnswer._fields, signed(ledger, ledger.decisions)).frame()
 
     def genes(
         self, *, annotations: str | None = None, evidence: Choice = None, taxon: Choice = None

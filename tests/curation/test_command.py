@@ -110,6 +110,7 @@ def test_single_keys_on_a_terminal(press, toy_store):
     topic = kg.Topic(kg.KnowledgeGraph(toy_store), "fats")
     assert topic.history()[["answer", "curator", "rule", "note"]].values.tolist() == [
         ["yes", "typist", "1", "obvious"],
+        ["unsure", "typist", "", ""],
         ["yes", "typist", "", ""],
     ]
     below = topic.history().label[0].replace("lipid", "wax")

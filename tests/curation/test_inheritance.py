@@ -83,5 +83,5 @@ def test_the_store_holds_what_two_curators_did(seed, tmp_path):
                 topic.label(**answer, overrule=True, rule=1, note="line\none\\")
         stored = StoredTopic(view := graph.view(), "t")
         assert LedgerTriples("t", view.prefixes).read(view.triples(stored.dataset)) == stored.ledger
-        standing = [decision.term for decision in stored.ledger.standing()]
+        standing = [(d.term, stored.ledger.author(d)) for d in stored.ledger.standing()]
         assert len(standing) == len(set(standing))

@@ -36,6 +36,7 @@ app = typer.Typer()
 
 Method = Literal["default", "svm"]
 Terms = list[str] | None
+HITS_TOLD = 5
 METHOD_HELP = "The ranker; svm is that of Fan et al."
 
 
@@ -76,8 +77,29 @@ def new(
     setup = topic.setup
     held = counted(len(setup.keywords), "keyword"), counted(len(setup.rules), "rule")
     log.info("Made %s, with %s and %s.", name, *held)
+    _tell_hits(topic, keyword or [])
     if name in template_names() and not setup.keywords:
         log.info("For the shipped %s topic, repeat this with --template %s --replace.", name, name)
+
+
+def _tell_hits(topic: "kg.Topic", given: list[str]) -> None:
+    """Show at once what the keywords that were typed have caught."""
+    from kg.curation.ranking.keywords import Keyword as Written
+
+    hits = topic.keyword_hits() if given else None
+    for keyword in map(Written.read, given):
+        assert hits is not None
+        words = hits[(hits.keyword == str(keyword)) & (hits.terms > 0)].values[:HITS_TOLD]
+        said = ", ".join(f"{word} ({terms:,})" for _, word, terms in words) or "nothing"
+        if any(not word.startswith(keyword.text) for _, word, _ in words):
+            said += f". For word starts alone, write '{keyword.text}*'"
+        log.info("%s hits %s.", keyword, said)
+
+
+@app.command("keywords")
+def keyword_hits(context: typer.Context, name: TopicName, output: TableOutput = None) -> None:
+    """The words that each keyword hits, and in how many terms."""
+    show(open_topic(context, name).keyword_hits(), output)
 
 
 @app.command("import")
@@ -141,7 +163,9 @@ def edit(
             rules=[*(read_rules(rules) if rules else setup.rules), *(rule or ())],
             method=method,
             features={**queries, **{file.stem: file for file in feature or ()}},
+            based_on=setup,
         )
+        _tell_hits(topic, keyword or [])
         setup = topic.setup
     rows = [("method", setup.method), *(("keyword", word) for word in setup.keywords)]
     rows += [(f"rule {number}", text) for number, text in enumerate(setup.rules, 1)]
@@ -199,9 +223,10 @@ def label(
 @app.command()
 def undo(context: typer.Context, name: TopicName, curator: Curator = None) -> None:
     """Take back your last answer, or your last file of them."""
-    terms = open_topic(context, name, curator).undo()
+    topic = open_topic(context, name, curator)
+    terms = topic.undo((last := topic.last_step()).number)
     more = f" and {len(terms) - 5:,} more" if len(terms) > 5 else ""
-    log.info("Undid the last step, on %s%s.", ", ".join(terms[:5]), more)
+    log.info("Took back %s%s.", last.summary, f": {', '.join(terms[:5])}{more}" * bool(terms))
 
 
 @app.command("next")

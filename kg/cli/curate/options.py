@@ -24,7 +24,8 @@ KeywordsFile = Annotated[
     Path | None, typer.Option("--keywords", metavar="FILE", help="Keywords, one a line.")
 ]
 Keyword = Annotated[
-    list[str] | None, typer.Option("--keyword", "-k", metavar="WORD", help="Add a keyword.")
+    list[str] | None,
+    typer.Option("--keyword", "-k", metavar="WORD", help="Add a keyword; WORD* starts a word."),
 ]
 RulesFile = Annotated[
     Path | None, typer.Option("--rules", metavar="FILE", help="Curation rules, one a line.")

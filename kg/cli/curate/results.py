@@ -76,7 +76,9 @@ def export(
         typer.Option(help="Every yes, the highest of them, those answered, or all with a label."),
     ] = "yes",
     genes: Annotated[bool, typer.Option("--genes", help="The genes annotated to a yes.")] = False,
-    history: Annotated[bool, typer.Option("--history", help="Withdrawn answers too.")] = False,
+    history: Annotated[
+        bool, typer.Option("--history", help="Withdrawn and undone answers too.")
+    ] = False,
     annotations: AnnotationsName = None,
     evidence: Evidence = None,
     taxon: Taxon = None,

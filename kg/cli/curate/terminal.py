@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.text import Text
 
 from kg.cli.output import printable
-from kg.curation.ledger.answering import Contradiction
+from kg.curation.ledger.answering import Contradiction, UnseenAnswers
 from kg.curation.listings import AnswerCard, Named
+from kg.curation.setups import rule_number
 from kg.curation.topic import Topic
 from kg.errors import KgError
 from kg.progress import counted
@@ -24,6 +25,8 @@ class Session:
     def __init__(self, topic: Topic) -> None:
         self._topic, self._console = topic, Console(highlight=False)
         self._skipped: list[str] = []
+        # The rule and the note that were typed for a term wait for its answer.
+        self._reasons: dict[str, dict[str, Any]] = {}
 
     def run(self) -> None:
         """Ask until the curator quits or nothing is left. Each answer is saved at once."""
@@ -45,17 +48,18 @@ class Session:
     def _ask(self, term: str, why: str) -> tuple[str, str] | None:
         """Deal with one term. Returns the next, if the curator chose it."""
         card = self._topic.card(term)
-        reasons: dict[str, Any] = {}
+        reasons = self._reasons.setdefault(card.term, {})
         self._draw(card, why)
         while True:
             try:
                 match key := self._key(KEYS):
                     case "y" | "n" | "u":
-                        if self._answer({ANSWERS[key]: term, **reasons}):
+                        if self._answer({ANSWERS[key]: term, **reasons}, card):
+                            self._reasons.pop(card.term)
                             return None
                     case "z":
-                        undone = self._topic.undo()
-                        self._say(f"Undone: {', '.join(undone[:5])}{' ...' * (len(undone) > 5)}")
+                        undone = self._topic.undo((last := self._topic.last_step()).number)
+                        self._say(f"Took back {last.summary}.")
                         return (undone[0], "your last answer, undone") if len(undone) == 1 else None
                     case "s":
                         self._skipped.append(term)
@@ -74,16 +78,26 @@ class Session:
             except KgError as error:
                 self._say(str(error), "red")
 
-    def _answer(self, answer: dict[str, Any]) -> bool:
-        try:
-            outcome = self._topic.label(**answer)
-        except Contradiction as refusal:
-            for line in refusal.explanation:
-                self._say(line, "red")
-            if self._key("o overrule the earlier answer  k keep it") != "o":
+    def _answer(self, answer: dict[str, Any], card: AnswerCard) -> bool:
+        shown, overrule = card.standing, False
+        while True:
+            try:
+                seen = [earlier.id for earlier in shown]
+                outcome = self._topic.label(**answer, overrule=overrule, seen=seen)
+                break
+            except Contradiction as refusal:
+                self._say("\n".join(refusal.explanation), "red")
+            except UnseenAnswers:
+                self._say("Nothing was recorded, because answers were given meanwhile.", "red")
+            shown = list(
+                self._topic.label(**answer, overrule=True, seen=seen, dry_run=True).replaced
+            )
+            self._say("\n  ".join(["Overruling withdraws:", *map(str, shown)]))
+            if not (overrule := self._key("o overrule the earlier answer  k keep it") == "o"):
                 return False
-            outcome = self._topic.label(**answer, overrule=True)
         self._say(f"Recorded {outcome}", "green")
+        if (now := self._topic.card(card.term)).inherited_from:
+            self._say(f"The term stays {now.answer}, inherited from {now.inherited_from}.")
         return True
 
     def _rule(self) -> str | None:
@@ -92,7 +106,9 @@ class Session:
             self._say(f"{number:3}. {rule}")
         if not rules:
             self._say("The topic has no rules. Add them with `kg curate edit`.")
-        return input("Rule number: ") if rules else None
+        number = rule_number(input("Rule number: "), rules) if rules else 0
+        # By its text, which a colleague's new rule does not shift.
+        return rules[number - 1] if number else None
 
     def _search(self) -> str | None:
         text = input("Search: ").strip()
@@ -121,6 +137,8 @@ class Session:
         for name, fact in facts.items():
             if fact:
                 self._say(f"{name}: {fact}", "dim")
+        for earlier in card.history:
+            self._say(f"Answered {earlier}" + f" ({earlier.fate})" * bool(earlier.fate), "dim")
         if card.covers:
             self._say(f"A yes also settles {len(card.covers):,}:")
             self._list(card.covers[:COVERS_SHOWN])

@@ -1,17 +1,17 @@
-"""Recording and undoing answers, without ever letting two contradict each other."""
+"""Recording answers, without ever letting two contradict each other."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from kg.curation.ledger.history import SignedAnswer, signed
 from kg.curation.ledger.inheritance import NO, UNREAD, YES, contradictions, highest, reach
 from kg.curation.ledger.record import Decision, Ledger, Step
 from kg.curation.ledger.state import State
 from kg.curation.ranking.features import WORD
-from kg.errors import ConflictError, NotFoundError
+from kg.errors import ConflictError
 from kg.formats.report import Report
 
 CONFLICTS_SHOWN = 8
@@ -64,6 +64,18 @@ class Contradiction(ConflictError):
         return [*lines, f"Either make the upper term no ({yes}), or the lower term yes ({no})."]
 
 
+class UnseenAnswers(ConflictError):
+    """A write would withdraw answers that its curator was not shown."""
+
+    def __init__(self, answers: Sequence[SignedAnswer]) -> None:
+        super().__init__(answers)
+        self.answers = answers
+
+    def __str__(self) -> str:
+        lines = map(str, self.answers)
+        return "\n  ".join(["Nothing was recorded, because it would also withdraw:", *lines])
+
+
 def wording_digest(name: str, definition: str) -> str:
     """A digest of a term's words, which case, spacing and punctuation do not change."""
     words = " ".join(WORD.findall(f"{name} {definition}".casefold()))
@@ -77,57 +89,75 @@ def record(
     definitions: Sequence[str],
     *,
     overrule: bool = False,
+    seen: Collection[str] | None = None,
 ) -> Ledger:
-    """The ledger with these answers. `overrule` withdraws earlier ones that contradict them."""
-    hierarchy, earlier = state.hierarchy, state.decisions
-    changed = {term: new for term, new in answers.items() if _differs(earlier.get(term), new)}
-    _remark(state, answers, step.curator)
-    if not changed:
-        return state.ledger
-    withdrawn = [earlier[term] for term in changed if term in earlier]
-    decided = []
-    for place, (term, new) in enumerate(changed.items(), 1):
-        name = hierarchy.labels[term]
-        read = name, wording_digest(name, definitions[term])
+    """The ledger with these answers. `overrule` withdraws earlier ones that contradict them.
+
+    A step that changes nothing is recorded too, so that undoing it takes back no earlier one.
+    """
+    hierarchy, withdrawn, decided = state.hierarchy, list[Decision](), list[Decision]()
+    for place, (term, new) in enumerate(answers.items(), 1):
+        earlier, name = state.standing.get(term, []), hierarchy.labels[term]
+        if earlier and earlier[0].answer == new.answer:
+            # A colleague's answer stands beside this one.
+            earlier = [old for old in earlier if state.ledger.author(old) == step.curator]
         if new.answer:
-            decided.append(
-                Decision(step.number, place, hierarchy.terms[term], new.answer, *read, *new[1:])
-            )
-    ledger = state.ledger.after(step, withdraw=withdrawn, decide=decided)
-    if not (conflicts := _conflicts(State(ledger, hierarchy), set(answers))):
-        return ledger
-    if among := [conflict for conflict in conflicts if conflict.new == "both"]:
-        raise Contradiction(among, "Both answers are among those given now, so change one.")
-    if not overrule:
-        raise Contradiction(conflicts, "To change the earlier answer, repeat this with --overrule.")
-    losers = {hierarchy.index[c.no if c.new == "yes" else c.yes] for c in conflicts}
-    withdrawn += [earlier[term] for term in losers]
-    settled = State(state.ledger.after(step, withdraw=withdrawn, decide=decided), hierarchy)
-    review = orphans(settled, sorted(term for term in losers if state.answers[term] == YES))
-    return state.ledger.after(step, withdraw=withdrawn, decide=decided, review=review)
+            read = name, wording_digest(name, definitions[term])
+            made = Decision(step.number, place, hierarchy.terms[term], new.answer, *read, *new[1:])
+            made = _with_reasons(state, made, earlier or state.former.get(term, []), step.curator)
+            if any(old[2:] == made[2:] for old in earlier):
+                continue
+            decided.append(made)
+        elif earlier:
+            rule = state.ledger.setup.rules[new.rule - 1] if new.rule else ""
+            step = step._replace(note="; ".join(filter(None, [new.note, rule])))
+        withdrawn += earlier
+    after = State(state.ledger.after(step, withdraw=withdrawn, decide=decided), hierarchy)
+    if conflicts := conflicts_in(after, set(answers)):
+        if among := [conflict for conflict in conflicts if conflict.new == "both"]:
+            raise Contradiction(among, "Both answers are among those given now, so change one.")
+        if not overrule:
+            advice = "To change the earlier answer, repeat this with --overrule."
+            raise Contradiction(conflicts, advice)
+        losers = sorted({hierarchy.index[c.no if c.new == "yes" else c.yes] for c in conflicts})
+        withdrawn += [decision for term in losers for decision in state.standing[term]]
+        after = State(state.ledger.after(step, withdraw=withdrawn, decide=decided), hierarchy)
+        review = orphans(after, [term for term in losers if state.answers[term] == YES])
+        ledger = state.ledger.after(step, withdraw=withdrawn, decide=decided, review=review)
+        after = State(ledger, hierarchy)
+    if seen is not None and (unseen := [old for old in withdrawn if old.id not in seen]):
+        raise UnseenAnswers(signed(state.ledger, unseen))
+    return after.ledger
 
 
-def _remark(state: State, answers: Mapping[int, Answer], curator: str) -> None:
+def _with_reasons(state: State, new: Decision, earlier: list[Decision], curator: str) -> Decision:
+    """An answer that confirms earlier ones keeps their rule and note, unless it has its own."""
+    same = [old for old in earlier if old.answer == new.answer]
+    rule, note = state.ledger.reasons(same, curator)
+    as_read = next((old.rule_as_read for old in same if old.rule == rule and not new.rule), "")
+    return new._replace(rule=new.rule or rule, note=new.note or note, rule_as_read=as_read)
+
+
+def remark(before: State, after: State, answers: Mapping[int, Answer]) -> None:
     """Say what a curator may not expect: a colleague's answer goes, or an inherited one stays."""
-    report = Report()
-    for term, new in answers.items():
-        if (old := state.decisions.get(term)) is None:
-            if not new.answer and (source := state.source(term)):
-                example = f"{state.hierarchy.terms[term]} from {source.term}"
-                report.warn("cannot clear labels that are inherited", example)
-        elif old.answer != new.answer and (other := state.steps[old.step].curator) != curator:
+    report, ledger = Report(), after.ledger
+    step = ledger.steps[-1]
+    for old in ledger.decisions:
+        if old.withdrawn_in == step.number and (other := ledger.author(old)) != step.curator:
             report.warn("differs from others' answers", f"{old.term}, {old.answer} by {other}")
+    for term, new in answers.items():
+        if new.answer in ("", "unsure") and after.labels[term] in (YES, NO):
+            source = after.source(term)
+            assert source
+            example = f"{after.hierarchy.terms[term]} from {source.term}"
+            if new.answer or term in before.standing:
+                report.warn(f"stays {source.answer}, which is inherited", example)
+            else:
+                report.warn("cannot clear labels that are inherited", example)
     report.tell()
 
 
-def _differs(earlier: Decision | None, new: Answer) -> bool:
-    if earlier is None:
-        return bool(new.answer)
-    same_reasons = new.rule in (0, earlier.rule) and new.note in ("", earlier.note)
-    return earlier.answer != new.answer or not same_reasons
-
-
-def _conflicts(state: State, new: set[int]) -> list[Conflict]:
+def conflicts_in(state: State, new: set[int]) -> list[Conflict]:
     terms, names = state.hierarchy.terms, state.hierarchy.labels
     yes, no = (np.flatnonzero(state.answers == answer) for answer in (YES, NO))
     return [
@@ -148,39 +178,3 @@ def orphans(state: State, former: Sequence[int]) -> Iterator[tuple[str, str, str
     for term in highest(hierarchy, (lost_with >= 0) & (state.labels == UNREAD)):
         reason = f'inherited from "{hierarchy.labels[lost_with[term]]}", which has a no below it'
         yield hierarchy.terms[term], "yes", reason
-
-
-def take_back(state: State, curator: str) -> tuple[Ledger, list[str]]:
-    """The ledger without a curator's last step of answers, and the terms of that step."""
-    ledger = state.ledger
-    for step in reversed(ledger.steps):
-        if step.action == "migrate":
-            raise NotFoundError(
-                f"{curator} has answered nothing since the topic moved to this release. "
-                "Change an older answer by labelling its term again."
-            )
-        if step.action == "label" and step.curator == curator:
-            break
-    else:
-        raise NotFoundError(f"{curator} has no answer to undo in this topic.")
-    own = [decision for decision in ledger.decisions if decision.step == step.number]
-    # Where someone else has touched a term since, their step is what withdraws the old answer.
-    later = {d.term: d.step for d in reversed(ledger.decisions) if d.step > step.number}
-    later |= {d.term: d.withdrawn_in for d in own if d.withdrawn_in}
-    restored = [d for d in ledger.decisions if d.withdrawn_in == step.number]
-    undone = replace(
-        ledger,
-        steps=[other for other in ledger.steps if other != step],
-        decisions=[
-            d._replace(withdrawn_in=later.get(d.term, 0)) if d.withdrawn_in == step.number else d
-            for d in ledger.decisions
-            if d.step != step.number
-        ],
-        reviews=[review for review in ledger.reviews if review.step != step.number],
-    )
-    index = state.hierarchy.index
-    if conflicts := _conflicts(State(undone, state.hierarchy), {index[d.term] for d in restored}):
-        raise Contradiction(
-            conflicts, "Undoing would restore one of them, so label the term instead."
-        )
-    return undone, list(dict.fromkeys(decision.term for decision in (*own, *restored)))

@@ -1,13 +1,13 @@
 """Carrying a topic's answers over to another release of its ontology."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from kg.curation.ledger.answering import orphans, wording_digest
 from kg.curation.ledger.inheritance import YES, contradictions
-from kg.curation.ledger.record import Decision, Ledger, Step
+from kg.curation.ledger.record import Decision, Ledger, Step, by_term
 from kg.curation.ledger.state import State
 from kg.errors import InputError
 from kg.formats.tables.rows import Rows
@@ -17,6 +17,7 @@ from kg.graph.ontology.hierarchy import Hierarchy
 class Release(NamedTuple):
     hierarchy: Hierarchy
     definitions: Sequence[str]
+    retired_names: Mapping[str, str]
 
     def definition(self, term: str) -> str:
         place = self.hierarchy.index.get(term)
@@ -46,12 +47,10 @@ class Listed(NamedTuple):
 def migrate(
     ledger: Ledger, step: Step, release: Release, old: Release | None
 ) -> tuple[Ledger, Rows]:
-    """The ledger for the new release, and a row for each change.
-
-    With the `old` release at hand, the rows also name terms whose inherited yes came or went.
-    """
-    new, definitions = release
-    standing = ledger.standing()
+    """The ledger for the new release, and a row for each change."""
+    new, definitions, _ = release
+    agreeing = by_term(ledger.standing())
+    standing = [decisions[0] for decisions in agreeing.values()]
     if standing and not any(d.term in new.index or d.term in new.replacements for d in standing):
         raise InputError(f"{new.release} has none of the topic's terms. Is it the same ontology?")
     rows: list[Listed] = []
@@ -63,8 +62,9 @@ def migrate(
     def note(decision: Decision, change: str, other: int | None, action: str) -> None:
         named = ("", "") if other is None else (new.terms[other], new.labels[other])
         row = Listed(decision.term, decision.name, decision.answer, change, *named, action)
-        rows.append(row._replace(rule=str(decision.rule or ""), note=decision.note))
-        withdrawn.append(decision)
+        rule, why = ledger.reasons(agreeing[decision.term], step.curator)
+        rows.append(row._replace(rule=str(rule or ""), note=why))
+        withdrawn.extend(agreeing[decision.term])
 
     for decision in standing:
         places = new.live(decision.term)
@@ -105,8 +105,9 @@ def migrate(
     moved = State(ledger.after(step, withdraw=withdrawn), new)
     for term, former, reason in orphans(moved, list(disputed)):
         asked.setdefault(term, (former, reason))
-    if old is not None:
-        rows += _inherited(State(ledger, old.hierarchy), moved, yes)
+    if branches := (State(ledger, old.hierarchy).with_branches() if old else ledger).branches:
+        was = {term for branch in branches for term in branch.terms.split()}
+        rows += _inherited(was, {decision.term for decision in withdrawn}, moved, yes, release)
     queued = [(term, *entry) for term, entry in asked.items()]
     return ledger.after(step, withdraw=withdrawn, review=queued), _sheet(rows, release, old)
 
@@ -127,23 +128,30 @@ def _sheet(rows: Sequence[Listed], new: Release, old: Release | None) -> Rows:
 
 
 def _is_open(ledger: Ledger, term: str, step: int) -> bool:
-    return not any(d.term == term and d.step > step for d in ledger.decisions)
+    return not any(d.term == term and d.step > step for d in ledger.given)
 
 
-def _inherited(before: State, after: State, carried: np.ndarray) -> list[Listed]:
-    """Terms that moved or were added below a standing yes, and those that left every yes."""
+def _inherited(
+    was: set[str], listed: set[str], after: State, carried: np.ndarray, release: Release
+) -> list[Listed]:
+    """The terms whose yes comes or goes, but for those whose own answer is `listed` already."""
     new = after.hierarchy
-    was, now = (
-        {state.hierarchy.terms[term] for term in np.flatnonzero(state.labels == YES).tolist()}
-        for state in (before, after)
-    )
+    now = {new.terms[term] for term in np.flatnonzero(after.labels == YES).tolist()}
     below = {new.terms[term] for term in np.unique(new.descendants[carried].indices)}
+    lost = was - now - listed
     changes = [
         (now - was, "", "now below a yes", "inherits it"),
-        ((was & new.index.keys()) - below, "yes", "no longer below a yes", "loses it"),
+        ((lost & new.index.keys()) - below, "yes", "no longer below a yes", "loses it"),
+        (lost - new.index.keys(), "yes", "retired below a yes", "loses it"),
+        (lost & below, "yes", "below a re-queued yes", "waits for it"),
     ]
+
+    def name(term: str) -> str:
+        place = new.index.get(term)
+        return release.retired_names.get(term, "") if place is None else new.labels[place]
+
     return [
-        Listed(term, new.labels[new.index[term]], answer, change, "", "", action)
+        Listed(term, name(term), answer, change, "", "", action)
         for terms, answer, change, action in changes
         for term in sorted(terms)
     ]

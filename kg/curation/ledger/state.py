@@ -1,7 +1,7 @@
 """A ledger read against a hierarchy: every term's label, and what waits to be read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,10 +14,11 @@ from kg.curation.ledger.inheritance import (
     YES,
     Labels,
     ancestor_counts,
+    highest,
     reach,
     settle,
 )
-from kg.curation.ledger.record import Decision, Ledger, Review, Sample, Step
+from kg.curation.ledger.record import Branch, Decision, Ledger, Review, by_term
 from kg.graph.ontology.hierarchy import Hierarchy
 
 
@@ -27,13 +28,15 @@ class State:
     hierarchy: Hierarchy
 
     @cached_property
-    def decisions(self) -> dict[int, Decision]:
-        """The standing decision on each term that has one, oldest first."""
-        return {self.hierarchy.index[d.term]: d for d in self.ledger.standing()}
+    def standing(self) -> dict[int, list[Decision]]:
+        """The standing decisions on each term that has any, oldest first. They agree."""
+        index = self.hierarchy.index
+        return {index[term]: given for term, given in by_term(self.ledger.standing()).items()}
 
     @cached_property
-    def steps(self) -> dict[int, Step]:
-        return {step.number: step for step in self.ledger.steps}
+    def decisions(self) -> dict[int, Decision]:
+        """The first of them on each term."""
+        return {term: decisions[0] for term, decisions in self.standing.items()}
 
     @cached_property
     def answers(self) -> Labels:
@@ -65,7 +68,7 @@ class State:
     @cached_property
     def reviews(self) -> dict[int, Review]:
         """Re-queued terms that have no new answer, and have not inherited their old one."""
-        answered = {decision.term: decision.step for decision in self.ledger.decisions}
+        answered = {decision.term: decision.step for decision in self.ledger.given}
         index, latest = self.hierarchy.index, {r.term: r for r in self.ledger.reviews}
         return {
             index[term]: review
@@ -76,15 +79,28 @@ class State:
         }
 
     @cached_property
-    def sample(self) -> Sample | None:
-        """The latest sample, unless the topic has since moved to another release."""
-        moved = max((s.number for s in self.ledger.steps if s.action == "migrate"), default=0)
-        return next((s for s in reversed(self.ledger.samples) if s.step > moved), None)
+    def former(self) -> dict[int, list[Decision]]:
+        """The decisions that a re-queued term had until the last migration that touched it."""
+        former: dict[int, list[Decision]] = {}
+        moves = {step.number for step in self.ledger.steps if step.action == "migrate"}
+        moved = (decision for decision in self.ledger.given if decision.withdrawn_in in moves)
+        for decision in sorted(moved, key=lambda decision: -decision.withdrawn_in):
+            for term in self.reviews.keys() & self.hierarchy.live(decision.term):
+                if former.get(term, [decision])[0].withdrawn_in == decision.withdrawn_in:
+                    former.setdefault(term, []).append(decision)
+        return former
+
+    def with_branches(self) -> Ledger:
+        """The ledger, with a note of the terms that are yes in this release."""
+        ids, tops = self.hierarchy.terms, highest(self.hierarchy, self.labels == YES)
+        below = (sorted(ids[t] for t in reach(self.hierarchy, top, YES).tolist()) for top in tops)
+        return replace(self.ledger, branches=sorted(Branch(" ".join(terms)) for terms in below))
 
     def waiting(self) -> dict[int, str]:
         """The terms that come before any ranking, and why: reviews, then the random sample."""
         terms = {term: f"was {r.former}; {r.reason}" for term, r in self.reviews.items()}
-        for term in self.hierarchy.locate(self.sample.terms if self.sample else ()).tolist():
+        sample = self.ledger.sample
+        for term in self.hierarchy.locate(sample.terms if sample else ()).tolist():
             if self.labels[term] == UNREAD:
                 terms.setdefault(term, "drawn at random, to estimate what is left")
         return terms

@@ -5,13 +5,25 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from urllib.parse import quote
 
-from kg.curation.ledger.record import Decision, Ledger, Record, Review, Sample, Step, TopicSetup
+from kg.curation.ledger.record import (
+    Branch,
+    Decision,
+    Label,
+    Ledger,
+    Record,
+    Review,
+    Sample,
+    Step,
+    TopicSetup,
+)
+from kg.curation.ranking.keywords import Keyword
 from kg.formats.identifiers import Prefixes
 from kg.formats.triples import Triple, literal, text, value_of
 from kg.vocab import DCTERMS, OL, PROV, RDF, RDFS, XSD
 
 # A standing yes or no is also one triple from the term to the topic, for property paths.
 _SAYS = {"yes": OL.inTopic, "no": OL.outsideTopic, "unsure": OL.unsureForTopic}
+_KEYWORDS = {"anywhere": OL.keyword, "start": OL.wordStartKeyword, "word": OL.wholeWordKeyword}
 
 
 class LedgerTriples:
@@ -26,12 +38,20 @@ class LedgerTriples:
         return {triple for record in records for triple in self._triples(record)}
 
     def _triples(self, record: Record) -> Iterator[Triple]:
-        if isinstance(record, TopicSetup):
-            yield from self._setup(record)
-            return
+        match record:
+            case TopicSetup():
+                yield from self._setup(record)
+            case Label(term, answer):
+                yield self._prefixes.expand(term), _SAYS[answer], self.topic
+            case Branch(terms):
+                yield self.topic, OL.yesBranch, text(terms)
+            case _:
+                yield from self._stepwise(record)
+
+    def _stepwise(self, record: Step | Sample | Review | Decision) -> Iterator[Triple]:
         step, expand = self._node("step", record[0]), self._prefixes.expand
         match record:
-            case Step(number, action, curator, time):
+            case Step(number, action, curator, time, undoes, note):
                 node = step
                 facts = [
                     (RDF.type, OL.CurationStep),
@@ -40,6 +60,8 @@ class LedgerTriples:
                     (OL.action, text(action)),
                     (DCTERMS.creator, text(curator)),
                     (PROV.atTime, literal(time, XSD.dateTime)),
+                    (OL.undoes, self._node("step", undoes) if undoes else ""),
+                    (RDFS.comment, note and text(note)),
                 ]
             case Sample(number, since, population, terms):
                 node = self._node("sample", number)
@@ -72,19 +94,18 @@ class LedgerTriples:
                     (OL.wordingDigest, text(record.wording)),
                     (OL.byRule, self._node("rule", record.rule) if record.rule else ""),
                     (RDFS.comment, record.note and text(record.note)),
+                    (OL.ruleAsRead, record.rule_as_read and text(record.rule_as_read)),
                 ]
                 if record.withdrawn_in:
                     facts.append((OL.withdrawnIn, self._node("step", record.withdrawn_in)))
-                else:
-                    yield expand(record.term), _SAYS[record.answer], self.topic
         yield from ((node, predicate, value) for predicate, value in facts if value)
 
     def _setup(self, setup: TopicSetup) -> Iterator[Triple]:
         yield self.topic, RDF.type, OL.Topic
         yield self.topic, OL.name, text(self._name)
         yield self.topic, OL.ranker, text(setup.method)
-        for keyword in setup.keywords:
-            yield self.topic, OL.keyword, text(keyword)
+        for keyword in map(Keyword.read, setup.keywords):
+            yield self.topic, _KEYWORDS[keyword.place], text(keyword.text)
         for number, rule in enumerate(setup.rules, 1):
             yield self.topic, OL.curationRule, (node := self._node("rule", number))
             yield node, RDF.type, OL.CurationRule
@@ -98,7 +119,7 @@ class LedgerTriples:
     def read(self, triples: Iterable[Triple]) -> Ledger:
         facts: dict[str, dict[str, str]] = defaultdict(dict)
         lists: dict[tuple[str, str], list[str]] = defaultdict(list)
-        several = {OL.keyword, OL.drawn, OL.featureQuery, OL.curationRule}
+        several = {*_KEYWORDS.values(), OL.yesBranch, OL.drawn, OL.featureQuery, OL.curationRule}
         for subject, predicate, term in triples:
             if predicate in several:
                 lists[subject, predicate].append(term)
@@ -123,15 +144,25 @@ class LedgerTriples:
 
         rules = sorted(lists[self.topic, OL.curationRule], key=position)
         features = lists[self.topic, OL.featureQuery]
+        keywords = (
+            Keyword(value_of(keyword), place)
+            for place, predicate in _KEYWORDS.items()
+            for keyword in lists[self.topic, predicate]
+        )
         setup = TopicSetup(
-            tuple(sorted(map(value_of, lists[self.topic, OL.keyword]))),
+            tuple(sorted(map(str, keywords))),
             tuple(word(rule, RDFS.comment) for rule in rules),
             word(self.topic, OL.ranker),
             tuple(sorted((word(node, OL.name), word(node, OL.sparql)) for node in features)),
         )
         steps = (
             Step(
-                position(node), *(word(node, p) for p in (OL.action, DCTERMS.creator, PROV.atTime))
+                position(node),
+                word(node, OL.action),
+                word(node, DCTERMS.creator),
+                word(node, PROV.atTime),
+                number(node, OL.undoes),
+                word(node, RDFS.comment),
             )
             for node in lists[OL.CurationStep, RDF.type]
         )
@@ -144,6 +175,7 @@ class LedgerTriples:
                 number(node, OL.byRule),
                 word(node, RDFS.comment),
                 number(node, OL.withdrawnIn),
+                word(node, OL.ruleAsRead),
             )
             for node in lists[OL.Decision, RDF.type]
         )
@@ -160,4 +192,7 @@ class LedgerTriples:
             )
             for node in lists[OL.RandomSample, RDF.type]
         )
-        return Ledger(setup, sorted(steps), sorted(decisions), sorted(reviews), sorted(samples))
+        branches = sorted(Branch(value_of(terms)) for terms in lists[self.topic, OL.yesBranch])
+        return Ledger(
+            setup, sorted(steps), sorted(decisions), sorted(reviews), sorted(samples), branches
+        )

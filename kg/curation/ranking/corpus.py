@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from kg.curation.ranking.keywords import Keyword
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.hierarchy import Hierarchy
 
@@ -42,16 +43,20 @@ class Corpus:
         return [f"{name}\n{definition}".casefold() for name, definition in texts]
 
     def mentions(self, keywords: Sequence[str]) -> NDArray[np.bool_]:
-        """Terms by keywords: is it a substring of the name or the definition, in any case?"""
+        """Terms by keywords: is it in the name or the definition, in any case?"""
         return _containing(self._folded, keywords)
 
     def named(self, keywords: Sequence[str]) -> NDArray[np.bool_]:
-        """Terms by keywords: is it a substring of the name?"""
+        """Terms by keywords: is it in the name?"""
         return _containing([name.casefold() for name in self.hierarchy.labels], keywords)
+
+    def words_hit(self, keywords: Sequence[str]) -> dict[str, list[tuple[str, int]]]:
+        counts = {keyword: Keyword.read(keyword).words_in(self._folded) for keyword in keywords}
+        return {k: sorted(n.items(), key=lambda hit: (-hit[1], hit[0])) for k, n in counts.items()}
 
 
 def _containing(texts: Sequence[str], keywords: Sequence[str]) -> NDArray[np.bool_]:
     found = np.zeros((len(texts), len(keywords)), bool)
-    for column, keyword in enumerate(map(str.casefold, keywords)):
-        found[:, column] = [keyword in text for text in texts]
+    for column, keyword in enumerate(map(Keyword.read, keywords)):
+        found[:, column] = keyword.found_in(texts)
     return found

@@ -11,6 +11,7 @@ import { dropDrafts, restoreDrafts } from "./drafts.js";
 import { typeEarlyKeys } from "./keys.js";
 import { forgetToken, line, post, say, signAs, token } from "./session.js";
 
+const READ_AT_A_GLANCE = 60;
 const main = document.querySelector("main");
 const dialog = document.querySelector("#dialog");
 const isBusy = () => main.ariaBusy === "true";
@@ -80,7 +81,8 @@ async function act(form, submitter) {
   if (!outcome.failed) dropDrafts(formInQuestion);
   if (outcome.location) return location.assign(outcome.location);
   await draw(addressWith(outcome.parameters));
-  say(outcome.message, { error: Boolean(outcome.failed) });
+  const error = Boolean(outcome.failed);
+  say(outcome.message, { error, stay: error || outcome.message.length > READ_AT_A_GLANCE });
 }
 
 async function load(part, url) {
