@@ -8,7 +8,9 @@ from .backbone.recipes import GrownOntology as GrownOntology
 from .backbone.recipes import grow as grow
 from .backbone.result import Augmentation as Augmentation
 from .curation.ledger.answering import Contradiction as Contradiction
+from .curation.ledger.history import SignedAnswer as SignedAnswer
 from .curation.ledger.record import TopicSetup as TopicSetup
+from .curation.ledger.undoing import LastStep as LastStep
 from .curation.listings import AnswerCard as AnswerCard
 from .curation.listings import LabelOutcome as LabelOutcome
 from .curation.simulation.experiments import Simulator as Simulator

@@ -142,9 +142,9 @@ def test_two_curators_get_different_terms_and_lose_no_answer(workplace):
         )
         assert {response.status_code for response in responses} == {200}
     act(workplace, "/topics/shared/undo", "c2").raise_for_status()
-    assert sorted(kg.Topic(workplace.graph, "shared").history().term) == terms[1:]
+    assert sorted(kg.Topic(workplace.graph, "shared").terms("answered").term) == terms[1:]
     late = act(workplace, "/topics/shared/answer", "late", term=terms[1], answer="no", seen="")
-    assert (late.status_code, "another curator" in late.json()["dialog"]) == (409, True)
+    assert (late.status_code, "by c3" in late.json()["dialog"]) == (409, True)
 
 
 def test_a_symbol_of_two_species_is_not_taken_for_one_of_them(serving, tmp_path):
