@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from kg.formats.identifiers import is_absolute
@@ -11,12 +11,10 @@ from kg.matching.lexical.lexicon import Lexicon, Wording
 from kg.matching.structural.repair import Pair
 from kg.matching.terminology import Terminology
 
-# However many synonyms two entities share, a shared label says more.
-SYNONYMS = 0.96
-CITED = 0.97
-CITED_BY_BOTH = 0.75
-# Each further shared name removes this share of the remaining doubt.
-CORROBORATION = 0.4
+# A cross-reference that others make too, or that both make to a third id, settles nothing.
+DOUBTFUL = 0.75
+# Of equally strong links, the one with more clues leads.
+PER_CLUE = 0.01
 
 _CURIE = re.compile(r"([A-Za-z][\w.-]*?)[:_](\S+)")
 
@@ -32,37 +30,52 @@ class Evidence(NamedTuple):
 Candidates = dict[Pair, Evidence]
 
 
-def pool(found: Iterable[tuple[Pair, Evidence]], into: Candidates) -> None:
-    """Add candidates. Where a pair has evidence already, the stronger leads and gains."""
-    for pair, new in found:
-        if old := into.get(pair):
-            weak, strong = sorted([old, new])
-            doubt = 1 - strong.score
-            score = strong.score + doubt * CORROBORATION * weak.score
-            new = Evidence(score, "CompositeMatching", f"{strong.reason}; {weak.reason}")
-        into[pair] = new
+class SharedNames(NamedTuple):
+    """The most trusted name that two entities share, as each writes it, and how many they share."""
+
+    trust: float
+    one: Wording
+    other: Wording
+    number: int
 
 
-def shared_names(source: Lexicon, target: Lexicon) -> Iterator[tuple[Pair, Evidence]]:
+class Citation(NamedTuple):
+    """`kind` is the name of a feature."""
+
+    kind: str
+    reason: str
+
+
+CITED, CITED_BY_SEVERAL, CITED_BY_BOTH = "cited", "cited by several", "both cite"
+
+
+def shared_names(source: Lexicon, target: Lexicon) -> dict[Pair, SharedNames]:
+    shared = {}
     for place, wordings in enumerate(source.of):
         kind = source.terminology.entities[place].kind
         found: dict[int, list[tuple[float, Wording, Wording]]] = defaultdict(list)
         for one in wordings.values():
             for other in target.namesakes(one):
                 if target.terminology.entities[other.entity].kind == kind:
-                    order = 1.0 if one.words == other.words else 0.99
-                    score = order * source.trust(one) * target.trust(other)
-                    found[other.entity].append((score, one, other))
+                    trust = source.trust(one) * target.trust(other)
+                    found[other.entity].append((trust, one, other))
         for partner, names in found.items():
-            score, one, other = max(names)
-            further = len(names) - 1
-            further += bool(source.abbreviations[place] & target.abbreviations[partner])
-            doubt = (1 - score) * (1 - CORROBORATION) ** further
-            score = 1 - doubt
-            if not one.scope == other.scope == "label":
-                score *= SYNONYMS
-            reason = f"{one} = {other}" + (f", and {further} more in common" if further else "")
-            yield (place, partner), Evidence(score, "LexicalMatching", reason)
+            shared[place, partner] = SharedNames(*max(names), len(names))
+    return shared
+
+
+def link_strengths(
+    names: Mapping[Pair, SharedNames], citations: Mapping[Pair, Citation]
+) -> dict[Pair, float]:
+    """A ranking by direct evidence alone, to choose the pairs from which the rest is learnt."""
+    strengths = {
+        pair: name.trust + PER_CLUE * (name.number - 1 + (name.one.words == name.other.words))
+        for pair, name in names.items()
+    }
+    for pair, citation in citations.items():
+        strength = 1.0 if citation.kind == CITED else DOUBTFUL
+        strengths[pair] = max(strength, strengths.get(pair, 0) + PER_CLUE)
+    return strengths
 
 
 def _key(identifier: str) -> str:
@@ -90,11 +103,11 @@ def _citations(source: Terminology) -> dict[str, dict[int, str]]:
     return cited
 
 
-def cross_references(source: Terminology, target: Terminology) -> Iterator[tuple[Pair, Evidence]]:
+def cross_references(source: Terminology, target: Terminology) -> dict[Pair, Citation]:
     """Pairs of which one cites the other, or which alone cite the same third id."""
     sides = source, target
     citations = _citations(source), _citations(target)
-    found: Candidates = {}
+    found = {}
     for side in 0, 1:
         keys = _keys(sides[1 - side])
         for key, citers in citations[side].items():
@@ -103,15 +116,15 @@ def cross_references(source: Terminology, target: Terminology) -> Iterator[tuple
             for citer, xref in citers.items():
                 pair = (cited, citer) if side else (citer, cited)
                 reason = f"the {('subject', 'object')[side]} cites {xref}"
-                score = CITED if len(citers) == 1 else CITED * 0.8
-                found[pair] = Evidence(score, "BackgroundKnowledgeBasedMatching", reason)
+                found[pair] = Citation(CITED if len(citers) == 1 else CITED_BY_SEVERAL, reason)
     for key, ours in citations[0].items():
         theirs = citations[1].get(key, {})
         if len(ours) == len(theirs) == 1:
             [(one, xref)] = ours.items()
             [other] = theirs
-            both = Evidence(CITED_BY_BOTH, "BackgroundKnowledgeBasedMatching", f"both cite {xref}")
-            found.setdefault((one, other), both)
-    for (one, other), evidence in found.items():
-        if source.entities[one].kind == target.entities[other].kind:
-            yield (one, other), evidence
+            found.setdefault((one, other), Citation(CITED_BY_BOTH, f"both cite {xref}"))
+    return {
+        (one, other): citation
+        for (one, other), citation in found.items()
+        if source.entities[one].kind == target.entities[other].kind
+    }

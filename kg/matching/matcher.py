@@ -1,30 +1,30 @@
-"""The default matcher: shared names first, then reworded names, scored by their surroundings."""
+"""The default matcher: a learnt model weighs the evidence for each pair."""
 
-import math
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from itertools import compress
+from typing import Any, NamedTuple
 
-from kg.matching.evidence import Candidates, Evidence, cross_references, pool, shared_names
-from kg.matching.lexical.candidates import reworded
-from kg.matching.lexical.lexicon import Lexicon
-from kg.matching.lexical.name_similarity import NameComparer
-from kg.matching.lexical.thesaurus import Thesaurus
+import numpy as np
+
+from kg.matching.clues import Clues
+from kg.matching.evidence import Candidates, Evidence
+from kg.matching.learnt import model
+from kg.matching.learnt.features import Features, Table
+from kg.matching.learnt.reasons import explain
+from kg.matching.learnt.rivalry import Rivalry
 from kg.matching.lexical.wordnet import WordNet
-from kg.matching.rescoring import rescore_classes
-from kg.matching.selection import coherent, one_to_one
-from kg.matching.structural.mediation import Mediator, editions_joined
-from kg.matching.structural.neighbours import Neighbourhood, common_parents
+from kg.matching.selection import coherent
 from kg.matching.structural.properties import Signatures
 from kg.matching.structural.repair import Incoherence, Pair
-from kg.matching.terminology import CLASS, Terminology
+from kg.matching.terminology import Terminology
 from kg.progress import working
 
-THRESHOLD = 0.75
-# Pairs this good teach the thesaurus; better ones need no further candidates.
-ANCHOR, SETTLED = 0.8, 0.88
-SEPARATED = 0.15
-# Above this, scores are squeezed to stay below 1, which is kept for what a person has confirmed.
-KNEE = 0.8
+THRESHOLD = 0.5
+# A term that has a match gets another if that is as likely as this, or is a duplicate.
+FURTHER = 0.9
+# 1 is kept for what a person has confirmed.
+SUREST = 0.9999
 
 
 class MatchResult(NamedTuple):
@@ -32,6 +32,79 @@ class MatchResult(NamedTuple):
 
     matches: Candidates
     removed: dict[Pair, tuple[Evidence, Incoherence]]
+
+
+class Scorer:
+    """The probability that two entities are the same, for any pairs of two sources.
+
+    `Scorer.of(source, target).score(pairs)` is all that a caller needs.
+    """
+
+    def __init__(self, features: Features, weights: model.Model) -> None:
+        self.features, self.clues, self.weights = features, features.clues, weights
+        self.candidates = [p for p in self.clues.candidates if p not in self.clues.excluded]
+
+    @classmethod
+    def of(
+        cls,
+        source: Terminology,
+        target: Terminology,
+        background: Sequence[Terminology] = (),
+        **options: Any,
+    ) -> "Scorer":
+        """With the shipped model. `options` are those of `Clues`."""
+        return cls(Features(Clues(source, target, background, **options)), model.shipped())
+
+    def score(self, pairs: Iterable[Pair]) -> Candidates:
+        """The probability of each pair, with its reasons. A pair need not be a candidate."""
+        pairs = list(pairs)
+        return self.explained(pairs, self.table(pairs))
+
+    def explained(self, pairs: Sequence[Pair], table: Table) -> Candidates:
+        signatures = Signatures(self.clues.source, self.clues.target, self._rivalry.matched)
+        rows = np.column_stack(list(table.values())).tolist()
+        return {
+            pair: Evidence(
+                chance, *explain(self.clues, signatures, pair, dict(zip(table, row, strict=True)))
+            )
+            for pair, chance, row in zip(pairs, self.chances(table), rows, strict=True)
+        }
+
+    def chances(self, table: Table) -> list[float]:
+        return model.probabilities(self._refitted, table).clip(0, SUREST).round(4).tolist()
+
+    def table(self, pairs: Sequence[Pair]) -> Table:
+        """All the features of these pairs."""
+        own = self.features.of_pairs(pairs)
+        table = own | self.features.of_surroundings(pairs, self._rivalry.matched)
+        return table | self._rivalry.of_pairs(pairs, self._first_odds(pairs), table)
+
+    def _first_odds(self, pairs: Sequence[Pair]) -> np.ndarray:
+        return model.log_odds(self.weights.first, self.features.at_first(pairs))
+
+    @cached_property
+    def _rivalry(self) -> Rivalry:
+        sizes = len(self.clues.source), len(self.clues.target)
+        return Rivalry(sizes, self.candidates, self._first_odds(self.candidates), self.clues.known)
+
+    @cached_property
+    def _refitted(self) -> model.Weights:
+        """The weights, given a curator's verdicts on pairs that the search brings up.
+
+        Answers of one kind alone say more about what was looked at than about what is right.
+        """
+        everything, closed = self.clues.candidates, _closed(self.clues)[0]
+        accepted = {pair for pair in self.clues.known if pair[0] not in closed}
+        pairs = [pair for pair in everything if pair in accepted or pair in self.clues.excluded]
+        answers = np.array([pair in accepted for pair in pairs], bool)
+        if answers.all() or not answers.any():
+            return self.weights.second
+        # With a decided pair's own verdict among its features, there would be nothing to learn.
+        sizes = len(self.clues.source), len(self.clues.target)
+        undecided = Rivalry(sizes, everything, self._first_odds(everything), ())
+        table = self.table(pairs)
+        table |= undecided.of_pairs(pairs, self._first_odds(pairs), table)
+        return model.refit(self.weights.second, table, answers)
 
 
 def match(
@@ -45,72 +118,41 @@ def match(
     wordnet: WordNet | None = None,
     threshold: float = THRESHOLD,
 ) -> MatchResult:
-    """One-to-one, coherent matches. `known` pairs are kept, and `excluded` ones never proposed."""
-    with working("Matching", 4) as advance:
-        lexicons = Lexicon(source), Lexicon(target)
-        neighbourhoods = Neighbourhood(source), Neighbourhood(target)
-        found = dict(shared_names(*lexicons))
-        if xrefs:
-            pool(cross_references(source, target), found)
-        mediators = [
-            Mediator(Lexicon(other), *lexicons, xrefs) for other in editions_joined(background)
-        ]
-        bridged: Candidates = {}
-        for mediator in mediators:
-            pool(mediator.bridges(), bridged)
-        pool(bridged.items(), found)
-        found = _open(found, known, excluded)
-        anchors = one_to_one(_scores(found, ANCHOR), known)
+    """Coherent matches. `known` pairs are kept, and `excluded` ones never proposed."""
+    with working("Matching", 2) as advance:
+        scorer = Scorer.of(
+            source, target, background, known=known, excluded=excluded, xrefs=xrefs, wordnet=wordnet
+        )
         advance(1)
+        return select(scorer, threshold)
 
-        thesaurus = Thesaurus([*lexicons, *(m.background for m in mediators)], anchors)
-        for mediator in mediators:
-            mediator.lend_names()
-        settled = [pair for pair in anchors if pair not in found or found[pair].score > SETTLED]
-        advance(1)
-        comparer = NameComparer(lexicons, neighbourhoods, thesaurus, wordnet)
-        _prefer(_open(reworded(comparer, anchors, settled), known, excluded), found)
-        _prefer(_open(dict(common_parents(source, target, anchors)), known, excluded), found)
-        for pair, (score, justification, reason) in found.items():
-            if pair not in bridged and any(mediator.separates(pair) for mediator in mediators):
-                reason += "; the background tells them apart"
-                found[pair] = Evidence(score - SEPARATED, justification, reason)
-        advance(1)
 
-        classes = {p: e for p, e in found.items() if source.entities[p[0]].kind == CLASS}
-        rescored = rescore_classes(classes, lexicons, neighbourhoods, anchors, known, THRESHOLD)
-        signatures = Signatures(source, target, one_to_one(_scores(rescored, THRESHOLD), known))
-        _prefer(_open(dict(signatures.look_alikes()), known, excluded), found)
-        rescored.update(signatures.rescore(found))
-        rescored = {pair: e._replace(score=_confidence(e.score)) for pair, e in rescored.items()}
-        chosen, removed = coherent(source, target, _scores(rescored, threshold), known)
+def select(scorer: Scorer, threshold: float = THRESHOLD) -> MatchResult:
+    clues = scorer.clues
+    table = scorer.table(scorer.candidates)
+    chances = dict(zip(scorer.candidates, scorer.chances(table), strict=True))
+    closed = _closed(clues)
+    likely = {
+        pair: chance
+        for pair, chance in chances.items()
+        if chance >= threshold and pair[0] not in closed[0] and pair[1] not in closed[1]
+    }
+    for pair in clues.known:
+        likely.pop(pair, None)
+    is_duplicate = table.get("same label", 0) > table["another pair is ahead"]
+    several = {*compress(scorer.candidates, is_duplicate)}
+    several.update(pair for pair, chance in likely.items() if chance >= FURTHER)
+    chosen, removed = coherent(clues.source, clues.target, likely, clues.known, several=several)
+    rows = [row for row, pair in enumerate(scorer.candidates) if pair in likely]
+    found = scorer.explained(list(likely), {name: column[rows] for name, column in table.items()})
     return MatchResult(
-        {pair: rescored[pair] for pair in chosen[len(known) :]},
-        {pair: (rescored[pair], conflict) for pair, conflict in removed.items()},
+        {pair: found[pair] for pair in chosen[len(clues.known) :]},
+        {pair: (found[pair], conflict) for pair, conflict in removed.items()},
     )
 
 
-def _open(candidates: Candidates, known: Sequence[Pair], excluded: Collection[Pair]) -> Candidates:
-    left, right = {pair[0] for pair in known}, {pair[1] for pair in known}
-    return {
-        pair: evidence
-        for pair, evidence in candidates.items()
-        if pair not in excluded and pair[0] not in left and pair[1] not in right
-    }
-
-
-def _prefer(candidates: Candidates, found: Candidates) -> None:
-    """Add candidates, where they are new or have stronger evidence."""
-    for pair, evidence in candidates.items():
-        found[pair] = max(evidence, found.get(pair, evidence))
-
-
-def _scores(candidates: Candidates, least: float) -> dict[Pair, float]:
-    return {pair: e.score for pair, e in candidates.items() if e.score >= least}
-
-
-def _confidence(score: float) -> float:
-    if score > KNEE:
-        headroom = 1 - KNEE
-        score = KNEE + headroom * math.tanh((score - KNEE) / headroom)
-    return round(min(score, 0.9999), 4)
+def _closed(clues: Clues) -> tuple[set[int], set[int]]:
+    """The entities that both sources declare, which need no mapping."""
+    ours, theirs = clues.source.entities, clues.target.entities
+    same = [(one, other) for one, other in clues.known if ours[one].iri == theirs[other].iri]
+    return {pair[0] for pair in same}, {pair[1] for pair in same}

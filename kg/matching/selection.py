@@ -1,7 +1,7 @@
-"""Choosing among scored pairs: one to one, best first, and only what stays coherent."""
+"""Choosing among scored pairs: best first, and only what stays coherent."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from kg.formats.triples import without_collection
 from kg.matching.structural.repair import Incoherence, Merger, Pair
@@ -32,9 +32,12 @@ def coherent(
     target: Terminology,
     scores: Mapping[Pair, float],
     fixed: Sequence[Pair] = (),
+    *,
+    several: Container[Pair] = (),
 ) -> tuple[list[Pair], dict[Pair, Incoherence]]:
     """`one_to_one` without conflicts, and the pairs that repair removed. `fixed` always stay.
 
+    A term that has a match gets more only from `several`.
     A pair that shuts out more than it is worth is tried again last.
     """
     order = _best_first(scores)
@@ -47,7 +50,7 @@ def coherent(
         chosen, removed = list(fixed), {}
         left, right = {pair[0] for pair in fixed}, {pair[1] for pair in fixed}
         for pair in sorted(order, key=doubted.__contains__):
-            if pair[0] in left or pair[1] in right:
+            if (pair[0] in left or pair[1] in right) and pair not in several:
                 continue
             if conflict := merger.add(pair):
                 removed[pair] = conflict

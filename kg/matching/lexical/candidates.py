@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import compress, islice, product
+from typing import NamedTuple
 
 import numpy as np
 
-from kg.matching.evidence import Candidates, Evidence
 from kg.matching.lexical.index import Features, nearest
 from kg.matching.lexical.lexicon import Wording
 from kg.matching.lexical.name_similarity import NameComparer, NameComparison
@@ -16,32 +16,55 @@ from kg.matching.selection import one_to_one
 from kg.matching.structural.neighbours import agreement, relatives
 from kg.matching.structural.repair import Pair
 
-CEILING = 0.92
 WEAKEST = 0.3
 NEAREST = 4
 LEAST_COSINE = 0.42
 NAMES_OF_RELATIVES = 3
-LIKELY = 0.15
+LIKELY = 0.16
 SUPPORT = 0.4
 # The share of the smaller source that is anchored when two cover one field.
 SAME_FIELD = 0.05
-UNRELATED = 0.8
 
 _ACRONYM = re.compile(r"(?<![A-Z])[A-Z]{2,3}(?=[A-Z][a-z]|[^A-Za-z]|$)")
 
 NamePairs = dict[Pair, dict[tuple[Wording, Wording], None]]
 
 
+class Resemblance(NamedTuple):
+    """The two names of a pair that are most alike."""
+
+    score: float
+    one: Wording
+    other: Wording
+    comparison: NameComparison
+
+
+def resemblances(comparer: NameComparer, pairs: Iterable[Pair]) -> dict[Pair, Resemblance]:
+    """For any pairs, as far as their first few names are alike at all."""
+    return _best(comparer, {pair: _first_names(comparer, pair) for pair in pairs}, 0)
+
+
+def _first_names(comparer: NameComparer, pair: Pair) -> dict[tuple[Wording, Wording], None]:
+    source, target = comparer.lexicons
+    ours = islice(source.of[pair[0]].values(), NAMES_OF_RELATIVES)
+    theirs = islice(target.of[pair[1]].values(), NAMES_OF_RELATIVES)
+    return dict.fromkeys(product(ours, theirs))
+
+
+def relatedness(comparer: NameComparer, anchors: Sequence[Pair]) -> float:
+    """1 for sources of one field, and near 0 for those that share hardly a name."""
+    smaller = min(len(lexicon.of) for lexicon in comparer.lexicons)
+    return min(1, (len(anchors) + 1) / (SAME_FIELD * smaller))
+
+
 def reworded(
     comparer: NameComparer, anchors: Sequence[Pair], settled: Collection[Pair]
-) -> Candidates:
+) -> dict[Pair, Resemblance]:
     """Scored twice: the first pass shows the thesaurus how the two sources habitually differ."""
     pairs = _indexed(comparer, settled)
     source, target = comparer.lexicons
-    for one, other in sorted(relatives(*comparer.neighbourhoods, anchors)):
-        ours = islice(source.of[one].values(), NAMES_OF_RELATIVES)
-        theirs = islice(target.of[other].values(), NAMES_OF_RELATIVES)
-        pairs[one, other].update(dict.fromkeys(product(ours, theirs)))
+    for pair in sorted(relatives(*comparer.neighbourhoods, anchors)):
+        pairs[pair].update(_first_names(comparer, pair))
     first = _best(comparer, pairs, LIKELY)
     scores = {pair: best[0] for pair, best in first.items()}
     likely = one_to_one(scores, anchors)[len(anchors) :]
@@ -58,23 +81,10 @@ def reworded(
         [(one.bag, other.bag), *comparison.differences]
         for _, one, other, comparison in map(first.__getitem__, likely)
     )
-    second = _best(comparer, {pair: {best[1:3]: None} for pair, best in first.items()}, WEAKEST)
-    # Between sources that share hardly a name, a resemblance is more often chance.
-    relatedness = min(1, (len(anchors) + 1) / (SAME_FIELD * smaller))
-    discount = UNRELATED + (1 - UNRELATED) * relatedness
-    return {
-        pair: Evidence(
-            score * discount,
-            "LexicalSimilarityThresholdMatching",
-            f"{one} resembles {other}" + (f" ({', '.join(notes)})" if notes else ""),
-        )
-        for pair, (score, one, other, (_, notes, _)) in second.items()
-    }
+    return _best(comparer, {pair: {best[1:3]: None} for pair, best in first.items()}, WEAKEST)
 
 
-def _best(
-    comparer: NameComparer, pairs: NamePairs, least: float
-) -> dict[Pair, tuple[float, Wording, Wording, NameComparison]]:
+def _best(comparer: NameComparer, pairs: NamePairs, least: float) -> dict[Pair, Resemblance]:
     source, target = comparer.lexicons
     best = {}
     for pair, names in pairs.items():
@@ -86,9 +96,9 @@ def _best(
                 comparison = comparer.compare(one, other)
                 score = comparison.score
                 if score > top:
-                    score *= CEILING * source.trust(one) * target.trust(other)
+                    score *= source.trust(one) * target.trust(other)
                 if score > top:
-                    top, best[pair] = score, (score, one, other, comparison)
+                    top, best[pair] = score, Resemblance(score, one, other, comparison)
     return best
 
 

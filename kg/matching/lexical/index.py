@@ -17,9 +17,12 @@ def _matrix(rows: Sequence[Features], columns: dict[str, int]) -> sparse.csr_arr
     return sparse.csr_array((values, np.array(places, np.int32), starts), (len(rows), 1 << 30))
 
 
-def _tf_idf(left: Sequence[Features], right: Sequence[Features]) -> list[sparse.csr_array]:
+def tf_idf(
+    left: Sequence[Features], right: Sequence[Features]
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """The rows of both sides as unit vectors, in which rare features count most."""
     columns: dict[str, int] = {}
-    sides = [_matrix(left, columns), _matrix(right, columns)]
+    sides = _matrix(left, columns), _matrix(right, columns)
     counts = sum(np.bincount(side.indices, minlength=len(columns)) for side in sides)
     rarity = np.log1p((len(left) + len(right)) / counts).astype(np.float32)
     for side in sides:
@@ -43,19 +46,13 @@ def row_products(left: sparse.csr_array, right: sparse.csr_array, pairs: np.ndar
     return np.where(filled, np.concatenate(products), np.nan)
 
 
-def cosines(left: Sequence[Features], right: Sequence[Features], pairs: np.ndarray) -> np.ndarray:
-    """The TF-IDF cosine of each pair of rows; NaN where either row is empty."""
-    one, other = _tf_idf(left, right)
-    return row_products(one, other, pairs)
-
-
 def nearest(
     left: Sequence[Features], right: Sequence[Features], *, most: int, least: float
 ) -> Iterator[tuple[int, int]]:
     """For each row of either side, the `most` rows of the other with a TF-IDF cosine of `least`."""
     if not (left and right):
         return
-    sides = _tf_idf(left, right)
+    sides = tf_idf(left, right)
     transposed = sides[1].T.tocsr()
     blocks = []
     for start in range(0, len(left), BLOCK):

@@ -101,19 +101,22 @@ class Lexicon:
             if other not in same_words and _numbers(other) == _numbers(wording)
         ]
 
+    def rival_claim(self, wording: Wording) -> float:
+        """The weight of the best claim that another entity here has to a name; 0 if none has."""
+        claims = self.by_bag[wording.bag]
+        if len(claims) == 1:
+            return 0.0
+        entities = self.terminology.entities
+        kind = entities[wording.entity].kind
+        others = (c for c in claims if c.entity != wording.entity)
+        return max((c.weight for c in others if entities[c.entity].kind == kind), default=0.0)
+
     def trust(self, wording: Wording) -> float:
         """A name's weight, lowered if other entities here have as good a claim to it."""
-        rivals = [
-            other.weight
-            for other in self.by_bag[wording.bag]
-            if other.entity != wording.entity
-            and other.weight >= wording.weight
-            and self.terminology.entities[other.entity].kind
-            == self.terminology.entities[wording.entity].kind
-        ]
-        if not rivals:
+        rival = self.rival_claim(wording)
+        if rival < wording.weight:
             return wording.weight
-        return wording.weight * (0.8 if max(rivals) > wording.weight else 0.9)
+        return wording.weight * (0.8 if rival > wording.weight else 0.9)
 
 
 def _numbers(wording: Wording) -> list[str]:

@@ -34,11 +34,21 @@ Rewording = tuple[float, Words, Words]
 
 
 class NameComparison(NamedTuple):
-    """`differences` are the words left unpaired, alone and with each of the paired phrases."""
+    """`differences` are the words left unpaired, alone and with each of the paired phrases.
+
+    `score` chooses which names of two entities to compare. The model weighs it and what follows.
+    """
 
     score: float
     notes: Sequence[str] = ()
     differences: Sequence[Edit] = ()
+    overlap: float = 0.0
+    unexplained: float = 0.0
+    markers: int = 0
+    heads: int = 0
+    both_differ: bool = False
+    contrast: bool = False
+    extra: int = 0
 
 
 class NameComparer:
@@ -75,7 +85,9 @@ class NameComparer:
             return self.thesaurus.reliability(one, other, prior)
         return 0.0
 
-    def _rewordings(self, left: list[str], right: list[str]) -> Iterator[Rewording]:
+    def _rewordings(
+        self, left: list[str], right: list[str], texts: tuple[str, str]
+    ) -> Iterator[Rewording]:
         theirs = _phrases(right)
         for one in _phrases(left):
             known = self.thesaurus.alternatives.get(one, ())
@@ -85,8 +97,9 @@ class NameComparer:
                 is_near = start and len(other) == 1 and (self.senses or other[0][:2] == start)
                 if is_near or other in known:
                     yield self.swap(one, other), one, other
-        yield from _contractions(left, right)
-        yield from ((chance, ours, theirs) for chance, theirs, ours in _contractions(right, left))
+        yield from _contractions(left, right, texts[1])
+        for chance, long, short in _contractions(right, left, texts[0]):
+            yield chance, short, long
 
     def _context(self, side: int, entity: int) -> set[str]:
         """The roots of the words in the names of an entity and of the two levels above it."""
@@ -113,7 +126,8 @@ class NameComparer:
         notes = []
         swaps: list[Edit] = [((), ())]
         if left and right:
-            for chance, ours, theirs in sorted(self._rewordings(left, right), reverse=True):
+            rewordings = self._rewordings(left, right, (one.text, other.text))
+            for chance, ours, theirs in sorted(rewordings, reverse=True):
                 if chance > LEAST_CHANCE and set(ours) <= set(left) and set(theirs) <= set(right):
                     left, right = _without(left, ours), _without(right, theirs)
                     credit = FLOOR + (1 - FLOOR) * chance
@@ -123,22 +137,27 @@ class NameComparer:
         if shared < LEAST_OVERLAP * total:
             return NameComparison(0.0)
         both = bool(left and right)
-        factor = BOTH_DIFFER if both else 1.0
+        contrast = False
         if 0 < len(left) <= 2 and 0 < len(right) <= 2:
             kept, changed = self.thesaurus.counts(_bag(left), _bag(right))
-            if changed > kept:
-                factor *= CONTRAST
+            contrast = changed > kept
+        factor = (BOTH_DIFFER if both else 1.0) * (CONTRAST if contrast else 1.0)
+        unexplained, markers, heads = 0.0, 0, 0
         for side, wording, extra, rival in (0, one, left, other), (1, other, right, one):
             for word in extra:
                 share, reason = self._allowance(side, wording, word, rival, extra, both)
                 shared += share * self.weights[word]
                 factor *= _left_after(word, share)
-                if share < EXCUSED and word == head(wording.text):
-                    factor *= HEAD
-                if share >= EXCUSED:
+                unexplained += 1 - share
+                if share < EXCUSED:
+                    markers += is_marker(word)
+                    heads += word == head(wording.text)
+                else:
                     notes.append(f"{word} {reason}")
         differences = [(_bag(left, ours), _bag(right, theirs)) for ours, theirs in swaps]
-        return NameComparison(factor * shared / total, notes, differences)
+        overlap = shared / total
+        findings = overlap, unexplained, markers, heads, both, contrast, len(left) + len(right)
+        return NameComparison(factor * HEAD**heads * overlap, notes, differences, *findings)
 
     def _allowance(
         self, side: int, wording: Wording, word: str, rival: Wording, extra: list[str], both: bool
@@ -181,12 +200,14 @@ def _phrases(words: list[str]) -> list[Words]:
     return [*((word,) for word in words), *combinations(sorted(words), 2)]
 
 
-def _contractions(long: list[str], short: list[str]) -> Iterator[Rewording]:
-    """Words that the other name runs together, or cuts down to their initials."""
+def _contractions(long: list[str], short: list[str], text: str) -> Iterator[Rewording]:
+    """Words that the other name, `text`, runs together or cuts down to their capital initials."""
     for first, second in pairwise(long):
         if first + second in short:
             yield 1.0, (first, second), (first + second,)
     initials = "".join([word[0] if len(word) > 2 else " " for word in long])
     for word in short:
-        if len(word) <= len(long) and (start := initials.find(word)) >= 0:
+        start = initials.find(word) if len(word) <= len(long) else -1
+        # A name all in lower case, as a column's is, cannot show its initials.
+        if start >= 0 and (word.upper() in text or (text.islower() and " " not in text)):
             yield INITIALS, tuple(long[start : start + len(word)]), (word,)

@@ -4,6 +4,7 @@ If one class is called both "kidney tumor" and "renal tumor", that speaks for ki
 "left lung" and "right lung" are two classes, that speaks against left = right.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations, islice
@@ -66,7 +67,10 @@ class Thesaurus:
         if (chance := self._reliable.get((one, other, prior))) is None:
             kept, changed = self.counts(one, other)
             # A few cases say little about a word that many names use.
-            doubt = DOUBT + DOUBT_PER_USE * min(self._uses[word] for word in one + other)
+            uses: list[float] = [self._uses[word] for word in one + other]
+            # One odd synonym must not make a rare word stand for a common one that it is unlike.
+            usual = min(uses) if prior else math.sqrt(min(uses) * max(uses))
+            doubt = DOUBT + DOUBT_PER_USE * usual
             chance = (kept + doubt * prior) / (kept + changed + doubt)
             self._reliable[one, other, prior] = chance
         return chance

@@ -18,6 +18,8 @@ _QUALIFIER = re.compile(r" (?:of|for|in|to|with|from|by) |[,(]", re.IGNORECASE)
 # The "a" of "hepatitis A" or "type A cell" names a variant; that of "has a part" does not.
 _VARIANT_A = re.compile(r"(?<=.)(?<![a-z])A(?![a-z])|\da|[ _]a$|type a")
 _VARIANT_S = re.compile(r"(?<![A-Za-z'])S(?![A-Za-z])")
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+_GRAMMAR = {"that", "which", "with", "from", "into", "this", "have", "such", "other", "also"}
 _ARTICLES = {"a", "an"}
 _FILLERS = {"of", "the", "and", "or", "to", "in", "for", "s", "nos"}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
@@ -34,6 +36,11 @@ _IRREGULAR = {
     "sinuses": "sinus", "statuses": "status", "analyses": "analysis", "indices": "index",
     "matrices": "matrix", "vertices": "vertex", "nuclei": "nucleus", "loci": "locus",
 }  # fmt: skip
+# English has several words for each direction of a change.
+_DIRECTIONS = {
+    **dict.fromkeys(["reduced", "diminished", "lowered", "lessened"], "decreased"),
+    **dict.fromkeys(["elevated", "heightened"], "increased"),
+}
 _PLURALS = [
     (re.compile(ending), singular)
     for ending, singular in [
@@ -87,7 +94,7 @@ def split(name: str) -> list[str]:
 def _standard(token: str) -> str:
     if token[0].isdigit():
         return token.rstrip("stndrh")
-    token = _NUMBERS.get(token) or singular(token)
+    token = _NUMBERS.get(token) or _DIRECTIONS.get(token) or singular(token)
     for british, american in _BRITISH:
         token = british.sub(american, token)
     return token
@@ -151,3 +158,13 @@ def likeness(first: str, second: str) -> float:
     while shared < min(len(one), len(other)) and one[shared] == other[shared]:
         shared += 1
     return 0.7 if shared > SHORTEST_ROOT and max(len(one), len(other)) - shared <= 2 else clipped
+
+
+def definition_roots(text: str) -> set[str]:
+    """The roots of the longer words of running text."""
+    return set(map(_plain_root, _LONG_WORD.findall(text.lower()))) - _GRAMMAR
+
+
+@lru_cache(1 << 17)
+def _plain_root(token: str) -> str:
+    return root(_standard(token))

@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from kg.formats.identifiers import USUAL
-from kg.matching.evidence import Candidates, Evidence, cross_references, pool, shared_names
+from kg.matching.evidence import cross_references, link_strengths, shared_names
 from kg.matching.lexical.lexicon import WEIGHTS, Lexicon, Wording
 from kg.matching.lexical.tokens import words
 from kg.matching.structural.repair import Pair
 from kg.matching.terminology import Entity, Terminology
 
-RELAY = 0.95
 SURE = 0.85
-SLACK = 0.05
+SLACK = 0.035
 
 
 class Mediator:
@@ -22,56 +21,49 @@ class Mediator:
             _read_xrefs_as_names(background)
         self.links = [self._link(side, xrefs) for side in self.sides]
 
-    def _link(self, side: Lexicon, xrefs: bool) -> dict[int, dict[int, Evidence]]:
+    def _link(self, side: Lexicon, xrefs: bool) -> dict[int, dict[int, float]]:
         """For each entity, the background classes that it fits best, and no other fits better."""
-        found: Candidates = dict(shared_names(side, self.background))
-        if xrefs:
-            pool(cross_references(side.terminology, self.background.terminology), found)
+        cited = cross_references(side.terminology, self.background.terminology) if xrefs else {}
+        found = link_strengths(shared_names(side, self.background), cited)
         index = self.background.terminology.index
         for iri, place in side.terminology.index.items():
             if iri in index:
-                found[place, index[iri]] = Evidence(1.0, "LexicalMatching", "the same id")
-        links: dict[int, dict[int, Evidence]] = defaultdict(dict)
+                found[place, index[iri]] = max(1.0, found.get((place, index[iri]), 0))
+        links: dict[int, dict[int, float]] = defaultdict(dict)
         claims: dict[int, float] = defaultdict(float)
-        for (_, middle), evidence in found.items():
-            claims[middle] = max(claims[middle], evidence.score)
-        for (place, middle), evidence in found.items():
-            if evidence.score >= claims[middle] - SLACK:
-                links[place][middle] = evidence
+        for (_, middle), strength in found.items():
+            claims[middle] = max(claims[middle], strength)
+        for (place, middle), strength in found.items():
+            if strength >= claims[middle] - SLACK:
+                links[place][middle] = strength
         for place, options in links.items():
-            least = max(options.values()).score - SLACK
-            links[place] = {middle: e for middle, e in options.items() if e.score >= least}
+            least = max(options.values()) - SLACK
+            links[place] = {middle: min(s, 1) for middle, s in options.items() if s >= least}
         return links
 
     def _cite(self, middle: int) -> str:
         return USUAL.contract(self.background.terminology.entities[middle].iri)
 
-    def bridges(self) -> Iterator[tuple[Pair, Evidence]]:
+    def bridges(self) -> Iterator[tuple[Pair, tuple[float, str]]]:
+        """The pairs that match one background class, with the strength and the reason."""
         reached = defaultdict(list)
         for place, options in self.links[1].items():
-            for middle, evidence in options.items():
-                reached[middle].append((place, evidence))
-        best: Candidates = {}
+            for middle, strength in options.items():
+                reached[middle].append((place, strength))
         for one, options in self.links[0].items():
             for middle, there in options.items():
                 for other, back in reached.get(middle, ()):
                     label = self.background.terminology.entities[middle].label
-                    evidence = Evidence(
-                        RELAY * there.score * back.score,
-                        "BackgroundKnowledgeBasedMatching",
-                        f"both match {self._cite(middle)} '{label}'",
-                    )
-                    best[one, other] = max(evidence, best.get((one, other), evidence))
-        yield from best.items()
+                    yield (one, other), (there * back, f"both match {self._cite(middle)} '{label}'")
 
     def lend_names(self) -> None:
         """Give each entity the names of the background class that it surely is."""
         for side, links in zip(self.sides, self.links, strict=True):
             for place, options in links.items():
-                for middle, evidence in options.items():
-                    if evidence.score >= SURE and len(options) == 1:
+                for middle, strength in options.items():
+                    if strength >= SURE and len(options) == 1:
                         for name in self.background.of[middle].values():
-                            weight = evidence.score * name.weight
+                            weight = strength * name.weight
                             via = self._cite(middle)
                             side.add(name._replace(entity=place, weight=weight, via=via))
 
@@ -80,7 +72,7 @@ class Mediator:
         ours, theirs = self.links[0].get(pair[0]), self.links[1].get(pair[1])
         if not ours or not theirs or not ours.keys().isdisjoint(theirs):
             return False
-        return min(max(ours.values()).score, max(theirs.values()).score) >= SURE
+        return min(max(ours.values()), max(theirs.values())) >= SURE
 
 
 def editions_joined(backgrounds: Sequence[Terminology]) -> list[Terminology]:

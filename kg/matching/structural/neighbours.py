@@ -1,21 +1,19 @@
 """How far the classes around two classes are matched with each other."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kg.matching.evidence import Evidence
 from kg.matching.lexical.index import row_products, weigh
 from kg.matching.structural.repair import Pair
 from kg.matching.terminology import Terminology
 
 STEPS = 3
 FADING = 0.5
-BY_CHILDREN = 0.8
 LARGEST_FAMILY = 400
 
 
@@ -87,8 +85,8 @@ def relatives(source: Neighbourhood, target: Neighbourhood, matched: Sequence[Pa
 
 def common_parents(
     source: Terminology, target: Terminology, matched: Sequence[Pair]
-) -> Iterator[tuple[Pair, Evidence]]:
-    """Unmatched classes whose matched children are, nearly all, matched with each other."""
+) -> dict[Pair, tuple[float, int]]:
+    """Classes with several children that match each other: the share of those, and the number."""
     shared: Counter[Pair] = Counter()
     counts: tuple[Counter[int], Counter[int]] = Counter(), Counter()
     for one, other in matched:
@@ -96,10 +94,9 @@ def common_parents(
         shared.update(product(ours, theirs))
         counts[0].update(ours)
         counts[1].update(theirs)
-    taken = {pair[0] for pair in matched}, {pair[1] for pair in matched}
-    for (one, other), count in shared.items():
-        if count > 1 and one not in taken[0] and other not in taken[1]:
-            # Dice's coefficient, with one child more so that small families score less.
-            score = BY_CHILDREN * 2 * count / (counts[0][one] + counts[1][other] + 1)
-            reason = f"{count} of their children match"
-            yield (one, other), Evidence(score, "StructuralMatching", reason)
+    # Dice's coefficient, with one child more so that small families score less.
+    return {
+        (one, other): (2 * count / (counts[0][one] + counts[1][other] + 1), count)
+        for (one, other), count in shared.items()
+        if count > 1 and source.entities[one].kind == target.entities[other].kind
+    }

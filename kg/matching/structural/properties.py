@@ -1,23 +1,17 @@
-"""Properties are scored by what they join as much as by their names."""
+"""Properties are judged by what they join as much as by their names."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import permutations, product
 
-from kg.matching.evidence import Candidates, Evidence
 from kg.matching.lexical.tokens import split
 from kg.matching.structural.repair import Pair
-from kg.matching.terminology import CLASS, DATA_PROPERTY, Entity, Terminology
+from kg.matching.terminology import DATA_PROPERTY, Entity, Terminology
 from kg.vocab import XSD
 
 SAME, OVERLAPPING, NESTED = "match", "overlap", "are one below the other"
 UNSTATED, UNMATCHED, APART = "are not both stated", "have no match", "differ"
-# What each finding about the domains, and about the ranges, adds to the score of the names.
-EFFECTS = {SAME: 0.1, OVERLAPPING: 0.0, UNSTATED: 0.0, UNMATCHED: -0.15, NESTED: -0.2, APART: -0.5}
-# Many things have a name or a date, so a data property needs the very same domain.
-SHARED_ATTRIBUTE = -0.3
-ALONE = 0.6
 
 _FAMILIES = {
     XSD[name]: family
@@ -59,32 +53,21 @@ class Signatures:
             return UNSTATED
         return SAME if _FAMILIES.get(one.datatype) == _FAMILIES.get(other.datatype) else NESTED
 
-    def look_alikes(self) -> Iterator[tuple[Pair, Evidence]]:
+    def look_alikes(self) -> Iterator[Pair]:
         """Pairs of relations that are the only ones to join two matched classes."""
         ours, theirs = _by_signature(self.source), _by_signature(self.target)
         for (domain, range), relations in ours.items():
             others = theirs.get((self.partner.get(domain, -1), self.partner.get(range, -1)), [])
             if len(relations) == len(others) == 1:
-                reason = "no other relation joins these classes"
-                yield (relations[0], others[0]), Evidence(ALONE, "StructuralMatching", reason)
+                yield relations[0], others[0]
 
-    def rescore(self, candidates: Candidates) -> Iterator[tuple[Pair, Evidence]]:
-        """The candidate properties, rescored."""
-        for pair, evidence in candidates.items():
-            one, other = self.source.entities[pair[0]], self.target.entities[pair[1]]
-            if one.kind == CLASS or _are_inverse(one.label, other.label):
-                continue
-            domains, ranges = self._agreement(one.domain, other.domain), self._ranges(one, other)
-            score = evidence.score + EFFECTS[domains] + EFFECTS[ranges]
-            if one.kind == DATA_PROPERTY:
-                # Nor does a shared datatype speak for a pair.
-                score -= max(EFFECTS[ranges], 0)
-                score += SHARED_ATTRIBUTE * (domains in (OVERLAPPING, NESTED))
-            reason = f"{evidence.reason}; domains {domains}, ranges {ranges}"
-            yield pair, Evidence(score, evidence.justification, reason)
+    def compare(self, pair: Pair) -> tuple[str, str]:
+        """How the domains of two properties agree, and how their ranges do."""
+        one, other = self.source.entities[pair[0]], self.target.entities[pair[1]]
+        return self._agreement(one.domain, other.domain), self._ranges(one, other)
 
 
-def _are_inverse(*labels: str) -> bool:
+def are_inverse(*labels: str) -> bool:
     """Whether they read "has X" and "X of", which have the same words that carry meaning."""
     for forward, backward in permutations(" ".join(split(label)) for label in labels):
         noun = re.fullmatch(r"ha(?:s|ve) (?:an? )?(.+)", forward)

@@ -1,0 +1,207 @@
+"""The evidence for pairs as one table, with a named column for each feature."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kg.matching.clues import Clues
+from kg.matching.lexical.index import row_products, tf_idf
+from kg.matching.lexical.lexicon import WEIGHTS, Lexicon, Wording
+from kg.matching.lexical.tokens import definition_roots, root
+from kg.matching.structural.neighbours import agreement
+from kg.matching.structural.properties import (
+    APART,
+    NESTED,
+    OVERLAPPING,
+    SAME,
+    UNMATCHED,
+    UNSTATED,
+    Signatures,
+    are_inverse,
+)
+from kg.matching.structural.repair import Pair
+from kg.matching.terminology import CLASS, DATA_PROPERTY
+
+# A column that is left out is all zeros.
+Table = dict[str, NDArray[np.float64]]
+Feature = tuple[str, float]
+
+# Two definitions with a smaller cosine have next to nothing in common.
+UNRELATED = 0.1
+
+
+class Features:
+    """Makes the table for any pairs of two sources."""
+
+    def __init__(self, clues: Clues) -> None:
+        self.clues = clues
+        self._vocabularies = tf_idf(*map(_vocabularies, clues.lexicons))
+        self._labels = tf_idf(*map(_labels, clues.lexicons))
+        self._defined = tf_idf(*map(_definitions, clues.lexicons))
+        self._same_label = {
+            pair
+            for pair, names in clues.shared.items()
+            if _is_label(names.one) and _is_label(names.other)
+        }
+        self._labelled = [{pair[side] for pair in self._same_label} for side in (0, 1)]
+        self._latest: tuple[list[Pair], Table, Table] | None = None
+
+    def of_pairs(self, pairs: Sequence[Pair]) -> Table:
+        """What the two entities say of themselves, and what cites them."""
+        return self._first_tables(pairs)[0]
+
+    def at_first(self, pairs: Sequence[Pair]) -> Table:
+        """That, and their surroundings while only the anchors are matched."""
+        own, around = self._first_tables(pairs)
+        return own | around
+
+    def _first_tables(self, pairs: Sequence[Pair]) -> tuple[Table, Table]:
+        if self._latest is None or self._latest[0] != pairs:
+            around = self.of_surroundings(pairs, self.clues.anchors)
+            self._latest = list(pairs), self._of_themselves(pairs), around
+        return self._latest[1:]
+
+    def _of_themselves(self, pairs: Sequence[Pair]) -> Table:
+        self.clues.compare_names(pairs)
+        table = _tabulate([self._of_pair(pair) for pair in pairs])
+        places = as_array(pairs)
+        definitions = row_products(*self._defined, places)
+        return table | {
+            "words in common": np.nan_to_num(row_products(*self._vocabularies, places)),
+            "words of the labels in common": np.nan_to_num(row_products(*self._labels, places)),
+            "definitions agree": np.sqrt(np.nan_to_num(definitions)),
+            "definitions unrelated": self._unrelated(places),
+        }
+
+    def _unrelated(self, places: NDArray[np.intp]) -> NDArray[np.float64]:
+        return np.nan_to_num(np.maximum(1 - row_products(*self._defined, places) / UNRELATED, 0))
+
+    def of_surroundings(self, pairs: Sequence[Pair], matched: Sequence[Pair]) -> Table:
+        """How far what is around the two is `matched`."""
+        clues = self.clues
+        signatures = Signatures(clues.source, clues.target, matched)
+        table = _tabulate([self._of_signatures(pair, signatures) for pair in pairs])
+        above, below = agreement(*clues.neighbourhoods, matched, as_array(pairs))
+        for where, cosine in ("above", above), ("below", below):
+            table[f"classes {where} agree"] = np.nan_to_num(cosine)
+            table[f"classes {where} differ"] = np.nan_to_num(1 - cosine)
+            table[f"classes {where} are unrelated"] = (cosine == 0).astype(float)
+        # Definitions are often worded apart. That tells only where nothing around agrees either.
+        alone = np.nan_to_num(above) + np.nan_to_num(below) == 0
+        table["homonyms"] = alone * self._unrelated(as_array(pairs))
+        return table
+
+    def _of_pair(self, pair: Pair) -> Iterator[Feature]:
+        clues = self.clues
+        source, target = clues.lexicons
+        if names := clues.names(pair):
+            yield from _of_name(source, names[0])
+            yield from _of_name(target, names[1])
+            yield "short names", 1 / max(len(name.words) for name in names)
+        if pair not in self._same_label:
+            yield "label is matched elsewhere", sum(pair[s] in self._labelled[s] for s in (0, 1))
+        if shared := clues.shared.get(pair):
+            yield "same name", 1
+            yield "same label", pair in self._same_label
+            yield "other word order", shared.one.words != shared.other.words
+            yield "further names in common", math.log(shared.number)
+            fewest = min(len(source.of[pair[0]]), len(target.of[pair[1]]))
+            yield "share of names in common", min(shared.number / fewest, 1)
+        else:
+            yield "sources of different fields", 1 - clues.relatedness
+            if resemblance := clues.resembling.get(pair):
+                found = resemblance.comparison
+                yield "resemblance", found.score
+                yield "close resemblance", max(found.score - 0.7, 0)
+                yield "overlap", found.overlap
+                yield "only reworded", not found.extra
+                yield "unexplained words", min(found.unexplained, 3)
+                yield "numbers or letters differ", found.markers > 0
+                yield "heads differ", found.heads
+                yield "each has words of its own", found.both_differ
+                yield "words that tell classes apart", found.contrast
+            else:
+                yield "names unlike", 1
+        yield (
+            "same abbreviation",
+            bool(source.abbreviations[pair[0]] & target.abbreviations[pair[1]]),
+        )
+        # A link counts for more where the names do not say the same already.
+        alike = clues.resembling.get(pair)
+        unlike = 0 if shared else 1 - (alike.comparison.overlap if alike else 0)
+        if citation := clues.citations.get(pair):
+            yield citation.kind, 1
+            yield f"{citation.kind}, under other names", unlike
+        if bridge := clues.bridges.get(pair):
+            yield "background joins them", bridge[0]
+            yield "background joins them, under other names", unlike * bridge[0] ** 4
+        elif clues.is_separated(pair):
+            yield "background tells them apart", 1
+        if children := clues.children.get(pair):
+            yield "children match", children[0]
+
+    def _of_signatures(self, pair: Pair, signatures: Signatures) -> Iterator[Feature]:
+        one, other = signatures.source.entities[pair[0]], signatures.target.entities[pair[1]]
+        if one.kind == CLASS:
+            return
+        yield "only relation between its classes", pair in self.clues.look_alikes
+        yield "inverse names", are_inverse(one.label, other.label)
+        domains, ranges = signatures.compare(pair)
+        # Many things have a name or a date, so a shared datatype does not speak for a pair.
+        is_data = one.kind == DATA_PROPERTY
+        yield "attribute of another class", is_data and domains not in (SAME, UNSTATED)
+        yield "ends match", (domains == SAME) + (ranges == SAME and not is_data)
+        for finding in OVERLAPPING, NESTED, UNMATCHED, APART:
+            yield f"ends {finding}", (domains == finding) + (ranges == finding)
+
+
+def as_array(pairs: Sequence[Pair]) -> NDArray[np.intp]:
+    return np.array(pairs, np.intp).reshape(-1, 2)
+
+
+def _tabulate(rows: Sequence[Iterator[Feature]]) -> Table:
+    columns: dict[str, list[float]] = {}
+    for place, row in enumerate(rows):
+        for name, value in row:
+            if value:
+                if name not in columns:
+                    columns[name] = [0.0] * len(rows)
+                columns[name][place] += value
+    return {name: np.array(column) for name, column in columns.items()}
+
+
+def _is_label(name: Wording) -> bool:
+    return name.scope == "label" and not name.via
+
+
+def _of_name(lexicon: Lexicon, name: Wording) -> Iterator[Feature]:
+    yield "synonym", not _is_label(name)
+    if name.weight < WEIGHTS["exact synonym"]:
+        yield "inexact name", WEIGHTS["exact synonym"] - name.weight
+    if rival := lexicon.rival_claim(name):
+        yield "name is another's too", rival == name.weight
+        yield "name is rather another's", rival > name.weight
+
+
+def _vocabularies(lexicon: Lexicon) -> list[Counter[str]]:
+    return [
+        Counter([root(word) for bag, name in names.items() if not name.via for word in bag])
+        for names in lexicon.of
+    ]
+
+
+def _labels(lexicon: Lexicon) -> list[dict[str, int]]:
+    return [dict.fromkeys(map(root, next(iter(names), ())), 1) for names in lexicon.of]
+
+
+def _definitions(lexicon: Lexicon) -> list[dict[str, int]]:
+    """Without the words of the label, which namesakes repeat whatever they mean."""
+    return [
+        dict.fromkeys(sorted(definition_roots(e.definition) - definition_roots(e.label)), 1)
+        if e.definition
+        else {}
+        for e in lexicon.terminology.entities
+    ]
