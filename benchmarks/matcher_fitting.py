@@ -38,7 +38,7 @@ from kg.matching.terminology import CLASS, Entity, Name, Terminology
 
 # scikit-learn's C, and the power of its number of true pairs by which a family counts.
 STRENGTH, SIZE_MATTERS = 3.0, 0.3
-HOMONYMS = 30
+HOMONYMS, NAMELESS = 30, 500
 DOID, ORDO, SO = "ontologies/doid-2016.obo.gz", "doid-ordo/ordo-2016.obo.gz", "ontologies/so.obo.gz"
 # The features that can only speak for a pair. The others can only speak against it.
 FOR = {
@@ -47,6 +47,7 @@ FOR = {
     "ends match", "further names in common", "only reworded",
     "only relation between its classes", "overlap", "resemblance", "same abbreviation",
     "same label", "same name", "share of names in common", "words in common",
+    "same definition", "children match, under other names",
     "words of the labels in common", "cited, under other names", "both cite, under other names",
     "cited by several, under other names", "background joins them, under other names",
 }  # fmt: skip
@@ -123,16 +124,16 @@ def _rare_diseases(*background: str, xrefs: bool = False) -> Example:
     return _example("DOID-ORDO", judge, _source(DOID), _source(ORDO), *background, xrefs=xrefs)
 
 
-def _uberon_and_frog(*, xrefs: bool, nameless: int = 0) -> Example:
+def _uberon_and_frog(*, xrefs: bool) -> Example:
     """Today's XAO says which UBERON class each of its own is. Only UBERON's xrefs are shown.
 
-    `nameless` classes lose their names, to show what a cross-reference is worth by itself.
+    Some classes lose their names, to show what the other evidence is worth by itself.
     """
     frog = copy.deepcopy(_source(FROG.target))
     cited = {e.iri: {x for x in e.xrefs if x.startswith("UBERON:")} for e in frog.entities}
     for entity in frog.entities:
         entity.xrefs = []
-    for entity in random.Random(0).sample(frog.entities, nameless):
+    for entity in random.Random(0).sample(frog.entities, NAMELESS):
         entity.names = []
 
     def judge(one: Entity, other: Entity) -> bool | None:
@@ -175,8 +176,7 @@ def examples() -> Iterator[Example]:
     yield _of_task("Anatomy", ANATOMY, UBERON_NAMES, UBERON_2010, xrefs=True)
     yield _of_task("NCIT-DOID", DISEASES)
     yield from (_of_task("ZFA-XAO", FROG, xrefs=xrefs) for xrefs in (False, True))
-    yield _uberon_and_frog(xrefs=False)
-    yield _uberon_and_frog(xrefs=True, nameless=600)
+    yield from (_uberon_and_frog(xrefs=xrefs) for xrefs in (False, True))
     yield _rare_diseases()
     yield _rare_diseases(DISEASES.source, xrefs=True)
     yield from (_of_task("Conference", task) for task in CONFERENCE)

@@ -27,7 +27,7 @@ def command(
     xrefs: Annotated[bool, typer.Option(help="Use cross-references as evidence.")] = True,
     method: Annotated[str, typer.Option(help="default, or omit (Huang et al. 2014).")] = "default",
     threshold: Annotated[
-        float | None, typer.Option(help="The least confidence to propose; 0.75, or learnt by omit.")
+        float | None, typer.Option(help="The least probability to propose; 0.5, or learnt by omit.")
     ] = None,
     wordnet: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Take synonyms from this WordNet.")
@@ -59,7 +59,7 @@ def command(
     """Propose equivalences between two ontologies or database schemas."""
     from kg.cli.output import show
     from kg.formats.mappings.sssom import print_mappings
-    from kg.matching.alignment import check_mapping_path
+    from kg.matching.alignment import check_mapping_path, check_no_answers
     from kg.matching.pair_files import read_pairs
 
     if plot and method != "omit":
@@ -68,6 +68,7 @@ def command(
         raise typer.BadParameter("It contradicts --wordnet.", param_hint="--no-wordnet")
     for path in filter(None, (output, removed)):
         check_mapping_path(path)
+        check_no_answers(path)
     key = read_pairs(reference) if reference else None
     graph = open_graph(context)
     if save:

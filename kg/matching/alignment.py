@@ -10,11 +10,13 @@ from kg.formats.mappings import oaei, sssom
 from kg.formats.mappings.record import Mapping, to_triples
 from kg.formats.registry import writer_for
 from kg.formats.report import Report
+from kg.formats.tables.reader import read_table
 from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import Triple
 from kg.graph.proposal import Provenance, ShownAsRows
-from kg.matching.pair_files import OWL_EXTENSIONS
+from kg.graph.review.sheets import protect_answers, status_marked
+from kg.matching.pair_files import OWL_EXTENSIONS, PAIR_COLUMNS
 
 if TYPE_CHECKING:
     from kg.matching.omit.method import LearntWeights
@@ -100,6 +102,9 @@ class Alignment(ShownAsRows):
             path: `.tsv` is SSSOM, `.rdf` is the OAEI format, and `.owl` and `.ttl` are axioms.
                 The extension of any other table, such as `.xlsx`, gives a plain table.
 
+        Raises:
+            ConflictError: The file is a sheet that holds a curator's answers.
+
         Examples:
             >>> from pathlib import Path
             >>> _ = Path("lab.sql").write_text("CREATE TABLE chromosomes (id INTEGER);")
@@ -108,7 +113,22 @@ class Alignment(ShownAsRows):
             >>> Path("lab.sssom.tsv").read_text().splitlines()[-1].split()[:4]
             ['lab:chromosomes', 'chromosomes', 'skos:closeMatch', 'SO:0000340']
         """
+        check_no_answers(path)
         write_mappings(self.mappings, self.metadata, path)
+
+
+def check_no_answers(path: File) -> None:
+    """New proposals never replace a curator's answers, for the sheet may be the only record."""
+
+    def answers() -> list[str]:
+        ends = "subject_id", "object_id"
+        columns = {name: PAIR_COLUMNS[name] for name in (*ends, "status", "predicate_modifier")}
+        rows = read_table(path, columns, required=ends, needs_header=True)
+        return [
+            subject for subject, _, answer, negated, _ in rows if status_marked(answer) or negated
+        ]
+
+    protect_answers(path, answers, "`kg mappings accept --file` and `reject --file` and delete it")
 
 
 def check_mapping_path(path: File) -> None:

@@ -1,19 +1,21 @@
 """What is found out about two sources before any weighing, and the pairs worth weighing."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import filterfalse
 
 from kg.matching.evidence import cross_references, link_strengths, shared_names
 from kg.matching.lexical.candidates import relatedness, resemblances, reworded
 from kg.matching.lexical.lexicon import Lexicon, Wording
 from kg.matching.lexical.name_similarity import NameComparer
 from kg.matching.lexical.thesaurus import Thesaurus
+from kg.matching.lexical.tokens import are_inverse
 from kg.matching.lexical.wordnet import WordNet
 from kg.matching.selection import one_to_one
 from kg.matching.structural.mediation import Mediator, editions_joined
 from kg.matching.structural.neighbours import Neighbourhood, common_parents
 from kg.matching.structural.properties import Signatures
 from kg.matching.structural.repair import Pair
-from kg.matching.terminology import Terminology
+from kg.matching.terminology import CLASS, Terminology
 
 # Links this strong teach the thesaurus; stronger ones need no further candidates.
 ANCHOR, SETTLED = 0.82, 0.92
@@ -45,6 +47,7 @@ class Clues:
         links = link_strengths(self.shared, self.citations)
         for pair, (strength, _) in self.bridges.items():
             links[pair] = max(strength, links.get(pair, 0))
+        links = {pair: s for pair, s in links.items() if not self._are_inverse(pair)}
         strong = {pair: s for pair, s in links.items() if s >= ANCHOR and pair not in excluded}
         self.anchors = one_to_one(strong, known)
 
@@ -67,7 +70,13 @@ class Clues:
             for pair in (*self.children, *self.look_alikes)
             if pair[0] not in taken[0] and pair[1] not in taken[1]
         )
-        self.candidates = sorted({*links, *self.resembling, *by_place})
+        self.candidates = sorted(
+            {*links, *filterfalse(self._are_inverse, (*self.resembling, *by_place))}
+        )
+
+    def _are_inverse(self, pair: Pair) -> bool:
+        one, other = self.source.entities[pair[0]], self.target.entities[pair[1]]
+        return one.kind != CLASS and are_inverse(one.label, other.label)
 
     def compare_names(self, pairs: Iterable[Pair]) -> None:
         """Look for a resemblance in those pairs that the search did not bring up."""

@@ -114,7 +114,9 @@ def read_input(view: "View", name: File | MatchInput) -> MatchInput:
     def read() -> tuple[Terminology, Outline]:
         outline = Outline()
         with working(f"Reading {name}"):
-            return read_terminology(outline.watch(triples)), outline
+            terminology = read_terminology(outline.watch(triples))
+            terminology.add_parents(outline.inferred_parents())
+            return terminology, outline
 
     source, outline = view.remembered(("matching source", dataset.key), read) if dataset else read()
     report.tell()

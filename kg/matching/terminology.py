@@ -111,6 +111,12 @@ class Terminology:
                 below[parent].append(place)
         return below
 
+    def add_parents(self, links: Iterable[tuple[str, str]]) -> None:
+        for term, parent in links:
+            if term in self.index and parent in self.index:
+                entity = self.entities[self.index[term]]
+                entity.parents = sorted({*entity.parents, self.index[parent]})
+
     def ancestors(self, place: int) -> list[int]:
         """All above an entity by is_a, nearest first."""
         return beyond(place, lambda other: self.entities[other].parents)

@@ -64,3 +64,13 @@ def test_removed_mappings_come_with_reasons(run_kg, tmp_path):
 def test_mistakes(run_kg, arguments, code, message):
     result = run_kg(*arguments)
     assert (result.code, message in result.err) == (code, True)
+
+
+def test_a_sheet_with_answers_is_not_overwritten(run_kg, tmp_path):
+    for _ in range(2):
+        assert run_kg("align", "plant.ttl", "crop.ttl", "-o", "m.csv").code == 0
+    answered = "subject_id,object_id,status\nplant:P2,crop:C2,no\n"
+    (tmp_path / "m.csv").write_text(answered)
+    result = run_kg("align", "plant.ttl", "crop.ttl", "-o", "m.csv")
+    assert (result.code, "1 answer" in result.err) == (1, True)
+    assert (tmp_path / "m.csv").read_text() == answered

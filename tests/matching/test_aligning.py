@@ -4,6 +4,7 @@ import sys
 import pytest
 
 import kg
+from kg.matching.inputs import read_input
 from tests.matching.sides import turtle, write_sides
 
 
@@ -96,7 +97,7 @@ def test_aligning_files_imports_nothing_heavy(files):
 def test_anatomy(data):
     folder = data / "align/anatomy"
     result = kg.align(kg.KnowledgeGraph(), folder / "mouse.owl.gz", folder / "human.owl.gz")
-    assert kg.score_mappings(result, folder / "reference.rdf.gz").f1 >= 0.905
+    assert kg.score_mappings(result, folder / "reference.rdf.gz").f1 >= 0.925
 
 
 def test_a_seed_and_a_rejection_follow_a_merged_id(tmp_path):
@@ -113,3 +114,11 @@ def test_a_seed_and_a_rejection_follow_a_merged_id(tmp_path):
     graph.save(kg.align(graph, ours, old), "first")
     kg.MappingSet(graph, "first").reject([("A:1", "B:1")])
     assert pairs(kg.align(graph, ours, new, seeds=[("A:2", "B:2")])) == {("A:2", "B:9")}
+
+
+def test_an_edit_file_is_matched_with_its_inferred_parents(tmp_path):
+    more = """:of a owl:ObjectProperty . :B rdfs:subClassOf [ owl:onProperty :of ; owl:someValuesFrom :P ] .
+    :A owl:equivalentClass [ owl:intersectionOf ( :O [ owl:onProperty :of ; owl:someValuesFrom :P ] ) ] ."""
+    (tmp_path / "edit.ttl").write_text(turtle("edit", "A = plant organ\nB = leaf < O\nO\nP", more))
+    source = read_input(kg.KnowledgeGraph().view(), tmp_path / "edit.ttl").terminology
+    assert "plant organ" in [source.entities[p].label for p in source.entities[1].parents]

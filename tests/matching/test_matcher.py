@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 from kg.matching import matcher
+from kg.matching.learnt import model
 from tests.matching.sides import CROP, PLANT, matches, named, places, side
 
 
@@ -78,7 +80,7 @@ def test_editions_of_a_background_add_up():
     ("ours", "theirs"),
     [
         (':A oio:hasDbXref "BB:0007" .', ""),
-        (':A oio:hasDbXref "MESH:D1" ; obo:IAO_0000115 "The coat of a seed." .',) * 2,
+        (':A oio:hasDbXref "MESH:D1" ; obo:IAO_0000115 "The tough cover of an embryo." .',) * 2,
     ],
 )
 def test_cross_references_count_unless_turned_off(ours, theirs):
@@ -120,7 +122,8 @@ def test_properties_need_like_domains_and_ranges():
         :has_a_title a owl:DatatypeProperty ; rdfs:domain :Paper .""",
     )
     found = {pair for pair in matches(source, target) if pair[0].islower()}
-    assert found == {"writes authorOf", "title has_a_title"}
+    assert found == {"title has_a_title"}
+    assert "no other relation" in matches(source, target, threshold=0.05)["writes authorOf"].reason
 
 
 def test_repair_says_what_it_removed():
@@ -152,3 +155,80 @@ def test_a_relation_does_not_match_its_inverse():
     found = matches(relations("a", "isPartOf", "hasPart"), relations("b", "has_part", "part_of"))
     assert found.keys() == {"Thing Thing", "isPartOf part_of", "hasPart has_part"}
     assert matches(relations("a", "hasPart"), relations("b", "part_of")).keys() == {"Thing Thing"}
+
+
+def test_duplicates_in_a_source_are_all_matched():
+    source = side("a", "T = tree\nA = bark < T")
+    assert set(matches(source, side("b", "T = tree\nX = bark < T\nY = Bark"))) == {
+        "T T",
+        "A X",
+        "A Y",
+    }
+
+
+def test_a_change_is_the_same_however_its_direction_is_worded():
+    source = side("a", "A = autophagy reduced")
+    assert set(matches(source, side("b", "X = decreased autophagy\nY = increased autophagy"))) == {
+        "A X"
+    }
+
+
+def test_namesakes_with_unrelated_definitions_do_not_match():
+    def nucleus(name, definition):
+        return side(name, "A = nucleus", f':A obo:IAO_0000115 "{definition}" .')
+
+    organelle = nucleus("a", "An organelle that holds the chromosomes.")
+    assert not matches(organelle, nucleus("b", "A cluster of neurons in the brain."))
+    assert matches(organelle, nucleus("b", "The organelle where chromosomes are kept."))
+
+
+def test_only_capitals_are_initials():
+    def reason(name):
+        source, target = side("a", "A = chromosome arm nucleus"), side("b", f"X = {name}")
+        return matcher.Scorer.of(source, target).score([(0, 0)])[0, 0].reason
+
+    assert "chromosome arm = ca" in reason("CA nucleus")
+    assert "chromosome arm = ca" not in reason("Ca nucleus")
+
+
+def test_one_odd_synonym_does_not_make_a_rare_word_stand_for_a_common_one():
+    cells = "".join(f"\nC{n} = cell {n}" for n in range(3000))
+    source = side("a", "T = dorsal cell | dorsal oblique\nA = ventral cell" + cells)
+    target = side(
+        "b", "X = ventral oblique\n" + "".join(f"\nO{n} = oblique rib {n}" for n in range(5))
+    )
+    pair = places(source, target, "A X")
+    assert "cell = oblique" not in matcher.Scorer.of(source, target).score(pair)[pair[0]].reason
+
+
+def test_any_pair_can_be_scored_and_alone_as_among_others():
+    source, target = side("a", PLANT), side("b", CROP)
+    scorer, made = matcher.Scorer.of(source, target), matcher.match(source, target).matches
+    everything = scorer.score((a, b) for a in range(6) for b in range(6))
+    assert {pair: e for pair, e in everything.items() if e.score >= matcher.THRESHOLD} == made
+    assert all(scorer.score([pair]) == {pair: e} for pair, e in everything.items())
+    assert scorer.score([]) == {}
+
+
+def test_verdicts_refit_the_model():
+    def names(pattern):
+        return "\n".join(pattern.format(n=n) for n in range(40))
+
+    source = side("a", names("L{n} = organ {n}\nS{n} = bud {n} | shoot {n}"))
+    target = side("b", names("L{n} = organ {n}\nS{n} = twig {n} | shoot {n}"))
+    accepted = places(source, target, *(f"L{n} L{n}" for n in range(1, 40)))
+    rejected = places(source, target, *(f"S{n} S{n}" for n in range(1, 40)))
+    assert {"L0 L0", "S0 S0"} <= set(matches(source, target, known=accepted))
+    assert set(matches(source, target, known=accepted, excluded=rejected)) == {"L0 L0"}
+
+
+def test_a_refit_agrees_with_scikit_learn():
+    from sklearn.linear_model import LogisticRegression
+
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(200, 2))
+    answers = rows @ [2, -1] + random.logistic(size=200) > 0.5
+    ours = model.refit({}, {"a": rows[:, 0], "b": rows[:, 1]}, answers)
+    theirs = LogisticRegression(C=1 / model.FIRMNESS, fit_intercept=False, tol=1e-8)
+    theirs.fit(np.column_stack([np.ones(200), rows]), answers)
+    assert list(ours.values()) == pytest.approx(theirs.coef_[0], abs=1e-4)

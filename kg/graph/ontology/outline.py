@@ -114,7 +114,7 @@ class Outline:
         read = cache(value_of)
         namespaces = {s: read(o) for s, o in self.pairs[OIO.hasOBONamespace]}
         aspects = {term: name for term, name in namespaces.items() if name in ASPECTS}
-        inferred = self._inferred_parents(retired)
+        inferred = self.inferred_parents(retired)
         marks = [(term, OL.inferredParent, parent) for term, parent in inferred]
         for term, relation, parent in [*model.edges(self.pairs, inferred), *marks]:
             parent = merged.get(parent, parent)
@@ -140,8 +140,9 @@ class Outline:
         yield from _aliases(live, prefixes)
         yield from self._spellings()
 
-    def _inferred_parents(self, retired: Container[str]) -> list[tuple[str, str]]:
+    def inferred_parents(self, retired: Container[str] | None = None) -> list[tuple[str, str]]:
         """The direct parents that only a reasoner gives, unless the publisher has run one."""
+        retired = model.obsolete(self.pairs) if retired is None else retired
         if all(term in retired for term in model.unclassified(self.pairs)):
             return []
         from kg.reasoning.reasoner import Reasoner

@@ -20,7 +20,6 @@ from kg.matching.structural.properties import (
     UNMATCHED,
     UNSTATED,
     Signatures,
-    are_inverse,
 )
 from kg.matching.structural.repair import Pair
 from kg.matching.terminology import CLASS, DATA_PROPERTY
@@ -73,6 +72,7 @@ class Features:
             "words in common": np.nan_to_num(row_products(*self._vocabularies, places)),
             "words of the labels in common": np.nan_to_num(row_products(*self._labels, places)),
             "definitions agree": np.sqrt(np.nan_to_num(definitions)),
+            "same definition": np.nan_to_num(np.maximum(2 * definitions - 1, 0)),
             "definitions unrelated": self._unrelated(places),
         }
 
@@ -142,13 +142,13 @@ class Features:
             yield "background tells them apart", 1
         if children := clues.children.get(pair):
             yield "children match", children[0]
+            yield "children match, under other names", unlike * children[0] ** 4
 
     def _of_signatures(self, pair: Pair, signatures: Signatures) -> Iterator[Feature]:
-        one, other = signatures.source.entities[pair[0]], signatures.target.entities[pair[1]]
+        one = signatures.source.entities[pair[0]]
         if one.kind == CLASS:
             return
         yield "only relation between its classes", pair in self.clues.look_alikes
-        yield "inverse names", are_inverse(one.label, other.label)
         domains, ranges = signatures.compare(pair)
         # Many things have a name or a date, so a shared datatype does not speak for a pair.
         is_data = one.kind == DATA_PROPERTY

@@ -38,7 +38,11 @@ def explain(
 def _grounds(clues: Clues, pair: Pair) -> Iterator[tuple[str, str]]:
     if shared := clues.shared.get(pair):
         further = f", and {shared.number - 1} more in common" if shared.number > 1 else ""
-        yield "LexicalMatching", f"{shared.one} = {shared.other}{further}"
+        is_lent = shared.one.via or shared.other.via
+        yield (
+            BACKGROUND if is_lent else "LexicalMatching",
+            f"{shared.one} = {shared.other}{further}",
+        )
     elif alike := clues.resembling.get(pair):
         notes = f" ({', '.join(alike.comparison.notes)})" if alike.comparison.notes else ""
         yield "LexicalSimilarityThresholdMatching", f"{alike.one} resembles {alike.other}{notes}"

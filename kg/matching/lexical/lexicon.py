@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from kg.matching.lexical.tokens import Words, is_abbreviation, words
+from kg.matching.lexical.tokens import Words, are_inverse, is_abbreviation, words
 from kg.matching.terminology import CLASS, Entity, Terminology
 
 WEIGHTS = {
@@ -109,6 +109,8 @@ class Lexicon:
         entities = self.terminology.entities
         kind = entities[wording.entity].kind
         others = (c for c in claims if c.entity != wording.entity)
+        if kind != CLASS:
+            others = (c for c in others if not are_inverse(c.text, wording.text))
         return max((c.weight for c in others if entities[c.entity].kind == kind), default=0.0)
 
     def trust(self, wording: Wording) -> float:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, permutations
 
 from rapidfuzz.distance import DamerauLevenshtein
 
@@ -123,6 +123,15 @@ def is_abbreviation(name: str) -> bool:
     letters = list(islice(filter(str.isalpha, name), 7))
     count = len(letters)
     return count <= 2 or (count <= 6 and 2 * sum(map(str.isupper, letters)) > count)
+
+
+def are_inverse(*labels: str) -> bool:
+    """Whether they read "has X" and "X of", which have the same words that carry meaning."""
+    for forward, backward in permutations(" ".join(split(label)) for label in labels):
+        noun = re.fullmatch(r"ha(?:s|ve) (?:an? )?(.+)", forward)
+        if noun and re.fullmatch(rf"(?:is |are )?(?:an? |the )?{re.escape(noun[1])} of", backward):
+            return True
+    return False
 
 
 def is_marker(word: str) -> bool:

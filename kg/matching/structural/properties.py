@@ -1,11 +1,9 @@
 """Properties are judged by what they join as much as by their names."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import permutations, product
+from itertools import product
 
-from kg.matching.lexical.tokens import split
 from kg.matching.structural.repair import Pair
 from kg.matching.terminology import DATA_PROPERTY, Entity, Terminology
 from kg.vocab import XSD
@@ -65,15 +63,6 @@ class Signatures:
         """How the domains of two properties agree, and how their ranges do."""
         one, other = self.source.entities[pair[0]], self.target.entities[pair[1]]
         return self._agreement(one.domain, other.domain), self._ranges(one, other)
-
-
-def are_inverse(*labels: str) -> bool:
-    """Whether they read "has X" and "X of", which have the same words that carry meaning."""
-    for forward, backward in permutations(" ".join(split(label)) for label in labels):
-        noun = re.fullmatch(r"ha(?:s|ve) (?:an? )?(.+)", forward)
-        if noun and re.fullmatch(rf"(?:is |are )?(?:an? |the )?{re.escape(noun[1])} of", backward):
-            return True
-    return False
 
 
 def _by_signature(source: Terminology) -> dict[Pair, list[int]]:
