@@ -56,7 +56,8 @@ def align(
     """Propose equivalences between the classes and properties of two ontologies or schemas.
 
     Mappings that were accepted in `graph` are kept, and those rejected there are not proposed
-    again. Nothing is written until the result is saved.
+    again. Verdicts of both kinds refit the default method's model.
+    Nothing is written until the result is saved.
 
     Args:
         graph: The graph that holds the datasets and the earlier decisions.
@@ -66,7 +67,7 @@ def align(
         seeds: Known pairs, as a file or as tuples of ids or labels. They are kept and learnt from.
         xrefs: Whether cross-references count as evidence.
         method: "default", or "omit" for the method of Huang et al. 2014.
-        threshold: The least confidence to propose. It is 0.75 by default, and "omit" learns it.
+        threshold: The least confidence to propose. It is 0.5 by default, and "omit" learns it.
         wordnet: WordNet's folder, True for an installed copy, or False for none. Unless it is
             told, only "omit" looks for one.
         relations: The relations whose targets "omit" compares, by default `hasBinding`.

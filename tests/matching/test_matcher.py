@@ -56,9 +56,10 @@ def test_a_parent_supplies_a_missing_word():
     assert "root is implied" in found["A X"].reason
 
 
-def test_classes_with_the_same_children_match_whatever_their_names():
+def test_classes_with_the_same_children_are_candidates_whatever_their_names():
     children = "".join(f"\n{name} = {name} < P" for name in ("oak", "elm", "ash", "birch", "lime"))
-    found = matches(side("a", "P = hardwood" + children), side("b", "P = broadleaf" + children))
+    source, target = side("a", "P = hardwood" + children), side("b", "P = broadleaf" + children)
+    found = matches(source, target, threshold=0.2)
     assert "5 of their children match" in found["P P"].reason
 
 
@@ -77,17 +78,17 @@ def test_editions_of_a_background_add_up():
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs"),
+    ("ours", "theirs", "least"),
     [
-        (':A oio:hasDbXref "BB:0007" .', ""),
-        (':A oio:hasDbXref "MESH:D1" ; obo:IAO_0000115 "The tough cover of an embryo." .',) * 2,
+        (':A oio:hasDbXref "BB:0007" .', "", 0.75),
+        (':A oio:hasDbXref "MESH:D1" .', ':A oio:hasDbXref "MESH:D1" .', 0.25),
     ],
 )
-def test_cross_references_count_unless_turned_off(ours, theirs):
+def test_cross_references_count_unless_turned_off(ours, theirs, least):
     source = side("a", "A = seed coat", ours)
     target = side("b", "BB_0007 = testa", theirs.replace(":A ", ":BB_0007 "))
-    assert "cite" in matches(source, target)["A BB_0007"].reason
-    assert not matches(source, target, xrefs=False)
+    assert "cite" in matches(source, target, threshold=least)["A BB_0007"].reason
+    assert not matches(source, target, xrefs=False, threshold=least)
 
 
 def test_seeds_teach_the_matcher():
