@@ -8,7 +8,8 @@ from pathlib import Path
 
 import kg
 from benchmarks.harness import Figure
-from benchmarks.matching import ANATOMY, DISEASES, ENVIRONMENT, MOUSE, Task, _file, _pairs
+from benchmarks.matching import _pairs
+from benchmarks.matching_tasks import ANATOMY, DISEASES, ENVIRONMENT, MOUSE, Task, align_file
 from kg.matching.inputs import MatchInput, read_input
 from kg.matching.terminology import Terminology
 from kg.reachability import nearest
@@ -95,8 +96,8 @@ def placement(
 
 def task_figures(graph: kg.KnowledgeGraph, name: str, task: Task) -> Iterator[Figure]:
     modes = [False, True] if find_spec("onnxruntime") else [False]
-    sides = [read_input(graph.view(), _file(file)) for file in (task.source, task.target)]
-    true = {(f"<{a}>", f"<{b}>") for a, b in _pairs(_file(task.reference))}
+    sides = [read_input(graph.view(), align_file(file)) for file in (task.source, task.target)]
+    true = {(f"<{a}>", f"<{b}>") for a, b in _pairs(align_file(task.reference))}
     given = graph, sides, true, not task.anchored, modes
     target = {"Anatomy": "at least 0.96", "NCIT-DOID": "at least 0.95"}.get(name, "")
     method = "Alone / five for the source's terms / and the target's / the last two with embeddings"

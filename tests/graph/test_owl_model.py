@@ -73,7 +73,7 @@ def test_the_matcher_and_the_graph_see_one_hierarchy(name):
     view, entities = loaded(FILES / name).view(), terminology(FILES / name).entities
     ontology, classes = view.ontology(), [e for e in entities if e.kind == CLASS]
     assert sorted(ontology.live()) == [entity.iri for entity in classes]
-    inferred = {OBO.TST_0000007}  # The matcher reads only what is stated.
+    inferred = {OBO.TST_0000007}  # `read_input` adds inferred parents later.
     assert {term: sorted({*up} - inferred) for term, up in ontology.values(OL.is_a).items()} == {
         entity.iri: [entities[place].iri for place in entity.parents]
         for entity in classes
