@@ -85,10 +85,15 @@ def new(
 def _tell_hits(topic: "kg.Topic", given: list[str]) -> None:
     """Show at once what the keywords that were typed have caught."""
     from kg.curation.ranking.keywords import Keyword as Written
+    from kg.curation.stored_topic import OutdatedTopic
 
-    hits = topic.keyword_hits() if given else None
+    if not given:
+        return
+    try:
+        hits = topic.keyword_hits()
+    except OutdatedTopic:  # The keywords are saved, and have no release to be looked for in.
+        return
     for keyword in map(Written.read, given):
-        assert hits is not None
         words = hits[(hits.keyword == str(keyword)) & (hits.terms > 0)].values[:HITS_TOLD]
         said = ", ".join(f"{word} ({terms:,})" for _, word, terms in words) or "nothing"
         if any(not word.startswith(keyword.text) for _, word, _ in words):
