@@ -20,6 +20,11 @@ from kg.learning.metrics.scored_terms import (
     without,
 )
 
+METHOD = """
+Of 50 random calls, 34 were plausible, 11 of them too broad to act on; 15 were not, and one was
+of an unnamed protein. These labels are model-labelled.
+"""
+
 
 def by_score(scores, hierarchy, known, subsets):
     """An aspect's three best of the most specific terms with 0.1 and half of its best score."""
