@@ -21,7 +21,7 @@ from kg.learning.calibration import Calibration
 from kg.learning.metrics.scored_terms import values_at
 from kg.learning.network import Network
 from kg.prediction.evidence.record import Evidence
-from kg.prediction.features import candidate_blocks
+from kg.prediction.features import PairFilter, candidate_blocks
 from kg.prediction.records import Records
 from kg.prediction.snapshot import USAGE_TRAITS, Snapshot, take_snapshot
 from kg.vocab import PROTEIN_BINDING
@@ -112,7 +112,11 @@ def fit(
     ]
     if evidence:
         splits = [_with_bare_genes(split, records) for split in splits]
-    work = partial(_fit_split, snapshot_of, binary(stated @ hierarchy.ancestors), estimator)
+    # Undated copies come back almost surely, which would make every score too high.
+    staged = masks[0].hidden & (records.day == 0) & records.dated
+    unfair = ones(records.gene[staged], records.term[staged], stated.shape)
+    truth, unfair = (binary(pairs @ hierarchy.ancestors) for pairs in (stated, unfair))
+    work = partial(_fit_split, snapshot_of, truth, unfair, estimator)
     fits = list(run_blocks(work, splits, "Fitting the predictor"))
 
     learners = tuple(learner for fitted in fits for learner in fitted.learners)
@@ -173,9 +177,11 @@ def _log_odds(learners: Sequence[Learner], features: NDArray) -> NDArray:
 def _fit_split(
     snapshot_of: Callable[[_Mask], Snapshot],
     truth: sparse.csr_array,
+    unfair: sparse.csr_array,
     estimator: Any,
     split: _Split,
 ) -> _Fitted:
+    """The `unfair` pairs are learnt from, but not calibrated on."""
     seed, mask, training, held_out = split
     masked = snapshot_of(mask)
     random = np.random.default_rng(seed)
@@ -183,18 +189,21 @@ def _fit_split(
     def confirmed(genes: NDArray, terms: NDArray) -> NDArray:
         return values_at(truth, genes, masked.terms[terms]) > 0
 
-    def cases(genes: NDArray, negatives: float) -> tuple[NDArray, NDArray]:
-        def drawn(genes: NDArray, terms: NDArray) -> NDArray:
-            return confirmed(genes, terms) | (random.random(len(terms)) < negatives)
+    def drawn(genes: NDArray, terms: NDArray) -> NDArray:
+        return confirmed(genes, terms) | (random.random(len(terms)) < _NEGATIVES_KEPT)
 
+    def fair(genes: NDArray, terms: NDArray) -> NDArray:
+        return values_at(unfair, genes, masked.terms[terms]) == 0
+
+    def cases(genes: NDArray, sample: PairFilter) -> tuple[NDArray, NDArray]:
         parts = [
             (np.ascontiguousarray(found.features), confirmed(block[found.rows], found.terms))
-            for block, _, found in candidate_blocks(masked, np.sort(genes), drawn)
+            for block, _, found in candidate_blocks(masked, np.sort(genes), sample)
         ] or [(np.empty((0, 1)), np.empty(0, bool))]
         return np.vstack([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
 
-    learners = _fit_learners(*cases(training, _NEGATIVES_KEPT), estimator, seed)
-    return _Fitted(learners, *cases(held_out, 1))
+    learners = _fit_learners(*cases(training, drawn), estimator, seed)
+    return _Fitted(learners, *cases(held_out, fair))
 
 
 def _fit_learners(features: NDArray, answers: NDArray, estimator: Any, seed: int) -> list[Learner]:

@@ -26,7 +26,7 @@ RowReader = Callable[[list[str]], Group]
 def read(path: File, format: str, report: Report) -> Iterator[Triple]:
     lines = table_lines(path)
     top = list(islice(lines, _HEADER_WITHIN))
-    reader = _two_columns
+    reader: RowReader = _two_columns
     for start, (_, cells) in enumerate(top, 1):
         columns = Columns(cells)
         found = _alliance(columns) or _compara(columns) or _orthofinder(columns, cells)

@@ -75,7 +75,7 @@ class Outside:
         self._lent: list[sparse.csr_array] = []
         if snapshot.lent is not None:
             self._links = snapshot.lent.links[genes]
-            self._lent = [self._links @ terms for terms in snapshot.lent.terms]
+            self._lent = [(self._links @ terms).sorted_indices() for terms in snapshot.lent.terms]
             new = without(sum(self._lent[1 : len(SUPPORTS)], self._lent[0]), self._own)
             self.room = np.minimum(np.diff(new.indptr), _MOST_LENT)
             self.reached |= self.room > 0
