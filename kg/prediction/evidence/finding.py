@@ -61,7 +61,7 @@ class OrthologueFinder:
 
     def _loaded_sequences(self, organism: Organism) -> tuple[dict[int, str], list[str]]:
         """The organism's sequences by their genes' places, and the datasets that have any."""
-        found, names = dict[int, str](), []
+        found, names = dict[int, str](), list[str]()
         for dataset in self._view.of_kind("sequences"):
             genes, residues = sequences(self._view, dataset)
             places, exact = genes.fit(organism.index, organism.species)

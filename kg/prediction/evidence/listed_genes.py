@@ -48,7 +48,7 @@ class ListedGenes:
     def fit(self, index: GeneIndex, species: set[str]) -> Fit:
         """Any of a gene's ids outranks its symbol. Genes of another organism fit none."""
         places, exact = np.full(len(self.nodes), -1), np.zeros(len(self.nodes), bool)
-        for n in np.flatnonzero(self.may_be(species)):
+        for n in np.flatnonzero(self.may_be(species)).tolist():
             names = self.ids[n], *self._names.get(self.nodes[n], ()), self.symbols[n]
             found = [match for match in map(index.resolve, names) if match.place is not None]
             if best := min(found, key=lambda match: match.how != BY_ID, default=None):
