@@ -16,6 +16,7 @@ from kg.graph.updates.confinement import ForbiddenError
 
 MEGABYTE = 1 << 20
 MAX_QUERY = 1  # In megabytes, and also for a form.
+MAX_TABLE = 16  # In megabytes, for the genes of an enrichment.
 # A query that runs for so many seconds gives up its turn, and most of its share of the processor.
 SLOW_AFTER = 1
 

@@ -41,7 +41,7 @@ def test_the_table_names_the_term_the_problem_and_the_remedy(graph):
         "label": "tool",
         "property": "rdfs:label",
         "value": "tool",
-        "problem": "Another term has the same label.",
+        "problem": "Another term has the same label: T:2.",
         "remedy": "Rename one of them, or merge them.",
     }
     assert report.summary == "5 errors, 2 warnings, 1 note"
@@ -68,6 +68,19 @@ def test_shapes_that_check_nothing_are_refused(graph, tmp_path):
     (tmp_path / "own.ttl").write_text("<urn:a> <urn:b> <urn:c> .")
     with pytest.raises(InputError, match="no shape with a target"):
         graph.validate("t", shapes=[tmp_path / "own.ttl"])
+
+
+def test_the_nodes_of_synonyms_are_no_duplicates(graph, tmp_path):
+    (file := tmp_path / "old.ttl").write_text("""@prefix : <http://example.org/> .
+    @prefix oio: <http://www.geneontology.org/formats/oboInOwl#> .
+    @prefix owl: <http://www.w3.org/2002/07/owl#> .
+    @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+    :a a owl:Class ; rdfs:label "arm" ; oio:hasRelatedSynonym :s1 .
+    :b a owl:Class ; rdfs:label "leg" ; oio:hasRelatedSynonym :s2, :s3 .
+    :s1 rdfs:label "limb" . :s2 a oio:Synonym ; rdfs:label "limb" .
+    :s3 rdfs:label "leg" .""")
+    graph.load(file)
+    assert "duplicate_label" not in graph.validate("old").rows.column("rule")
 
 
 def test_a_rule_can_be_left_out_but_not_a_misspelt_one(graph):

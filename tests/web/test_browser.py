@@ -66,7 +66,6 @@ def test_reviewing_predictions(page, workplace):
 def test_running_a_query(page, workplace):
     page.goto("/query")
     page.select_option("[name=example]", "descendants")
-    page.get_by_role("button", name="Open").click()
     page.fill("[name='set.start']", "GO:0008150")
     page.keyboard.press("Control+Enter")
     expect(page.locator("#results")).to_contain_text(workplace.hostile)

@@ -1,10 +1,11 @@
 """An ontology answers for its own terms, and not for those that it borrows."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from kg.formats.identifiers import Prefixes
 from kg.formats.owl.ownership import own_terms
 from kg.formats.triples import Triple
 from kg.graph.dataset import Dataset
@@ -25,6 +26,7 @@ _LIBRARY_TERM = re.compile(
     re.IGNORECASE,
 )
 _DUPLICATES = ("duplicate_label", "duplicate_definition")
+_TWINS_NAMED = 3
 
 
 class Borrowed:
@@ -91,16 +93,28 @@ def own_findings(
         for found in findings
         if found.rule in _DUPLICATES
     )
-    for found in findings:
-        if (term := culprit(found)) in borrowed.imported:
+    sharing = defaultdict(list)
+    for found in sorted(found for found in findings if found.rule in _DUPLICATES):
+        sharing[found.rule, found.value].append(found.focus)
+    contract = Prefixes(dataset.prefixes).contract
+
+    def with_twins(found: Finding, problem: str) -> str:
+        terms = sharing.get((found.rule, found.value), [])
+        named = [contract(t) for t in terms[: _TWINS_NAMED + 1] if t != found.focus][:_TWINS_NAMED]
+        more = f" and {left:,} more" if (left := len(terms) - 1 - len(named)) else ""
+        return f"{problem.removesuffix('.')}: {', '.join(named)}{more}." if named else problem
+
+    for stated in findings:
+        if (term := culprit(stated)) in borrowed.imported:
             continue
+        found = stated._replace(problem=with_twins(stated, stated.problem))
         if term in borrowed.merged and found.level == "ERROR":
             yield found._replace(level="WARN", remedy="It is another ontology's term: tell them.")
         elif twins[found.rule, found.value, False] == 1 and twins[found.rule, found.value, True]:
             yield found._replace(
                 level="WARN",
                 rule="imported_duplicate",
-                problem="An imported term has the same label or definition.",
+                problem=with_twins(found, "An imported term has the same label or definition."),
                 remedy="If they mean the same, use the imported one.",
             )
         else:

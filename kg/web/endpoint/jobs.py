@@ -185,8 +185,9 @@ def preview(graph: KnowledgeGraph, reply: Reply, body: bytes, *, limit: int, **f
 
 
 def download(graph: KnowledgeGraph, reply: Reply, body: bytes, *, kind: str, **form: Any) -> None:
-    """A table as `kg query -o` writes it, with CURIEs and without formulas; or Turtle."""
+    """A table with CURIEs, their labels and no formulas; or Turtle."""
     from kg.formats.tables.writer import write_table
+    from kg.web.names import Names
 
     result = _editor_result(graph, _editor_question(graph, body.decode(), **form))
     disposition = f'attachment; filename="results.{kind}"'
@@ -200,7 +201,8 @@ def download(graph: KnowledgeGraph, reply: Reply, body: bytes, *, kind: str, **f
         return
     with draft_folder() as folder:
         file = folder / f"results.{kind}"
-        write_table(querying.as_rows(_solutions(result), graph.view()), file)
+        rows = querying.as_rows(_solutions(result), graph.view())
+        write_table(Names(graph.view(), [form["dataset"]]).labelled(rows), file)
         with file.open("rb") as stream:
             shutil.copyfileobj(stream, reply)
 

@@ -7,6 +7,7 @@ from kg.graph.annotations.annotation_set import AnnotationSet
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.ontology import Ontology
 from kg.graph.view import View
+from kg.web.pages.messages import hearing
 
 
 class Annotated(NamedTuple):
@@ -25,22 +26,38 @@ def annotation_sets(view: View, name: str | None = None) -> list[AnnotationSet]:
     return [view.annotations(name) for name in ([name] if name else [d.name for d in newest])]
 
 
-def matrix_of(annotations: AnnotationSet, ontology: Ontology) -> AnnotationMatrix | None:
-    """None if the annotations use no term of the ontology."""
-
-    def build() -> AnnotationMatrix | None:
-        try:
-            return annotations.matrix(ontology.hierarchy())
-        except InputError:
-            return None
+def _matched(
+    annotations: AnnotationSet, ontology: Ontology
+) -> tuple[AnnotationMatrix | None, list[str]]:
+    def build() -> tuple[AnnotationMatrix | None, list[str]]:
+        with hearing() as warnings:
+            try:
+                return annotations.matrix(ontology.hierarchy()), warnings
+            except InputError:
+                return None, []
 
     key = "matrix or none", annotations.dataset.key, ontology.dataset.key
     return annotations.view.remembered(key, build)
 
 
-def annotated(view: View, annotations: AnnotationSet) -> Annotated:
-    """The annotations with the largest current ontology whose terms they use."""
-    for candidate in view.current_ontologies():
+def matrix_of(annotations: AnnotationSet, ontology: Ontology) -> AnnotationMatrix | None:
+    """None if the annotations use no term of the ontology."""
+    return _matched(annotations, ontology)[0]
+
+
+def mismatches(annotations: AnnotationSet, ontology: Ontology) -> list[str]:
+    """What was remapped or left out of the matrix. A job warns of it only once."""
+    return _matched(annotations, ontology)[1]
+
+
+def annotated(view: View, annotations: AnnotationSet, chosen: str | None = None) -> Annotated:
+    """With the chosen ontology if it has most of their terms, or else the largest with any."""
+    candidates = view.current_ontologies()
+    if chosen:
+        ontology, terms = view.ontology(chosen), annotations.terms()
+        if 2 * sum(map(ontology.has_term, terms)) > len(terms):
+            candidates.insert(0, ontology)
+    for candidate in candidates:
         if matrix := matrix_of(annotations, candidate):
             return Annotated(annotations, candidate, matrix)
     raise NotFoundError(

@@ -12,12 +12,11 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from kg.errors import InputError, QuerySyntaxError
+from kg.formats.identifiers import Prefixes
 from kg.formats.triples import parse_literal
-from kg.graph.view import View
 from kg.store.sparql.query_files import query_library, query_text
 from kg.store.sparql.text import inputs
 from kg.web.endpoint.relay import Relay
-from kg.web.pages.annotated import annotation_sets, current_ontologies
 from kg.web.pages.site import Form, Site, read_form
 
 ROWS_SHOWN = 500
@@ -70,50 +69,34 @@ async def _run(site: Site, request: Request, form: Form) -> Response:
         while not answer.finished:
             pieces.append(await answer.read())
     seconds = time.perf_counter() - start
-    return await run_in_threadpool(_results, site, request, b"".join(pieces), seconds)
+    return await run_in_threadpool(
+        _results, site, request, b"".join(pieces), seconds, job["dataset"]
+    )
 
 
-def _results(site: Site, request: Request, answer: bytes, seconds: float) -> Response:
+def _results(site: Site, request: Request, answer: bytes, seconds: float, graph: str) -> Response:
     shown = json.loads(answer)
     if "error" in shown:
         place = {"x-line": str(shown["line"]), "x-column": str(shown["column"])}
         return PlainTextResponse(shown["error"], 400, place)
     rows = shown["rows"]
-    cells = _Cells(site.graph.view())
+    view = site.graph.view()
     return site.render(
         request,
         "results.html",
         variables=shown["variables"],
+        dataset=view.datasets.get(graph),
         notes=shown["notes"],
-        rows=[[cells[term] for term in row] for row in rows[:ROWS_SHOWN]],
+        rows=[[_cell(view.prefixes, term) for term in row] for row in rows[:ROWS_SHOWN]],
         more=len(rows) > ROWS_SHOWN,
         seconds=seconds,
         downloads=[kind for kind in DOWNLOADS if shown["is_graph"] or kind != "ttl"],
     )
 
 
-class _Cells(dict[str, tuple[str, str, str]]):
-    """For each RDF term its kind, its text, and a label or the address that it links to."""
-
-    def __init__(self, view: View) -> None:
-        self._prefixes = view.prefixes
-        self._ontologies = current_ontologies(view)
-        self._genes = {g: s for held in annotation_sets(view) for g, s, _ in held.all_genes()}
-
-    def __missing__(self, term: str) -> tuple[str, str, str]:
-        self[term] = cell = self._cell(term)
-        return cell
-
-    def _cell(self, term: str) -> tuple[str, str, str]:
-        if term.startswith('"'):
-            value, _, language = parse_literal(term)
-            return "text", value, language and f"@{language}"
-        if not term.startswith("<"):
-            return "text", term, ""
-        curie = self._prefixes.contract(term)
-        if curie in self._genes:
-            return "gene", curie, self._genes[curie]
-        labels = (ontology.summary(curie)[0] for ontology in self._ontologies)
-        if label := next(filter(None, labels), ""):
-            return "term", curie, label
-        return "node", curie, term
+def _cell(prefixes: Prefixes, term: str) -> tuple[str, str, str]:
+    """Whether it is text or a node, what to show, and its language or its IRI."""
+    if term.startswith('"'):
+        value, _, language = parse_literal(term)
+        return "text", value, language and f"@{language}"
+    return ("node", prefixes.contract(term), term) if term.startswith("<") else ("text", term, "")

@@ -1,5 +1,6 @@
 """A gene's page. Similar genes and fresh predictions are parts that the page asks for."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,14 +11,17 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from kg.errors import AmbiguousError, NotFoundError
+from kg.formats.annotations.evidence import ECO
 from kg.formats.identifiers import gene_iri
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import value_of
 from kg.graph.view import View
 from kg.learning.prediction_review import PredictionSet
 from kg.vocab import ASPECTS, OL
-from kg.web.pages.annotated import Annotated, annotated, annotation_sets
+from kg.web.pages.annotated import Annotated, annotated, annotation_sets, mismatches
+from kg.web.pages.gene_search import NAME
 from kg.web.pages.lookup import HITS, find
+from kg.web.pages.messages import heard
 from kg.web.pages.site import Site, records
 
 NEIGHBOURS = 10
@@ -33,8 +37,13 @@ class Claim:
     term: str
     label: str
     qualifier: str
-    codes: set[str] = field(default_factory=set)
-    references: set[str] = field(default_factory=set)
+    # The with/from of each code and reference.
+    evidence: dict[tuple[str, str], set[str]] = field(default_factory=dict)
+
+    def ranked_evidence(self) -> list[tuple[tuple[str, str], set[str]]]:
+        """Experiments first, and what a program assigned last."""
+        places = {code: place for place, code in enumerate(ECO)}
+        return sorted(self.evidence.items(), key=lambda e: (places.get(e[0][0], len(ECO)), e[0]))
 
 
 def routes(site: Site) -> list[Route]:
@@ -54,13 +63,15 @@ def _holders(view: View, name: str, annotations: str | None = None) -> dict[str,
     return found
 
 
-def locate(view: View, name: str, annotations: str | None = None) -> tuple[str, Annotated]:
+def locate(
+    view: View, name: str, annotations: str | None = None, ontology: str | None = None
+) -> tuple[str, Annotated]:
     """A gene's CURIE, and the newest annotations that have it."""
     if not (found := _holders(view, name, annotations)):
         raise NotFoundError(f"No loaded annotations have a gene {name}.")
     if len(genes := sorted(set(found.values()))) > 1:
         raise AmbiguousError(f"{name} names {len(genes)} genes. Use one of {', '.join(genes)}.")
-    return genes[0], annotated(view, view.annotations(next(iter(found))))
+    return genes[0], annotated(view, view.annotations(next(iter(found))), ontology)
 
 
 def facts_of(gene: str, source: Annotated) -> dict[str, str]:
@@ -73,8 +84,11 @@ def facts_of(gene: str, source: Annotated) -> dict[str, str]:
 
 
 def _located(site: Site, request: Request) -> tuple[str, Annotated]:
-    chosen = request.query_params.get("annotations")
-    return locate(site.graph.view(), request.path_params["gene"], chosen)
+    view, asked, given = site.graph.view(), request.path_params["gene"], request.query_params
+    if (chosen := given.get("annotations")) and not _holders(view, asked, chosen):
+        heard().append(f"{chosen} has no gene {asked}, so it is shown from other annotations.")
+        chosen = None
+    return locate(view, asked, chosen, given.get("ontology"))
 
 
 def gene_page(site: Site, request: Request) -> Response:
@@ -86,16 +100,23 @@ def gene_page(site: Site, request: Request) -> Response:
         return site.render(request, "search.html", text=asked, hits=hits, limit=HITS)
     claims: dict[str, dict[tuple[str, str], Claim]] = defaultdict(dict)
     rows = source.annotations.terms_of(source.ontology, gene)
-    for _, term, label, aspect, qualifier, code, reference, *_ in rows:
+    for _, term, label, aspect, qualifier, code, reference, *_, partners in rows:
         claim = claims[aspect].setdefault((term, qualifier), Claim(term, label, qualifier))
-        claim.codes.add(code)
-        claim.references.add(reference)
+        known = claim.evidence.setdefault((code, reference), set())
+        known.update(re.findall(r"[^|,\s]+", partners))
+    facts = facts_of(gene, source)
+    namesakes = find(view, facts["symbol"], HITS)
     return site.render(
         request,
         "gene.html",
         gene=gene,
         iri=gene_iri(gene)[1:-1],
-        facts=facts_of(gene, source),
+        facts=facts,
+        asked=asked,
+        how=source.annotations.index().resolve(asked).how,
+        namesakes=[h for h in namesakes if (h.kind, h.fit) == ("gene", NAME) and h.id != gene],
+        codes=set(rows.column("evidence")),
+        left_out=mismatches(source.annotations, source.ontology),
         source=source.annotations.dataset.name,
         sources=sorted(_holders(view, gene)),
         claims={

@@ -1,22 +1,18 @@
 """From a name on a page to the page that is about it. A name without one stays text."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from kg.graph.annotations.annotation_set import AnnotationSet
-from kg.graph.default_graph import visible
-from kg.graph.ontology.ontology import Ontology
-from kg.graph.view import View
-from kg.web.pages.annotated import annotation_sets
+from kg.formats.owl.vocabulary import local_name
+from kg.web.names import Names, gene_symbols
 from kg.web.pages.outside import outside_address
 
 # Brackets inside a word belong to it, as in the fly's l(2)gl.
 _WORD = re.compile(r"""(?:[^\s,;|()\[\]"]+\([^\s()]*\))*[^\s,;|()\[\]"]*""")
 # A symbol counts only where a name is expected, since "SET" or "to" may be a word of a label.
-_BEFORE_GENE = re.compile(r"(^|\(|[,;:] |\b(like|from|to|with|of|by|as|and|gene|\w+logue) )$")
-_AFTER_GENE = re.compile(r"$|[,;)]|\.( |$)| \((?!\w+:\d{7}\))| (and|has|have|in|\d)")
+_BEFORE_GENE = re.compile(r"(\(|[,;:] |\b(like|from|to|with|of|and|\w+logues?) )$")
+_AFTER_GENE = re.compile(r"$|[,;)]|\.( |$)| \((?!\w+:\d{7}\))| (and|has|have|\d)")
 
 
 class Link(NamedTuple):
@@ -27,74 +23,34 @@ class Link(NamedTuple):
     label: str = ""
 
 
-def gene_symbols(annotations: AnnotationSet) -> Mapping[str, str]:
-    key = "symbols by gene", annotations.dataset.key
-    return annotations.view.remembered(key, lambda: {g: s for g, s, _ in annotations.all_genes()})
+Pieces = Iterator[tuple[str, Link | None]]
 
 
 class Links:
-    """The datasets that are `preferred` are asked first, then the current ones, then the rest."""
+    """A link names its dataset if that is not current, or is the one that the page is `about`."""
 
-    def __init__(self, view: View, url: Callable[..., str], preferred: Sequence[str] = ()) -> None:
-        self._view, self._url, self._preferred = view, url, preferred
-
-    @cached_property
-    def _current(self) -> set[str]:
-        return {dataset.name for dataset in visible(self._view.of_kind("ontology"))}
-
-    @cached_property
-    def _ontologies(self) -> list[Ontology]:
-        names = [d.name for d in sorted(self._view.of_kind("ontology"), key=lambda d: -d.size)]
-        names.sort(key=lambda name: (name not in self._preferred, name not in self._current))
-        return list(map(self._view.ontology, names))
-
-    @cached_property
-    def _annotations(self) -> list[AnnotationSet]:
-        held = annotation_sets(self._view)
-        return sorted(held, key=lambda one: one.dataset.name not in self._preferred)
+    def __init__(self, names: Names, url: Callable[..., str], about: str = "") -> None:
+        self._names, self._url, self._about = names, url, about
 
     def to(self, name: str) -> Link | None:
         """For the id of a term, a gene or a relation, or one that another site describes."""
-        if link := self.term(name) or self.gene(name) or self._relation(name):
-            return link
-        return Link("outside", address) if (address := outside_address(name)) else None
-
-    def term(self, term: str) -> Link | None:
-        for ontology in self._ontologies:
-            if ontology.has_term(term):
-                return self._in(ontology, term, ontology.summary(term)[0])
-        return None
-
-    def _relation(self, name: str) -> Link | None:
-        for ontology in self._ontologies:
-            if name in (relations := ontology.relation_labels()):
-                return self._in(ontology, name, relations[name])
-        return None
-
-    def _in(self, ontology: Ontology, term: str, label: str) -> Link:
-        name = ontology.dataset.name
-        chosen = {} if name in self._current else {"ontology": name}
-        return Link("term", self._url("term", term, **chosen), label)
-
-    def gene(self, gene: str) -> Link | None:
-        for held in self._annotations:
-            if gene in (symbols := gene_symbols(held)):
-                return Link("gene", self._url("gene", gene), symbols[gene])
-        return None
+        if (named := self._names.find(name)) is None:
+            return Link("outside", address) if (address := outside_address(name)) else None
+        dataset = named.dataset
+        is_chosen = dataset.name == self._about or dataset.name not in self._names.current
+        chosen = {dataset.kind: dataset.name} if is_chosen else {}
+        return Link(named.kind, self._url(named.kind, name, **chosen), named.label)
 
     def _symbol(self, symbol: str, beside: str) -> Link | None:
-        """Species share symbols, so only the annotations of the gene `beside` it are asked."""
-        own = [held for held in self._annotations if beside in gene_symbols(held)]
-        for held in own or self._annotations:
-            place = (index := held.index()).resolve(symbol).place
-            if place is not None and symbol in (
-                index.symbols[place],
-                index.genes[place].split(":")[-1],
-            ):
-                return self.gene(index.genes[place])
+        """Species share symbols, so the annotations of the gene `beside` it are asked first."""
+        for held in sorted(self._names.annotations, key=lambda a: beside not in gene_symbols(a)):
+            if (place := (index := held.index()).resolve(symbol).place) is not None:
+                gene = index.genes[place]
+                if symbol in (index.symbols[place], gene.split(":")[-1]):
+                    return self.to(gene)
         return None
 
-    def pieces(self, text: str, gene: str | None = None) -> Iterator[tuple[str, Link | None]]:
+    def pieces(self, text: str, gene: str | None = None) -> Pieces:
         """The text, cut at its ids; and at genes' symbols too, unless `gene` is None."""
         done = 0
         for found in _WORD.finditer(text):
@@ -109,3 +65,14 @@ class Links:
                 yield from ((text[done:start], None), (word, link))
                 done = end
         yield text[done:], None
+
+    def axiom(self, text: str, ids: Iterable[str]) -> Pieces:
+        """An axiom in Manchester syntax, cut at the names of its terms."""
+        links = {}
+        for term in ids:
+            if link := self.to(term):
+                names = filter(None, (term, local_name(term), link.label))
+                links |= {f"'{name}'" if " " in name else name: link for name in names}
+        longest_first = "|".join(map(re.escape, sorted(links, key=len, reverse=True)))
+        cut = re.split(rf"(?<![^ ({{])({longest_first})(?![^ ),}}])", text) if links else [text]
+        return ((piece, links.get(piece)) for piece in cut)

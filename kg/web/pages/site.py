@@ -27,6 +27,7 @@ from kg.web.access import Access
 from kg.web.endpoint.pool import Pool
 from kg.web.endpoint.relay import read_body
 from kg.web.limits import MAX_QUERY
+from kg.web.names import Names
 from kg.web.pages.background import Background
 from kg.web.pages.links import Links
 from kg.web.pages.messages import as_text, heard, hearing, worded
@@ -136,9 +137,10 @@ class Site:
     def _links(self, request: Request, shown: object) -> Links:
         """A result's names lead to the datasets that it was made from."""
         preferred = [request.query_params.get(name, "") for name in _CARRIED]
+        about = shown.name if isinstance(shown, Dataset) else ""
         if isinstance(shown, Dataset):
             preferred += [shown.name, *(used.name for used in shown.inputs)]
-        return Links(self.graph.view(), partial(url, request), preferred)
+        return Links(Names(self.graph.view(), preferred), partial(url, request), about)
 
     def _warnings(self, request: Request) -> list[str]:
         signed = CURATOR_COOKIE in request.cookies

@@ -1,5 +1,7 @@
 """A term's page."""
 
+import threading
+from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
@@ -13,19 +15,28 @@ from kg.formats.tables.writer import write_table
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.closure import ClosureLimitError
 from kg.graph.ontology.ontology import Ontology
+from kg.graph.ontology.term_card import Edge, TermCard
 from kg.graph.view import View
 from kg.matching.review import MappingSet
+from kg.web.names import Names
 from kg.web.pages import ancestor_graph
-from kg.web.pages.annotated import annotation_sets, matrix_of
-from kg.web.pages.site import Site, download, number, page_of
+from kg.web.pages.annotated import annotation_sets, matrix_of, mismatches
+from kg.web.pages.messages import heard
+from kg.web.pages.site import Site, download, number, page_of, records
 
 GENES_SHOWN = 120
 ROOTS_SHOWN = 100
 MOST_DRAWN = 250
+# A reasoner goes on deriving as it is asked.
+_explaining = threading.Lock()
 
 
 def routes(site: Site) -> list[Route]:
-    return [site.page("/term/{term:path}", term_page), site.page("/ontology/{name}", roots_page)]
+    return [
+        site.page("/term/{term:path}", term_page),
+        site.page("/explained/{term:path}", inferred_parents),
+        site.page("/ontology/{name}", roots_page),
+    ]
 
 
 def roots_page(site: Site, request: Request) -> Response:
@@ -40,27 +51,35 @@ def roots_page(site: Site, request: Request) -> Response:
 
 def term_page(site: Site, request: Request) -> Response:
     view, asked, given = site.graph.view(), request.path_params["term"], request.query_params
-    ontology = view.ontology_with(asked, given.get("ontology"))
+    ontology = _home(view, asked, given.get("ontology"))
     card, hierarchy = ontology.card(asked), None
     # The card needs no closure, so an ontology that is too deep for one still shows it.
     with suppress(ClosureLimitError):
         hierarchy = ontology.hierarchy()
-    drawing, genes, source = None, [], ""
+    drawing, genes, source, left_out = None, [], "", []
     if hierarchy is not None and (place := hierarchy.index.get(card.term)) is not None:
         if np.diff(hierarchy.ancestors.indptr[place : place + 2])[0] <= MOST_DRAWN:
             drawing = ancestor_graph.draw(hierarchy, place)
         for annotations in annotation_sets(view, given.get("annotations")):
             if matrix := matrix_of(annotations, ontology):
                 genes, source = _genes(matrix, place), annotations.dataset.name
+                left_out = mismatches(annotations, ontology)
                 break
     if given.get("download"):
         table = Rows(("gene", "symbol", "direct"), [(g, s, direct) for s, g, direct in genes])
         return download(f"{card.term}-genes.tsv", lambda file: write_table(table, file))
+    contract = ontology.prefixes.contract
     return site.render(
         request,
         "term.html",
         card=card,
-        iri=ontology.prefixes.expand(card.term)[1:-1],
+        graph=ontology.dataset.name,
+        iri=(iri := ontology.prefixes.expand(card.term))[1:-1],
+        asked=(ontology.resolver.find(asked) or [card.term])[0],
+        incoming=_incoming(ontology, card),
+        relation_ids={n[0]: contract(r) for r, n in ontology.relation_names.items()},
+        defining=[contract(o) for *_, o in ontology.solve("definitions", term=iri) if o[0] == "<"],
+        left_out=left_out,
         named={term: ontology.summary(term)[0] for term in (*card.replaced_by, *card.consider)},
         drawing=drawing,
         box=ancestor_graph,
@@ -70,6 +89,47 @@ def term_page(site: Site, request: Request) -> Response:
         sources=[dataset.name for dataset in view.of_kind("annotations")],
         mappings=_mappings(site, view, ontology, card.term),
     )
+
+
+def _home(view: View, term: str, chosen: str | None) -> Ontology:
+    """The chosen ontology if it has the term; else the current one, or else an older release."""
+    usual = view.ontology_with(term)
+    first = view.ontology(chosen) if chosen else usual
+    home = next((o for o in (first, usual, *Names(view).ontologies) if term in o), first)
+    if home.dataset.name != first.dataset.name:
+        lacking = first.dataset.release if chosen else "The current release"
+        heard().append(f"{lacking} has no {term}, so it is shown from {home.dataset.release}.")
+    return home
+
+
+def _incoming(ontology: Ontology, card: TermCard) -> list[Edge]:
+    """The edges that lead to a term. Its card lacks those that come from another aspect."""
+
+    def build() -> dict[str, list[Edge]]:
+        found = defaultdict(list)
+        for term, relation, target in ontology.links():
+            found[target].append(Edge(relation, term, ontology.summary(term)[0]))
+        return found
+
+    linked = ontology.view.remembered(("incoming", ontology.dataset.key), build)
+    return sorted({*card.children, *linked.get(card.term, ())})
+
+
+def inferred_parents(site: Site, request: Request) -> Response:
+    from kg.release.inference import reason
+
+    asked = request.path_params["term"]
+    ontology = _home(site.graph.view(), asked, request.query_params.get("ontology"))
+    card, dataset = ontology.card(asked), ontology.dataset
+    classification = site.background.result(
+        ("classification", dataset.key),
+        lambda: reason(site.graph, dataset.name),
+        f"Reasoning over {dataset.name}, once.",
+    )
+    parents = [p for p in card.parents if p.relation == "is_a" and p.term in card.inferred_parents]
+    with _explaining:
+        reasons = [(p, records(classification.explain(card.term, p.term))) for p in parents]
+    return site.render(request, "explained.html", reasons=reasons)
 
 
 def _genes(matrix: AnnotationMatrix, term: int) -> list[tuple[str, str, bool]]:
@@ -98,7 +158,6 @@ def _mappings(site: Site, view: View, ontology: Ontology, term: str) -> list[dic
                 found[other] = {
                     "term": other,
                     "label": label,
-                    "known": other in view.ontology_with(other),
                     "predicate": view.prefixes.contract(mapping.predicate),
                     "status": mapping.status,
                     "set": dataset.name,

@@ -48,6 +48,7 @@ def validation(site: Site, request: Request) -> Response:
         request,
         "validation.html",
         report=report,
+        dataset=report.dataset,
         rules=[
             (*key, count, *examples[key]) for key, count in Counter(r[:2] for r in rows).items()
         ],

@@ -27,14 +27,14 @@ function option(hit, place) {
   if (hit.tag) {
     item.appendChild(line("tag", hit.tag, "span")).dataset.tag = hit.tag.toLowerCase();
   }
-  if (hit.note) item.append(line("muted", hit.note, "div"));
+  for (const text of [hit.note, hit.details]) if (text) item.append(line("muted", text, "div"));
   return item;
 }
 
 box.addEventListener("input", async () => {
   asking?.abort();
   const { signal } = (asking = new AbortController());
-  const url = `${document.documentElement.dataset.root}suggest?q=${encodeURIComponent(box.value)}`;
+  const url = `${document.documentElement.dataset.root}suggest?${new URLSearchParams(new FormData(box.form))}`;
   try {
     show(await (await fetch(url, { signal })).json());
   } catch {

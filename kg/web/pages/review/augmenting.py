@@ -21,10 +21,11 @@ FIELDS = (
     "backbone", "source", "mappings", "above", "depth", "branches", "exclude", "relations", "keep",
 )  # fmt: skip
 SHOWN = 100
+LABELS = {"--mappings": "Also proposed mappings of", "--above": "with a confidence from"}
 
 
 def routes(site: Site) -> list[Route]:
-    return [site.page("/augment", preview), site.action("/augment", apply)]
+    return [site.page("/augment", preview, LABELS), site.action("/augment", apply, LABELS)]
 
 
 def _key(view: View, form: Form) -> str:
