@@ -48,11 +48,15 @@ def read_pairs(pairs: Pairs) -> list[Mapping]:
     """Mappings whose ends are IRI terms where the input declares them, and else as written.
 
     In a file that has statuses, what is neither accepted nor rejected is `UNDECIDED`.
+    So is a suggestion in any file, unless it is marked.
     """
     if isinstance(pairs, str | os.PathLike):
         found = _read_file(pairs, report := Report(str(pairs)))
         report.tell()
-        return found
+        return [
+            m._replace(status=UNDECIDED) if m.is_suggestion and m.status == PROPOSED else m
+            for m in found
+        ]
     if hasattr(pairs, "columns"):
         if not set(_ENDS) <= set(pairs.columns):
             raise InputError(f"A table of mappings needs the columns {' and '.join(_ENDS)}.")

@@ -21,7 +21,6 @@ from kg.formats.mappings.record import (
     ACCEPTED,
     PROPOSED,
     REJECTED,
-    UNDECIDED,
     Curies,
     Mapping,
     MappingFile,
@@ -349,11 +348,6 @@ class MappingSet(ReviewedSet[Mapping]):
         """Each pair's mapping, the predicate chosen as that is turned, and a file's note."""
         find = self._finder(self.mappings())
         given, is_file = read_pairs(pairs), isinstance(pairs, str | os.PathLike)
-        if is_file:  # A file of suggestions is a sheet even before it has a column for answers.
-            given = [
-                m._replace(status=UNDECIDED) if m.is_suggestion and m.status == PROPOSED else m
-                for m in given
-            ]
         view, ledger, overtaken = self.graph.view(), self._ledger(), 0
         for row in rows_meant(given, status, is_file=is_file, acceptable=_is_acceptable):
             held, pair = find(row)

@@ -4,16 +4,17 @@ import kg
 from kg.matching.suggesting.encoder import DEFAULT_MODEL, Encoder
 from tests.matching.sides import turtle
 
-OURS = "Vessel\nVein < Vessel\nGonadalVein < Vein\nKidneyArtery\nBelly\nXyz"
+OURS = "Vessel\nVein < Vessel\nGonadalVein < Vein\nArtery < Vessel\nKidneyArtery < Artery\nBelly\nXyz"
 THEIRS = """Vessel
 Vein < Vessel
 HepaticVein < Vein
 Artery < Vessel
 RenalArtery < Artery
+HepaticArtery < Artery
 KidneyCortex
 Abdomen
 Skull"""
-MATCHES = [("a:Vessel", "b:Vessel"), ("a:Vein", "b:Vein")]
+MATCHES = [("a:Vessel", "b:Vessel"), ("a:Vein", "b:Vein"), ("a:Artery", "b:Artery")]
 
 
 @pytest.fixture
@@ -52,6 +53,8 @@ def test_nothing_takes_a_suggestion_unreviewed(graph, tmp_path, name):
     assert listed(review) == listed(found)
     found.write(file := tmp_path / name)
     assert review.accept_above(0) == review.accept(file) == 0
+    with pytest.raises(kg.InputError, match="No seed"):
+        kg.align(graph, "a", "b", seeds=file)
     for given in "left", file:
         with pytest.raises(kg.InputError, match="No term of b is matched"):
             kg.augment(graph, "b", "a", mappings=given, above=0)
