@@ -4,7 +4,13 @@ import kg
 from kg.matching.suggesting.encoder import DEFAULT_MODEL, Encoder
 from tests.matching.sides import turtle
 
-OURS = "Vessel\nVein < Vessel\nGonadalVein < Vein\nArtery < Vessel\nKidneyArtery < Artery\nBelly\nXyz"
+OURS = """Vessel
+Vein < Vessel
+GonadalVein < Vein
+Artery < Vessel
+KidneyArtery < Artery
+Belly
+Xyz"""
 THEIRS = """Vessel
 Vein < Vessel
 HepaticVein < Vein
