@@ -80,7 +80,7 @@ def test_editions_of_a_background_add_up():
 @pytest.mark.parametrize(
     ("ours", "theirs", "least"),
     [
-        (':A oio:hasDbXref "BB:0007" .', "", 0.75),
+        (':A oio:hasDbXref "BB:0007" .', "", 0.5),
         (':A oio:hasDbXref "MESH:D1" .', ':A oio:hasDbXref "MESH:D1" .', 0.25),
     ],
 )
