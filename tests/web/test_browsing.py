@@ -10,7 +10,7 @@ import pytest
 
 import kg
 from kg.web.pages.messages import as_text
-from kg.web.pages.uploads import MOST_UNPACKED
+from kg.web.pages.uploads import MOST_UNPACKED, PASTED, Upload
 from tests.web.conftest import HOSTILE, OTHER, TOY
 
 NEWER = (
@@ -242,6 +242,21 @@ def test_a_pasted_list_gives_what_python_does(site, tmp_path, pasted):
     assert [float(row[rows[0].index("fdr")]) for row in rows[1:]] == pytest.approx(
         list(table.fdr), 1e-3
     )
+
+
+@pytest.mark.parametrize(
+    ("pasted", "read"),
+    [
+        ("7157, 672 675\n", "7157\n672\n675"),
+        ("'TP53', \"MDM2\"", "TP53\nMDM2"),
+        *(
+            (table, table)
+            for table in ("A 5\nB 3", "A -0.5\nB 1e-3", "Gene symbol\nA", "A\tx\nB\ty")
+        ),
+    ],
+)
+def test_pasted_names_are_split_and_a_pasted_table_is_not(tmp_path, pasted, read):
+    assert Upload(PASTED, pasted.encode()).written(tmp_path / "genes").read_text() == read
 
 
 def test_an_enrichment_names_what_it_left_out_and_what_is_wrong(site):

@@ -11,7 +11,7 @@ from kg.web.pages.outside import outside_address
 # Brackets inside a word belong to it, as in the fly's l(2)gl.
 _WORD = re.compile(r"""(?:[^\s,;|()\[\]"]+\([^\s()]*\))*[^\s,;|()\[\]"]*""")
 # A symbol counts only where a name is expected, since "SET" or "to" may be a word of a label.
-_BEFORE_GENE = re.compile(r"(\(|[,;:] |\b(like|from|to|with|of|and|\w+logues?) )$")
+_BEFORE_GENE = re.compile(r"(\(|[,;:] |\b(like|from|to|with|of|and|its|\w+logues?) )$")
 _AFTER_GENE = re.compile(r"$|[,;)]|\.( |$)| \((?!\w+:\d{7}\))| (and|has|have|\d)")
 
 

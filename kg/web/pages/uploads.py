@@ -21,7 +21,8 @@ MOST_UNPACKED = 4 * MAX_TABLE * MEGABYTE
 MOST_HELD = 8 * MAX_TABLE * MEGABYTE
 MOST_KEPT = 200
 _WORD = re.compile(r'[^\s,;"]+')
-_DECIMAL = re.compile(r"-?\d*[.,]\d+([eE][-+]?\d+)?|-?\d+[eE]-\d+|-\d+")
+_SCORED = re.compile(r"\s*[A-Za-z][^\s,;]*[ ,;]+\d+(,\d+)?\s*")
+_DECIMAL = re.compile(r"-?\d*\.\d+([eE][-+]?\d+)?|-?\d+[eE]-\d+|-\d+")
 
 
 class Upload(NamedTuple):
@@ -45,6 +46,7 @@ class Upload(NamedTuple):
             or ("\t" in first and bool(rest))
             or any(header_key(cell) in headings for cell in re.split(r"[,;]", first))
             or any(map(_DECIMAL.fullmatch, words))
+            or (bool(rest) and all(map(_SCORED.fullmatch, rest.splitlines())))
         )
         (file := folder / self.name).write_bytes(
             self.data if is_table else "\n".join(words).encode()
