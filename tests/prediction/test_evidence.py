@@ -52,6 +52,8 @@ def twins(tmp_path_factory):
             mice.append(mouse(number, term, paper=5000 + len(mice)))
             if place or number >= 30:
                 people.append(human(number, term, paper=len(mice)))
+    people.append(human(300, "GO:0008150", evidence="ND"))
+    mice.append(mouse(300, TERMS[0], paper=9000))
     folder = tmp_path_factory.mktemp("twins")
     return world.load(folder, world.obo(12), human=people, mouse=mice), mice
 
@@ -62,7 +64,7 @@ def test_learns_to_trust_orthologues_but_only_if_asked(twins, caplog):
 
     def best(**options):
         table = kg.predict(graph, annotations="human", all_terms=True, **options).table
-        return table[table.term.isin(TERMS)].nlargest(30, "score")
+        return table[table.term.isin(TERMS) & (table.symbol != "GEN300")].nlargest(30, "score")
 
     with caplog.at_level(logging.INFO, "kg"):
         alone = best()
@@ -73,8 +75,9 @@ def test_learns_to_trust_orthologues_but_only_if_asked(twins, caplog):
     assert helped.evidence.str.fullmatch(r"its namesake Gen\d+ in mouse has it by experiment").all()
 
 
-def test_the_run_names_its_evidence(twins):
-    calls = kg.predict(twins[0], "GEN1", annotations="human", also=["mouse"])
+def test_a_fitted_model_speaks_of_a_bare_gene_and_names_its_evidence(twins):
+    calls = kg.predict(twins[0], "GEN300", annotations="human", also=["mouse"])
+    assert calls.table.term[0] == TERMS[0]
     assert [dataset.name for dataset in calls.provenance.inputs] == ["go", "human", "mouse"]
 
 
