@@ -22,7 +22,7 @@ def test_a_suggestion_is_accepted_with_a_predicate(page, workplace):
     press(page, "2", "Accepted")
     assert workplace.values(f"ASK {{ {second[0]} rdfs:subClassOf {second[2]} }}") is True
     expect(page.locator("#count-proposed")).to_have_text("0")
-    press(page, "z", "Reopened")
+    press(page, "z", "Took back")
     expect(page.locator(".sides")).to_contain_text(second[3])
     expect(page.locator("#candidates")).to_contain_text(first[3])
 
