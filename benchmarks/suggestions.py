@@ -20,7 +20,8 @@ Pairs = set[tuple[str, str]]
 METHOD = (
     "For a broader match, a fifth of a reference's terms (300 at most) lose their twin in the "
     "target, whose parents are then the right answers. The weights were chosen with ZFA-XAO and "
-    "Anatomy in view; ENVO-SWEET and ZFA-MA had no part in it.\n"
+    "Anatomy in view; ENVO-SWEET and ZFA-MA had no part in it. The matcher has its shipped "
+    "weights, so only those two are pairs that it has not seen.\n"
 )
 
 
