@@ -21,7 +21,7 @@ from kg.graph.ontology.hierarchy import binary, ones
 from kg.proteins.localisation import Localiser
 from kg.proteins.search.aligners import ALIGNERS
 from kg.proteins.search.batches import Search, searchable
-from kg.proteins.search.hits import COLUMNS
+from kg.proteins.search.hits import COLUMNS as HIT_COLUMNS
 from kg.vocab import PROTEIN_BINDING
 
 ONTOLOGY, FOLDER = "go/ontology/go_2014-10-27.obo.gz", "go/proteins/"
@@ -78,7 +78,7 @@ def bare_search(
     )
     words = [word.format(work=work, threads=cpu_count()) for word in diamond.search_command]
     cost = run(*(work / "index" if word == "index" else word for word in words))
-    hits = pd.read_csv(work / "hits.tsv", sep="\t", names=list(COLUMNS))
+    hits = pd.read_csv(work / "hits.tsv", sep="\t", names=list(HIT_COLUMNS))
     hits["protein"] = [targets[place].id for place in hits["query"]]
     hits["homolog"] = [subjects[place].id for place in hits.subject]
     return cost.wall, cost.cpu, hits

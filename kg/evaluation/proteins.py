@@ -163,8 +163,7 @@ def evaluate_proteins(
     hierarchy, whole = sources.hierarchy, sources.reference
     if targets is None:
         held, rest = whole.hold_out(sample or len(whole.proteins), WITHHELD_SHARE, seed)
-        # Links that were read from the with/from of the withheld annotations would give them away.
-        proteins = sources.linked([protein._replace(xrefs=()) for protein in whole.pick(held)])
+        proteins = rest.pick(held)
         answers = input_annotations(whole)[held]
         trusted = whole.direct(whole.rows.kind <= whole.trusted_kind())[held]
         # Translations are among the withheld annotations, so they must not come back.

@@ -1,8 +1,10 @@
 """What a method learns from: proteins, their annotations by kind, and a part of them held out."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -69,18 +71,32 @@ class Reference:
     """`rows` has the positive annotations, as `protein term kind day`: places, and 0 for no date.
 
     `sources` has `row protein`: the reference proteins from which a row was inferred.
-    A protein without rows teaches nothing.
+    `links` has `row xref`: the domains and keywords from which a row was made.
+    `entries` have only the links that were loaded. A protein without rows teaches nothing.
     """
 
     hierarchy: Hierarchy
-    proteins: Sequence[Protein]
+    entries: Sequence[Protein]
     rows: pd.DataFrame
     sources: pd.DataFrame
+    links: pd.DataFrame
     vocabularies: Vocabularies
+
+    @cached_property
+    def proteins(self) -> list[Protein]:
+        """The entries, with the links that their rows name: hiding a row hides its links."""
+        links, named = self.links[self.links.row.isin(self.rows.index)], defaultdict(set)
+        owners = self.rows.protein[links.row].tolist()
+        for place, xref in zip(owners, links.xref.tolist(), strict=True):
+            named[place].add(xref)
+        return [
+            p._replace(xrefs=tuple(sorted({*p.xrefs, *named[at]}))) if at in named else p
+            for at, p in enumerate(self.entries)
+        ]
 
     @property
     def sequences(self) -> list[str]:
-        return [protein.sequence for protein in self.proteins]
+        return [protein.sequence for protein in self.entries]
 
     def pick(self, places: NDArray) -> list[Protein]:
         return [self.proteins[place] for place in places]
@@ -92,7 +108,7 @@ class Reference:
     def direct(self, wanted: ArrayLike | None = None) -> sparse.csr_array:
         """Proteins by terms, from all rows or from the wanted ones."""
         rows = self.rows if wanted is None else self.rows[np.asarray(wanted)]
-        return ones(rows.protein, rows.term, (len(self.proteins), len(self.hierarchy)))
+        return ones(rows.protein, rows.term, (len(self.entries), len(self.hierarchy)))
 
     def translated(self) -> sparse.csr_array:
         """The translations of the annotated proteins' cross-references."""
@@ -111,7 +127,7 @@ class Reference:
         return (
             rows.groupby("protein")
             .day.min()
-            .reindex(range(len(self.proteins)), fill_value=0)
+            .reindex(range(len(self.entries)), fill_value=0)
             .to_numpy()
         )
 

@@ -1,15 +1,19 @@
 """Annotated proteins, with the alignments behind their terms."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from kg.formats.files import File
 from kg.formats.identifiers import gene_iri
 from kg.formats.triples import Triple, literal
 from kg.learning.prediction_output import WritablePredictions
+from kg.progress import counted, log
+from kg.proteins.default.explanations import UNSUPPORTED
+from kg.proteins.go_engine.text import LOCALISATION
 from kg.vocab import OL, RDF
 
 
@@ -27,6 +31,14 @@ class ProteinAnnotations(WritablePredictions):
     hits: pd.DataFrame
 
     _cafa_keywords = "sequence alignment, machine learning"
+
+    def _write_gaf(self, path: File) -> None:
+        """A GAF has no scores, so its readers would take a guess for a finding."""
+        guessed = self.table.evidence.isin([*UNSUPPORTED, LOCALISATION])
+        if guessed.any():
+            left_out = counted(int(guessed.sum()), "prediction")
+            log.info("Left out %s by composition or frequency alone. A table has all.", left_out)
+        WritablePredictions._write_gaf(replace(self, table=self.table[~guessed]), path)
 
     @cached_property
     def _hits(self) -> dict[tuple[str, str], Any]:

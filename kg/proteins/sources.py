@@ -176,8 +176,7 @@ class Sources:
             origins = cited.map(places).dropna().astype(np.int32)
             # Electronic annotations name the domain or keyword that they were made from.
             xrefs = cited[cited.str.startswith(_XREF_DATABASES)].map(normalise_xref)
-            owners = (self.subjects[place].id for place in rows.protein[xrefs.index])
-            proteins = self.linked(self.subjects, zip(owners, xrefs, strict=True))
+            proteins = self.linked(self.subjects)
         genes = self.annotations.all_genes()
         joined = self._join(proteins, self.annotations)
         for gene, symbol, taxon in genes:
@@ -191,7 +190,9 @@ class Sources:
             log.info("No annotation for %s of %s.", f"{bare:,}", total)
         sources = pd.DataFrame({"row": origins.index, "protein": origins.to_numpy()})
         rows = rows.drop(columns="with_from")
-        return Reference(self.hierarchy, proteins, rows, sources, self.vocabularies(proteins))
+        links = pd.DataFrame({"row": xrefs.index, "xref": xrefs.to_numpy()})
+        vocabularies = self.vocabularies(proteins)
+        return Reference(self.hierarchy, proteins, rows, sources, links, vocabularies)
 
     @property
     def vague(self) -> NDArray[np.bool_]:

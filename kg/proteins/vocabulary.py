@@ -20,6 +20,14 @@ Bags = Sequence[Sequence[str]]
 
 NEIGHBOURS = 40
 _WORD = re.compile(r"[a-z0-9]+")
+# The L2 of "ribosomal protein L2" and that of "glutathione transferase L2" have nothing in common.
+_DESIGNATOR = re.compile(r"~?([a-z]?\d+[a-z]?\d*|[a-z]|[ivx]+)")
+_BEFORE_OTHER = {"against", "by", "for", "of", "to"}
+_AFTER_OTHER = {
+    "activated", "activating", "activator", "associated", "binding", "dependent", "induced",
+    "inducible", "inhibitor", "interacting", "interactor", "receptor", "regulated", "substrate",
+}  # fmt: skip
+_PARTS = {"chain", "component", "homolog", "member", "similar", "subunit"}
 _FAMILY_NUMBER = re.compile(r"[\d-]+[a-z]?\d*$")
 # Words that a fifth of a large reference shares cost much time and decide nothing.
 _COMMON_SHARE, _COMMON_COUNT = 0.2, 1000
@@ -27,11 +35,23 @@ _COMMON_SHARE, _COMMON_COUNT = 0.2, 1000
 
 def name_words(protein: Protein) -> list[str]:
     """The description's words and pairs of words, the gene's symbol, and its family's."""
-    words = _WORD.findall(protein.description.lower())
-    words += [f"{first} {second}" for first, second in pairwise(words)]
+    words = _marked(_WORD.findall(protein.description.lower()))
+    pairs = [f"{first} {second}" for first, second in pairwise(words)]
+    words = [word for word in words if not _DESIGNATOR.fullmatch(word)] + pairs
     if symbol := protein.symbol.lower():
         words += [f"gene:{symbol}", f"family:{_FAMILY_NUMBER.sub('', symbol)}"]
     return words
+
+
+def _marked(words: list[str]) -> list[str]:
+    """The words, with a mark on those that name something else than the protein.
+
+    "Mothers against decapentaplegic" is no decapentaplegic, and an insulin receptor no insulin.
+    """
+    pairs = enumerate(pairwise(words), 2)
+    stop = next((at for at, (a, b) in pairs if b in _BEFORE_OTHER and a not in _PARTS), len(words))
+    start = max((at for at, word in enumerate(words[:stop]) if word in _AFTER_OTHER), default=0)
+    return [word if start <= at < stop else f"~{word}" for at, word in enumerate(words)]
 
 
 def paper_words(protein: Protein, papers: Mapping[str, Paper]) -> list[str]:

@@ -4,11 +4,18 @@ from kg.formats.sequences.protein import Protein
 from kg.proteins.reference import Kind, Reference, Vocabularies, kinds_of
 
 
-def reference(rows, sources=()):
+def reference(rows, sources=(), links=()):
     table = pd.DataFrame(rows, columns=["protein", "term", "kind", "day"])
     proteins = [Protein(str(number), "M") for number in range(table.protein.max() + 1)]
     cited = pd.DataFrame(list(sources), columns=["row", "protein"])
-    return Reference(None, proteins, table, cited, Vocabularies({}, {}))
+    return Reference(
+        None,
+        proteins,
+        table,
+        cited,
+        pd.DataFrame(list(links), columns=["row", "xref"]),
+        Vocabularies({}, {}),
+    )
 
 
 def test_screens_and_copies_are_told_from_other_evidence():

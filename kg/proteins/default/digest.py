@@ -22,7 +22,13 @@ from kg.proteins.localisation import (
 )
 from kg.proteins.reference import Kind, Reference, Vocabularies
 from kg.proteins.sequence_features import sequence_features
-from kg.proteins.vocabulary import Bags, Neighbours, Vocabulary, name_words, paper_words
+from kg.proteins.vocabulary import (
+    Bags,
+    Neighbours,
+    Vocabulary,
+    name_words,
+    paper_words,
+)
 
 MAX_SPECIES, SPECIES_PROTEINS = 50, 20
 REGRESSED_TERMS = 2000
@@ -48,8 +54,9 @@ def tokens_of(bags: dict[str, Bags]) -> Bags:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Proteins by the terms they have, ancestors included, and by the aspects they have any in."""
+    """Proteins by their terms, without and with ancestors, and by the aspects they have any in."""
 
+    direct: sparse.csr_array
     terms: sparse.csr_array
     aspects: NDArray
 
@@ -59,11 +66,14 @@ class ReferenceDigest:
     """Columns are `terms`: places in the hierarchy, grouped by aspect, without the roots.
 
     `priors` are species by terms, with a last row for all species. `rules` are tokens by terms:
-    the share of a token's proteins that have the term.
+    the share of a token's proteins that have the term. `above` is terms by their ancestors, and
+    `usage` is species by how often each term was annotated directly.
     """
 
     terms: NDArray
     aspects: NDArray
+    above: sparse.csr_array
+    usage: sparse.csr_array
     depths: NDArray
     lengths: NDArray
     taxa: list[str]
@@ -127,9 +137,11 @@ def digest_of(reference: Reference, trusted: Kind) -> ReferenceDigest:
     )
     depths = np.diff(reference.hierarchy.ancestors.indptr)[terms]
     lengths = np.array([len(protein.sequence) for protein in proteins])
+    above = reference.hierarchy.ancestors[terms][:, terms]
+    usage = sparse.csr_array(of_species.T @ labels["any"].direct)
     return ReferenceDigest(
-        terms, aspects, depths, lengths, taxa, organisms, species, labels, priors, neighbours,
-        rules, encoder, tokens, regressed, ridges,
+        terms, aspects, above, usage, depths, lengths, taxa, organisms, species, labels, priors,
+        neighbours, rules, encoder, tokens, regressed, ridges,
     )  # fmt: skip
 
 
@@ -155,7 +167,10 @@ def _labels(reference: Reference, trusted: Kind) -> tuple[NDArray, NDArray, dict
     in_aspect = ones(np.arange(len(terms)), aspects, (len(terms), aspects.max() + 1))
     above = hierarchy.ancestors[:, terms]
     closed = {name: binary(matrix @ above) for name, matrix in direct.items()}
-    labels = {name: Labels(m, binary(m @ in_aspect).toarray()) for name, m in closed.items()}
+    labels = {
+        name: Labels(binary(direct[name][:, terms]), m, binary(m @ in_aspect).toarray())
+        for name, m in closed.items()
+    }
     return terms, aspects, labels
 
 

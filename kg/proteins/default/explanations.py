@@ -1,6 +1,7 @@
 """Why the default method lists a term: the homolog, domain, name, paper or feature behind it."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -8,22 +9,59 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.graph.ontology.hierarchy import Hierarchy, binary
-from kg.learning.metrics.scored_terms import keep, rows_of, score_matrix, values_at
-from kg.proteins.default.signals import Signals
+from kg.learning.metrics.scored_terms import keep, rows_of, values_at
+from kg.proteins.default.signals import SOURCES, Candidates, Signals
 from kg.proteins.reference import Vocabularies
 from kg.proteins.search.hits import MAX_HITS
 
-ONLY_PRIOR = "frequent in related proteins and species"
+ONLY_PRIOR, ONLY_SEQUENCE = "frequent in related proteins and species", "sequence features"
+UNSUPPORTED = (ONLY_PRIOR, ONLY_SEQUENCE)
 
+# The least share of a score that a source must account for to be named.
+LEAST_EFFECT = 0.1
 SIMILAR_TEXT = 0.3
+# Against homologs that all lack a term, a name speaks only if it is nearly the same.
+SAME_NAME = 0.6
 STRONG_RULE = 0.4
 # How far the sequence's features must raise a term above its frequency to be named.
 SEQUENCE_LIFT = 1.5
+MOST_OF_LENGTH = 0.7
+
+_BITS = {source: 1 << place for place, source in enumerate([*SOURCES, "sequence"][::-1])}
+_CAVEATS = (
+    "",
+    " (not by experiment)",
+    " (most homologs lack it)",
+    " (not by experiment, and most homologs lack it)",
+)
+
+
+def movers(
+    candidates: Candidates, scores: NDArray, score: Callable[[Candidates], NDArray]
+) -> NDArray:
+    """For each candidate, a bit for each source that raised its score.
+
+    A source's effect is the mean of what is lost without it and what it adds by itself, so that
+    two sources that agree do not hide each other.
+    """
+    shares = candidates.shares
+    bare = score(candidates.without(SOURCES))
+    moved = _BITS["sequence"] * (
+        shares["sequence"] > SEQUENCE_LIFT * shares["prior trusted"] + 0.05
+    )
+    for source, names in SOURCES.items():
+        places = np.flatnonzero(sum(shares[name] for name in names))
+        some, whole = candidates.at(places), scores[places]
+        lost = whole - score(some.without([source]))
+        added = score(some.without(SOURCES.keys() - {source})) - bare[places]
+        moved[places] += _BITS[source] * ((lost + added) / 2 >= LEAST_EFFECT * whole)
+    return moved
 
 
 def explain(
     signals: Signals,
     chosen: sparse.csr_array,
+    moved: NDArray,
     hierarchy: Hierarchy,
     vocabularies: Vocabularies,
     ids: Sequence[str],
@@ -34,40 +72,53 @@ def explain(
     column_of = np.zeros(len(hierarchy), np.intp)
     column_of[digest.terms] = np.arange(len(digest.terms))
     columns = column_of[chosen.indices]
-    labels = digest.labels["any"].terms
 
-    def first(owners: NDArray, terms: sparse.csr_array) -> NDArray:
-        return _first_with_term(owners, terms, rows, columns, chosen.shape[0])
+    def terms_of(owners: NDArray, places: NDArray, kind: str = "any") -> sparse.csr_array:
+        return signals.exclusions.implied(owners, digest.labels[kind].direct[places])
 
-    subjects = hits.subject.to_numpy()
-    hit = first(hits["query"].to_numpy(), labels[subjects])
-    identities = hits.identity.to_numpy()
-    reasons = [(hit, lambda at: f"homolog {titles[subjects[at]]}, {identities[at]:.0f}% identical")]
+    def first(source: str, owners: NDArray, terms: sparse.csr_array) -> NDArray:
+        found = _first_with_term(owners, terms, rows, columns, chosen.shape[0])
+        return np.where(moved & _BITS[source], found, -1)
+
+    queries, subjects = hits["query"].to_numpy(), hits.subject.to_numpy()
+    hit = first("homolog", queries, terms_of(queries, subjects))
+    agreeing = _at(signals.votes["closest any"], rows, columns)
+    caveats, cited = 2 * (agreeing < 0.5), hit >= 0
+    caveats[cited] += _at(digest.labels["trusted"].terms, subjects[hit[cited]], columns[cited]) == 0
+    homolog = cache(_homolog_wording(signals, titles))
+    reasons = [
+        (
+            np.where(cited, hit * len(_CAVEATS) + caveats, -1),
+            lambda code: homolog(code // len(_CAVEATS)) + _CAVEATS[code % len(_CAVEATS)],
+        )
+    ]
 
     xrefs = [xref for protein in signals.proteins for xref in protein.xrefs]
     owners = np.repeat(np.arange(chosen.shape[0]), [len(p.xrefs) for p in signals.proteins])
-    xref = first(owners, _implied(xrefs, signals, hierarchy, vocabularies))
+    xref = first("xref", owners, _implied(xrefs, owners, signals, hierarchy, vocabularies))
     reasons.append((xref, xrefs.__getitem__))
 
-    def alike(kind: str) -> NDArray:
+    def alike(kind: str, least: NDArray | float) -> NDArray:
         """The most similar reference protein that has the term, or -1."""
         near = keep(signals.neighbours[kind], signals.neighbours[kind].data >= SIMILAR_TEXT)
-        places = near.indices[np.lexsort((near.indices, -near.data, rows_of(near)))]
-        return np.append(places, np.int64(-1))[first(rows_of(near), labels[places])]
+        order = np.lexsort((near.indices, -near.data, rows_of(near)))
+        found = first(kind, rows_of(near), terms_of(rows_of(near), near.indices[order]))
+        places = np.append(near.indices[order], np.int64(-1))[found]
+        return np.where(np.append(near.data[order], 0)[found] >= least, places, -1)
 
-    by_name, by_papers = alike("name"), alike("paper")
+    contradicted = np.isin(rows, queries) & (agreeing == 0)
+    by_name = alike("name", np.where(contradicted, SAME_NAME, SIMILAR_TEXT))
+    by_papers = alike("paper", SIMILAR_TEXT)
     reasons.append((by_name, lambda at: f"named like {titles[at]}"))
     reasons.append((by_papers, lambda at: f"papers like those on {titles[at]}"))
 
-    lifted = signals.shares["sequence"] > SEQUENCE_LIFT * signals.shares["prior trusted"] + 0.05
-    shape = chosen.shape[0], len(digest.terms)
-    features = score_matrix(signals.rows[lifted], signals.columns[lifted], lifted[lifted], shape)
-    reasons.append((np.where(_at(features, rows, columns), 0, -1), lambda at: "sequence features"))
-
     # A term that the homolog or a domain supports needs no weaker source in with/from.
-    supported = (hit >= 0) | (xref >= 0)
+    supported = cited | (xref >= 0)
     sources = [(hit, lambda at: ids[subjects[at]]), (xref, xrefs.__getitem__)]
     sources += [(np.where(supported, -1, found), ids.__getitem__) for found in (by_name, by_papers)]
+    unexplained = ~supported & (by_name < 0) & (by_papers < 0)
+    by_sequence = np.where(unexplained & (moved & _BITS["sequence"] > 0), 0, -1)
+    reasons.append((by_sequence, lambda at: ONLY_SEQUENCE))
     return pd.DataFrame(
         {
             "query": rows,
@@ -80,15 +131,40 @@ def explain(
     )
 
 
+def _homolog_wording(signals: Signals, titles: Sequence[str]) -> Callable[[int], str]:
+    """An identity would mislead without the length of a short alignment."""
+    queries, subjects, identities, lengths = (
+        signals.hits[name].tolist() for name in ("query", "subject", "identity", "length")
+    )
+
+    def word(at: int) -> str:
+        own, other = (
+            len(signals.proteins[queries[at]].sequence),
+            signals.digest.lengths[subjects[at]],
+        )
+        is_partial = lengths[at] < MOST_OF_LENGTH * max(own, other)
+        extent = f" over {lengths[at]} residues" if is_partial else ""
+        return f"homolog {titles[subjects[at]]}, {identities[at]:.0f}% identical{extent}"
+
+    return word
+
+
 def _implied(
-    xrefs: Sequence[str], signals: Signals, hierarchy: Hierarchy, vocabularies: Vocabularies
+    xrefs: Sequence[str],
+    owners: NDArray,
+    signals: Signals,
+    hierarchy: Hierarchy,
+    vocabularies: Vocabularies,
 ) -> sparse.csr_array:
     """Cross-references by the terms that a mapping or a strong rule gives them."""
     digest = signals.digest
     singly = [[xref] for xref in xrefs]
     rules = digest.neighbours["xref"].vocabulary.matrix(singly) @ digest.rules["xref any"]
-    mapped = vocabularies.translate(singly, len(hierarchy)) @ hierarchy.ancestors
-    return binary(keep(rules, rules.data >= STRONG_RULE) + mapped[:, digest.terms])
+    strengths = rules.data * signals.possible[owners[rows_of(rules)], rules.indices]
+    mapped = vocabularies.translate(singly, len(hierarchy))[:, digest.terms]
+    return binary(
+        keep(rules, strengths >= STRONG_RULE) + signals.exclusions.implied(owners, mapped)
+    )
 
 
 def _at(matrix: sparse.csr_array, rows: NDArray, columns: NDArray) -> NDArray:

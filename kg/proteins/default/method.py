@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
+from scipy import sparse
 
 from kg.formats.sequences.protein import Protein
 from kg.graph.ontology.hierarchy import binary, ones
@@ -23,8 +24,8 @@ from kg.learning.metrics.scored_terms import keep, propagate, roots, score_matri
 from kg.learning.network import Network
 from kg.progress import track, working
 from kg.proteins.default.digest import ReferenceDigest, digest_of
-from kg.proteins.default.explanations import ONLY_PRIOR, explain
-from kg.proteins.default.signals import BLOCK, Signals
+from kg.proteins.default.explanations import UNSUPPORTED, explain, movers
+from kg.proteins.default.signals import BLOCK, Candidates, Signals
 from kg.proteins.reference import Kind, Reference, Vocabularies
 from kg.proteins.search.hits import Finder, hits_of
 
@@ -36,7 +37,9 @@ BLOCKS_A_TASK = 16
 # The network and the fixed blend weigh the same at this many held-out proteins.
 EQUAL_WEIGHT_AT = 300
 
-_UNWEIGHED_TRANSLATION = 0.5
+# How far links are believed where too few held-out proteins have any.
+_UNWEIGHED = {"translated": 0.5, "rule xref any": 0.3}
+_MARK = 1e-6
 _PLENTY = 200_000
 
 
@@ -49,14 +52,15 @@ class Combiner:
     learnt: NDArray
     examples: int
 
-    def __call__(self, signals: Signals) -> NDArray:
-        names, features = signals.features()
+    def __call__(self, candidates: Candidates) -> NDArray:
+        names, features = candidates.features()
         features[:, ~self.learnt] = 0
         scores = self.calibration(
-            _log_odds(self.network, features, signals.shares["blend"], self.examples)
+            _log_odds(self.network, features, candidates.blend, self.examples)
         )
-        if not self.learnt[names.index("translated")]:
-            scores = np.maximum(scores, _UNWEIGHED_TRANSLATION * signals.shares["translated"])
+        for name, trust in _UNWEIGHED.items():
+            if not self.learnt[names.index(name)]:
+                scores = np.maximum(scores, trust * np.minimum(candidates.shares[name], 1))
         return scores
 
 
@@ -111,29 +115,46 @@ class DefaultMethod:
         task: tuple[int, Sequence[Protein], pd.DataFrame],
     ) -> pd.DataFrame:
         offset, proteins, hits = task
-        hierarchy, below_root, parts = listing.hierarchy, ~roots(listing.hierarchy), []
+        parts = []
         for at in range(0, len(proteins), BLOCK):
             block = proteins[at : at + BLOCK]
-            signals = Signals(
-                self.digest, hierarchy, vocabularies, block, hits_of(hits, at, at + BLOCK)
-            )
-            raw = self.combiner(signals) if self.combiner else signals.shares["blend"].astype(float)
-            values = np.round(raw, 3)
-            kept = values >= max(listing.min_score, LOWEST_SCORE)
-            places = signals.rows[kept], self.digest.terms[signals.columns[kept]]
-            scores = score_matrix(*places, values[kept], (len(block), len(hierarchy)))
             queries = offset + at + np.arange(len(block))
-            scores = propagate(listing.allowed(queries, scores), hierarchy)
-            scores = keep(scores, below_root[scores.indices])
-            calls = explain(signals, scores, hierarchy, vocabularies, self.ids, self.titles)
+            signals = Signals(
+                self.digest,
+                listing.hierarchy,
+                vocabularies,
+                block,
+                hits_of(hits, at, at + BLOCK),
+                listing.forbidden[listing.taxa[queries]],
+            )
+            calls = self._calls(signals, queries, vocabularies, listing)
             calls = calls if listing.limit is None else shortlist(calls, listing)
             parts.append(calls.assign(query=calls["query"] + offset + at))
         return pd.concat(parts, ignore_index=True)
 
+    def _score(self, candidates: Candidates) -> NDArray:
+        return self.combiner(candidates) if self.combiner else candidates.blend.astype(float)
+
+    def _calls(
+        self, signals: Signals, queries: NDArray, vocabularies: Vocabularies, listing: Listing
+    ) -> pd.DataFrame:
+        hierarchy, values = listing.hierarchy, np.round(self._score(signals.candidates), 3)
+        kept = np.flatnonzero(values >= max(listing.min_score, LOWEST_SCORE))
+        moved = movers(signals.candidates.at(kept), values[kept], self._score)
+        # Far below its last digit, a score carries its sources up to the terms that inherit it.
+        marked = values[kept] + moved * _MARK
+        places = signals.rows[kept], self.digest.terms[signals.columns[kept]]
+        scores = score_matrix(*places, marked, (len(queries), len(hierarchy)))
+        scores = propagate(listing.allowed(queries, scores), hierarchy)
+        scores = keep(scores, ~roots(hierarchy)[scores.indices])
+        marked, scores.data = scores.data, scores.data.round(3)
+        moved = np.rint((marked - scores.data) / _MARK).astype(int)
+        return explain(signals, scores, moved, hierarchy, vocabularies, self.ids, self.titles)
+
 
 def shortlist(calls: pd.DataFrame, listing: Listing) -> pd.DataFrame:
-    """The most specific confident calls, among those that rest on the protein itself."""
-    calls = calls[calls.evidence != ONLY_PRIOR]
+    """The calls worth reading, among those that a homolog, a link, a name or a paper supports."""
+    calls = calls[~calls.evidence.isin(UNSUPPORTED)]
     queries, terms = calls["query"].to_numpy(), calls.term.to_numpy()
     shape = queries.max(initial=0) + 1, len(listing.hierarchy)
     chosen = listing.shortened(score_matrix(queries, terms, calls.score, shape))
@@ -174,21 +195,23 @@ def _fit_combiner(
     truth = keep(truth, ~roots(hierarchy)[truth.indices])
     sizes = truth @ (hierarchy.aspects[:, None] == aspects).astype(np.float32)
     truth = truth[:, digest.terms]
-    versions = list(_with_fields_masked(reference.pick(held)))
+    versions = list(_with_fields_masked(past.pick(held)))
     blocks = [(version, at) for version in versions for at in range(0, len(held), BLOCK)]
     parts, having = [], 0
     for version, at in track(blocks, "Annotating held-out proteins"):
         block = version[at : at + BLOCK]
-        signals = Signals(
-            digest, hierarchy, past.vocabularies, block, hits_of(hits, at, at + BLOCK)
+        found, anything = (
+            hits_of(hits, at, at + BLOCK),
+            sparse.csr_array((len(block), len(hierarchy))),
         )
+        signals = Signals(digest, hierarchy, past.vocabularies, block, found, anything)
         size = sizes[at + signals.rows, digest.aspects[signals.columns]]
         right = truth[at : at + BLOCK].toarray()[signals.rows, signals.columns] > 0
-        features = signals.features()[1]
+        features = signals.candidates.features()[1]
         owners = ones(signals.rows, np.arange(len(size)), (len(block), len(size)))
         having += ((owners @ np.abs(features)) > 0).sum(axis=0)
         # Where a protein has no term at all, the aspect was not studied and tells nothing.
-        parts.append([part[size > 0] for part in (features, signals.shares["blend"], right, size)])
+        parts.append([part[size > 0] for part in (features, signals.candidates.blend, right, size)])
     features, blend, right, size = map(np.concatenate, zip(*parts, strict=True))
     parts.clear()
     learnt = np.asarray(having) >= FEWEST_EXAMPLES

@@ -1,6 +1,8 @@
 """For each protein, candidate terms and the numbers that speak for each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +11,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kg.formats.sequences.protein import Protein
-from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
+from kg.graph.ontology.hierarchy import Hierarchy, ones
 from kg.learning.metrics.scored_terms import rows_of
 from kg.proteins.default.digest import SPECIES_WEIGHT, ReferenceDigest, bags_of, tokens_of
+from kg.proteins.default.exclusions import Exclusions
 from kg.proteins.reference import Vocabularies
 from kg.proteins.sequence_features import sequence_features
 
@@ -52,58 +55,46 @@ _XREF_TRUST = 0.3
 _SHARPNESS = 4
 
 
-class Signals:
-    """`rows` and `columns` name the candidates; `shares` and `context` have a value for each.
+# The shares through which each kind of evidence speaks.
+SOURCES = {
+    "homolog": [
+        name for name, vote in VOTES.items() if vote.voters in ("bits", "closest", "paralogs")
+    ],
+    "xref": ["xref trusted", "xref any", "rule xref trusted", "rule xref any", "translated"],
+    "name": ["name trusted", "name any", "rule name trusted"],
+    "paper": ["paper trusted"],
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """`shares` and `context` have a value for each pair of a protein and a term.
 
     A share is a source's own estimate that the protein has the term. Context says how far the
     sources can be believed.
     """
 
-    def __init__(
-        self,
-        digest: ReferenceDigest,
-        hierarchy: Hierarchy,
-        vocabularies: Vocabularies,
-        proteins: Sequence[Protein],
-        hits: pd.DataFrame,
-    ) -> None:
-        self.digest, self.proteins = digest, proteins
-        self.hits = hits[digest.labels["any"].aspects[hits.subject.to_numpy()].any(axis=1)]
-        self.bags = bags_of(proteins, vocabularies)
-        self.neighbours = {name: digest.neighbours[name](bags) for name, bags in self.bags.items()}
-        self._species = digest.species_of(proteins)
-        self._of_protein: dict[str, NDArray] = {}
-        self._of_aspect: dict[str, NDArray] = {}
-        voters = self._homologs() | {name: near.power(3) for name, near in self.neighbours.items()}
-        found = {name: self._vote(name, voters[vote.voters], vote) for name, vote in VOTES.items()}
-        found |= {f"rule {name}": self._apply(name) for name in digest.rules}
-        translated = vocabularies.translate(self.bags["xref"], len(hierarchy)) @ hierarchy.ancestors
-        found["translated"] = binary(translated[:, digest.terms])
-        mixture = self._species_mixture(voters["bits"])
-        alone, with_tokens = self._regress(mixture)
+    shares: dict[str, NDArray]
+    context: dict[str, NDArray]
 
-        table = mixture @ digest.priors["new"]
-        table += with_tokens
-        table *= 2
-        for name in _NOMINATING:
-            table[rows_of(found[name]), found[name].indices] += found[name].data
-        self.rows, self.columns = self._nominate(table)
+    def at(self, places: NDArray) -> "Candidates":
+        return Candidates(
+            {name: values[places] for name, values in self.shares.items()},
+            {name: values[places] for name, values in self.context.items()},
+        )
 
-        cells = self.rows * table.shape[1] + self.columns
-        self.shares = {name: votes.toarray(out=table).take(cells) for name, votes in found.items()}
-        self.shares |= {"sequence": alone.take(cells), "tokens": with_tokens.take(cells)}
-        nominated, places = np.unique(self.columns, return_inverse=True)
-        for name, priors in digest.priors.items():
-            self.shares[f"prior {name}"] = (mixture @ priors[:, nominated])[self.rows, places]
-        self.context = self._context()
-        self.shares["blend"] = self._blend()
+    def without(self, sources: Collection[str]) -> "Candidates":
+        """As they would be if nothing of these kinds pointed to the term."""
+        silent = {name: 0 * self.shares[name] for source in sources for name in SOURCES[source]}
+        return Candidates(self.shares | silent, self.context)
 
     def features(self) -> tuple[list[str], NDArray]:
         """Names, and candidates by features."""
-        columns = [*map(np.sqrt, self.shares.values()), *self.context.values()]
-        return [*self.shares, *self.context], np.array(columns, np.float32).T
+        columns = [*map(np.sqrt, [*self.shares.values(), self.blend]), *self.context.values()]
+        return [*self.shares, "blend", *self.context], np.array(columns, np.float32).T
 
-    def _blend(self) -> NDArray:
+    @cached_property
+    def blend(self) -> NDArray:
         """A mean with fixed weights, in which a source counts as far as it has anything to say."""
         shares, context = self.shares, self.context
         total, weight = (shares["prior new"] + shares["tokens"]) / 2, 1.0
@@ -114,6 +105,59 @@ class Signals:
             total, weight = total + trust * shares[name], weight + trust * said
         from_xrefs = np.maximum(shares["translated"], np.minimum(shares["rule xref any"], 1))
         return 1 - (1 - total / weight) * (1 - _XREF_TRUST * from_xrefs)
+
+
+class Signals:
+    """`rows` and `columns` name the `candidates`.
+
+    `forbidden` is proteins by the hierarchy's terms that their taxa rule out.
+    """
+
+    def __init__(
+        self,
+        digest: ReferenceDigest,
+        hierarchy: Hierarchy,
+        vocabularies: Vocabularies,
+        proteins: Sequence[Protein],
+        hits: pd.DataFrame,
+        forbidden: sparse.csr_array,
+    ) -> None:
+        self.digest, self.proteins = digest, proteins
+        self.exclusions = Exclusions(digest, forbidden)
+        self.hits = hits[digest.labels["any"].aspects[hits.subject.to_numpy()].any(axis=1)]
+        self.bags = bags_of(proteins, vocabularies)
+        self.neighbours = {name: digest.neighbours[name](bags) for name, bags in self.bags.items()}
+        self._species = digest.species_of(proteins)
+        self._of_protein: dict[str, NDArray] = {}
+        self._of_aspect: dict[str, NDArray] = {}
+        voters = self._homologs() | {name: near.power(3) for name, near in self.neighbours.items()}
+        self.votes = {name: self._vote(name, voters[v.voters], v) for name, v in VOTES.items()}
+        found = dict(self.votes)
+        self._of_protein["namesakes related"] = _share_among(voters["name"], voters["bits"])
+        mixture = self._species_mixture(voters["bits"])
+        possible = self.possible = self.exclusions.possible_shares(mixture)
+        for name in digest.rules:
+            rules = found[f"rule {name}"] = self._apply(name)
+            rules.data *= possible[rows_of(rules), rules.indices]
+        translated = vocabularies.translate(self.bags["xref"], len(hierarchy))[:, digest.terms]
+        found["translated"] = self.exclusions.implied(np.arange(len(proteins)), translated)
+        alone, with_tokens = self._regress(mixture)
+
+        table = mixture @ digest.priors["new"]
+        table += with_tokens
+        table *= 2 * possible
+        for name in _NOMINATING:
+            table[rows_of(found[name]), found[name].indices] += found[name].data
+        self.rows, self.columns = self._nominate(table)
+
+        cells = self.rows * table.shape[1] + self.columns
+        shares = {name: votes.toarray(out=table).take(cells) for name, votes in found.items()}
+        general = {"sequence": alone.take(cells), "tokens": with_tokens.take(cells)}
+        nominated, places = np.unique(self.columns, return_inverse=True)
+        for name, priors in digest.priors.items():
+            general[f"prior {name}"] = (mixture @ priors[:, nominated])[self.rows, places]
+        shares |= {name: possible.take(cells) * values for name, values in general.items()}
+        self.candidates = Candidates(shares, self._context())
 
     def _homologs(self) -> dict[str, sparse.csr_array]:
         digest, count = self.digest, len(self.proteins)
@@ -139,7 +183,7 @@ class Signals:
     def _vote(self, name: str, voters: sparse.csr_array, vote: Vote) -> sparse.csr_array:
         """The weighted share that has each term, among the voters annotated in its aspect."""
         labels = self.digest.labels[vote.labels]
-        votes, turnout = voters @ labels.terms, voters @ labels.aspects
+        votes, turnout = self.exclusions.votes(voters, labels), voters @ labels.aspects
         votes.data /= (turnout + vote.pseudocount)[
             rows_of(votes), self.digest.aspects[votes.indices]
         ]
@@ -206,3 +250,8 @@ class Signals:
             "tested share": np.log(trusted / anyhow),
             "depth": np.log(digest.depths[self.columns]),
         }
+
+
+def _share_among(voters: sparse.csr_array, others: sparse.csr_array) -> NDArray:
+    """For each protein, how much of its voters' weight is that of proteins among the others."""
+    return voters.multiply(others > 0).sum(axis=1) / (voters.sum(axis=1) + 1e-6)

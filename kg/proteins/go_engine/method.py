@@ -32,7 +32,7 @@ from kg.proteins.go_engine.levels import (
     levels_of,
 )
 from kg.proteins.go_engine.linkage import MAX_TERMS, Assigned, Links, progressive_linkage
-from kg.proteins.go_engine.text import TextPredictor
+from kg.proteins.go_engine.text import LOCALISATION, TextPredictor
 from kg.proteins.reference import Reference, Vocabularies
 from kg.proteins.search.hits import Finder, ranks
 from kg.vocab import PROTEIN_BINDING
@@ -69,7 +69,7 @@ class GoEngine:
     def fit(cls, reference: Reference, find: Finder, examples: int) -> "GoEngine":
         hierarchy, terms = reference.hierarchy, len(reference.hierarchy)
         held, rest = reference.hold_out(min(examples, MAX_VALIDATION), VALIDATION_SHARE)
-        proteins = reference.pick(held)
+        proteins = rest.pick(held)
         known, everything = input_annotations(rest), input_annotations(reference)
         acceptable = acceptable_terms(everything[held], hierarchy)
         hits = find([protein.sequence for protein in proteins], reference.sequences)
@@ -95,12 +95,15 @@ class GoEngine:
         curated, translated = (
             informative(m, hierarchy) for m in (reference.direct(), reference.translated())
         )
-        calls, right = judged(translated, acceptable_terms(curated, hierarchy))
+        # An annotation that was made from a link cannot confirm that link's translation.
+        independent = reference.direct(~reference.rows.index.isin(reference.links.row))
+        answers = acceptable_terms(informative(independent, hierarchy), hierarchy)
+        calls, right = judged(translated, answers)
         translation_errors = error_rates(calls.indices, right, terms)
         inputs = (curated + translated).astype(float)
         inputs.data *= -np.log(transfer_errors[inputs.indices])
         with working("Fitting the text and localisation models"):
-            text = TextPredictor.fit(reference, everything, known, held)
+            text = TextPredictor.fit(reference, everything, known, held, proteins)
         return cls(inputs, translation_errors, level_errors, text, len(held))
 
     def settings(self) -> dict[str, object]:
@@ -133,7 +136,8 @@ class GoEngine:
             given, told = (in_aspect(matrix, hierarchy, aspect) for matrix in (inputs, text))
             parts.append(_new_calls(progressive_linkage(links, given, told, errors), offset))
         calls = _listed(pd.concat(parts, ignore_index=True), listing)
-        return _explained(calls, [*subjects, *proteins], offset, hits, said, vocabularies)
+        calls = _explained(calls, [*subjects, *proteins], offset, hits, said, vocabularies)
+        return calls if listing.limit is None else calls[calls.evidence != LOCALISATION]
 
 
 def _levels(hits: pd.DataFrame, queries: Sequence[str], subjects: Sequence[str]) -> NDArray:

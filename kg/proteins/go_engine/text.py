@@ -30,10 +30,18 @@ class TextPredictor:
 
     @classmethod
     def fit(
-        cls, reference: Reference, inputs: sparse.csr_array, rest: sparse.csr_array, held: NDArray
+        cls,
+        reference: Reference,
+        inputs: sparse.csr_array,
+        rest: sparse.csr_array,
+        held: NDArray,
+        tested: Sequence[Protein],
     ) -> "TextPredictor":
-        """Tune and measure on the held-out proteins, with `rest`; then fit on all of `inputs`."""
-        hierarchy, tested = reference.hierarchy, reference.pick(held)
+        """Tune and measure on the held-out proteins, with `rest`; then fit on all of `inputs`.
+
+        `tested` are those proteins without the links that their own annotations name.
+        """
+        hierarchy = reference.hierarchy
         acceptable = acceptable_terms(inputs[held], hierarchy)
         models, bounds, errors = {}, {}, {}
         for source, bags in texts_of(reference.proteins, reference.vocabularies.papers).items():
