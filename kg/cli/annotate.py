@@ -56,7 +56,7 @@ def command(
     ] = None,
     xrefs: Xrefs = None,
     taxon: Annotated[
-        str | None, typer.Option(metavar="ID", help="The NCBI taxon of proteins that name none.")
+        str | None, typer.Option(metavar="ID", help="The NCBI taxon or clade of proteins that name none.")
     ] = None,
     search: Program = None,
     threads: Threads = None,

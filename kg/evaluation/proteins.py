@@ -169,7 +169,7 @@ def evaluate_proteins(
         # Translations are among the withheld annotations, so they must not come back.
         vocabularies = replace(whole.vocabularies, translations={})
     else:
-        proteins = read_queries(sources, targets, xrefs, None)
+        proteins = read_queries(sources, targets, xrefs)
         chosen = np.random.default_rng(seed).permutation(len(proteins))[:sample]
         proteins = [proteins[place] for place in np.sort(chosen)]
         rows, ids = sources.annotation_rows(proteins, truth), {protein.id for protein in proteins}

@@ -23,11 +23,12 @@ from kg.progress import counted, log
 from kg.proteins import methods
 from kg.proteins.go_engine.levels import level_name
 from kg.proteins.methods import LIMIT, MIN_SCORE
-from kg.proteins.queries import Files, listed, read_queries
+from kg.proteins.queries import Files, given_taxon, listed, read_queries
 from kg.proteins.results import ProteinAnnotations
 from kg.proteins.search.batches import Search, choose_program
 from kg.proteins.search.hits import read_hits
 from kg.proteins.sources import Sources
+from kg.proteins.taxa import placed
 from kg.vocab import DEFAULT_RELATIONS
 
 if TYPE_CHECKING:
@@ -65,7 +66,8 @@ def annotate(
         method: `"default"`, or `"go-engine"` for the method of Xie et al. (2002).
         hits: A ready search of the proteins against the reference, in BLAST's tabular format.
         xrefs: Files of the proteins' InterProScan results or other cross-references.
-        taxon: The NCBI taxon of the proteins whose definition line names none.
+        taxon: The NCBI taxon of the proteins whose definition line names none, or the name of an
+            organism or a clade. By default, the proteins' homologs tell a broad clade if they can.
         search: `"diamond"`, `"mmseqs"`, `"blast"` or `"pyhmmer"`. By default, the fastest that
             is installed.
         threads: How many cores to use. By default, all.
@@ -107,7 +109,8 @@ def annotate(
     )
     sources = Sources(study, reference)
     finder = Search(choose_program(search), view.cache.workspace("protein searches"), threads)
-    proteins, subjects = read_queries(sources, fasta, xrefs, taxon), sources.subjects
+    stated = given_taxon(sources.taxonomy, taxon)
+    proteins, subjects = read_queries(sources, fasta, xrefs, stated), sources.subjects
     found = None if hits is None else read_hits(hits, proteins, subjects)
     if shared := len({protein.id for protein in proteins} & {subject.id for subject in subjects}):
         log.warning(
@@ -127,7 +130,8 @@ def annotate(
         )
     if found is None:
         found = finder([p.sequence for p in proteins], [subject.sequence for subject in subjects])
-    listing = sources.listing(proteins, min_score, None if all_terms else limit)
+    clades = placed(sources.taxonomy, proteins, subjects, found, stated, sources.organellar)
+    listing = sources.listing(proteins, min_score, None if all_terms else limit, taxa=clades)
     given = proteins, subjects, found, finder, sources.vocabularies(proteins), listing
     calls = methods.apply(model, *given, may_search=hits is None)
     calls = calls[study.in_aspect[calls.term]]
@@ -138,6 +142,7 @@ def annotate(
         "hits": hits and Path(hits).name,
         "xrefs": [Path(file).name for file in listed(xrefs)],
         "taxon": taxon and str(taxon),
+        "clades": sorted(set(clades) - {p.taxon for p in proteins}),
         "relations": sorted(sources.hierarchy.edges),
         "evidence": sources.evidence,
         "min_score": min_score,

@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 
 from kg.errors import InputError
-from kg.formats.annotations.record import taxon_filter
 from kg.formats.files import File
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.sequences.files import Sequences, given_proteins, read_proteins
 from kg.formats.sequences.protein import Protein
 from kg.formats.sequences.xrefs import read_links
+from kg.graph.ontology.taxonomy import Taxonomy
 from kg.progress import counted, log
 from kg.proteins.sources import Sources
 
@@ -21,14 +21,19 @@ def listed(files: Files) -> Sequence[File]:
     return [files] if isinstance(files, str | os.PathLike) else files or []
 
 
-def read_queries(
-    sources: Sources, fasta: File | Sequences, xrefs: Files, taxon: str | int | None
-) -> list[Protein]:
-    """`taxon` is that of the proteins whose definition lines name none."""
-    if len(numbers := taxon_filter(taxon)) > 1:
+def given_taxon(taxonomy: Taxonomy, taxon: str | int | None) -> str:
+    """The CURIE of an id, or of an organism's or clade's name."""
+    if "," in str(taxon):
         raise InputError(
             f"Give one taxon, not {taxon}. For several, write OX=9606 in the definition lines."
         )
+    return taxonomy.chosen(taxon) if taxon else ""
+
+
+def read_queries(
+    sources: Sources, fasta: File | Sequences, xrefs: Files, given: str = ""
+) -> list[Protein]:
+    """`given` is the taxon of the proteins whose definition lines name none."""
     if isinstance(fasta, str | os.PathLike):
         format, report = detect(fasta), Report(str(fasta))
         if format.kind != "sequences":
@@ -43,7 +48,8 @@ def read_queries(
     )
 
     taxa = {subject.organism: subject.taxon for subject in sources.subjects if subject.organism}
-    given = f"NCBITaxon:{numbers.pop()}" if numbers else ""
+    for organism in {p.organism for p in proteins if p.organism and not p.taxon} - taxa.keys():
+        taxa[organism] = given or sources.taxonomy.named(organism)
     return [p._replace(taxon=p.taxon or taxa.get(p.organism) or given) for p in proteins]
 
 

@@ -21,6 +21,7 @@ from kg.graph.annotations.go_rules import BINDING
 from kg.graph.annotations.matrix import meanings, resolved
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.taxon_constraints import forbidden_terms
+from kg.graph.ontology.taxonomy import Taxonomy
 from kg.learning.listing import Listing
 from kg.learning.metrics.scored_terms import roots, too_general
 from kg.learning.short_list import term_bits
@@ -28,6 +29,7 @@ from kg.learning.storable import flatten, restore
 from kg.learning.study import Study
 from kg.progress import counted, log, working
 from kg.proteins.reference import Reference, Vocabularies, kinds_of
+from kg.proteins.taxa import MITOCHONDRION, PLASTID
 from kg.vocab import PROTEIN_BINDING
 
 T = TypeVar("T")
@@ -52,6 +54,7 @@ class Sources:
         self.view, self.sequences = view, view.pick("sequences", reference)
         self.ontology, self.hierarchy = study.ontology, study.hierarchy
         self.annotations, self.evidence = study.annotation_set, sorted(study.evidence)
+        self.taxonomy = Taxonomy(view)
         self._extras = {kind: view.of_kind(kind) for kind in ("xrefs", "external2go", "literature")}
 
     @property
@@ -194,6 +197,19 @@ class Sources:
         vocabularies = self.vocabularies(proteins)
         return Reference(self.hierarchy, proteins, rows, sources, links, vocabularies)
 
+    def organellar(self) -> NDArray[np.bool_]:
+        """Which of the subjects are annotated to a mitochondrion or a plastid."""
+
+        def build() -> dict[str, Any]:
+            index, rows = self.hierarchy.index, self.reference.rows
+            organelles = [index[term] for term in (MITOCHONDRION, PLASTID) if term in index]
+            inside = rows.protein[rows.term.isin(self.hierarchy.descendants[organelles].indices)]
+            return {"subjects": np.isin(np.arange(len(self.subjects)), inside)}
+
+        datasets = self.sequences.key, self.annotations.dataset.key
+        key = "organellar proteins", datasets, self.hierarchy.key, self.evidence
+        return self.view.cached(key, build)["subjects"]
+
     @property
     def vague(self) -> NDArray[np.bool_]:
         """The terms that are not worth listing."""
@@ -206,17 +222,22 @@ class Sources:
         min_score: float,
         limit: int | None = None,
         *,
+        taxa: Sequence[str] = (),
         negations: bool = True,
     ) -> Listing:
-        """It bars the terms that taxon constraints and NOT rule out."""
+        """It bars the terms that taxon constraints and NOT rule out.
+
+        `taxa` stand in for the proteins' own.
+        """
+        taxa = taxa or [protein.taxon for protein in proteins]
         places = {protein.id: place for place, protein in enumerate(proteins)}
         pairs = self._rows("negated", [self.annotations.dataset]) if negations else []
         negated = resolved(pairs, places, self.hierarchy, Report())
-        taxa = {taxon: row for row, taxon in enumerate(sorted({p.taxon for p in proteins} - {""}))}
-        constraints = forbidden_terms(self.view, self.hierarchy, list(taxa))
+        row_of = {taxon: row for row, taxon in enumerate(sorted(set(taxa) - {""}))}
+        constraints = forbidden_terms(self.view, self.hierarchy, list(row_of))
         unconstrained = sparse.csr_array((1, len(self.hierarchy)))
         forbidden = sparse.vstack([constraints, unconstrained], format="csr")
-        rows = np.array([taxa.get(protein.taxon, len(taxa)) for protein in proteins])
+        rows = np.array([row_of.get(taxon, len(row_of)) for taxon in taxa])
         given = self.hierarchy, forbidden, rows, negated, min_score, limit
         if limit is None:
             return Listing(*given)

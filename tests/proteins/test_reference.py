@@ -51,3 +51,10 @@ def test_what_was_inferred_from_a_hidden_protein_is_hidden_too():
 
 def test_a_reference_without_experiments_trusts_what_it_has():
     assert reference([(0, 0, Kind.ELECTRONIC, 0)]).trusted_kind() == Kind.ELECTRONIC
+
+
+def test_a_hidden_protein_loses_the_links_that_its_annotations_name():
+    rows = [(0, 0, Kind.ELECTRONIC, 0), (1, 0, Kind.ELECTRONIC, 0)]
+    whole = reference(rows, links=[(0, "InterPro:IPR1"), (1, "InterPro:IPR2")])
+    assert [p.xrefs for p in whole.proteins] == [("InterPro:IPR1",), ("InterPro:IPR2",)]
+    assert [p.xrefs for p in whole.without([0]).proteins] == [(), ("InterPro:IPR2",)]

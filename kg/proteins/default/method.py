@@ -125,7 +125,7 @@ class DefaultMethod:
                 vocabularies,
                 block,
                 hits_of(hits, at, at + BLOCK),
-                listing.forbidden[listing.taxa[queries]],
+                listing.ruled_out(queries),
             )
             calls = self._calls(signals, queries, vocabularies, listing)
             calls = calls if listing.limit is None else shortlist(calls, listing)
