@@ -56,13 +56,14 @@ def command(
     ] = None,
     xrefs: Xrefs = None,
     taxon: Annotated[
-        str | None, typer.Option(metavar="ID", help="The NCBI taxon or clade of proteins that name none.")
+        str | None,
+        typer.Option(metavar="ID", help="The NCBI taxon or clade of proteins that name none."),
     ] = None,
     search: Program = None,
     threads: Threads = None,
     all_terms: AllTerms = False,
     min_score: Annotated[
-        float | None, typer.Option(help="The least score to list (0.25; GO Engine: 0.01).")
+        float | None, typer.Option(help="The least score to list (0.12; GO Engine: 0.01).")
     ] = None,
     limit: Annotated[
         int, typer.Option("--limit", "-n", help="Terms for each protein and aspect.")

@@ -193,7 +193,8 @@ def evaluate_proteins(
     calls = methods.apply(model, proteins, whole.proteins, hits, finder, vocabularies, listing)
     listed = scores = score_matrix(calls["query"], calls.term, calls.score, answers.shape)
     if not isinstance(model, GoEngine):
-        short = shortlist(calls, replace(listing, min_score=methods.MIN_SCORE, limit=methods.LIMIT))
+        brief = sources.listing(proteins, methods.MIN_SCORE, methods.LIMIT, negations=False)
+        short = shortlist(calls, brief)
         listed = score_matrix(short["query"], short.term, short.score, answers.shape)
     result = ProteinEvaluation(
         measures.accuracy(listed, answers, hierarchy),

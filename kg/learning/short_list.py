@@ -12,6 +12,8 @@ from kg.learning.metrics.scored_terms import best_of_each, keep, rows_of, values
 
 # Being right is worth as much as this many bits, so that a long shot does not beat a sure call.
 BITS_OF_BEING_RIGHT = 8
+# What a wrong call costs in a hedged list.
+BITS_OF_BEING_WRONG = 0.25
 # A term repeats the list if less of what it tells is new, or if it shares more of its words.
 _NEW_SHARE, _SHARED_WORDS = 0.3, 0.5
 _FILLERS = frozenset({"of", "to", "in", "by", "activity"})
@@ -44,10 +46,7 @@ def most_informative(
     if known is not None:
         held = binary(known @ hierarchy.ancestors)
         implied = keep(implied, values_at(held, rows[rows_of(implied)], implied.indices) == 0)
-    # Call by fact, where a fact is that a row has a term.
-    size = np.int64(len(hierarchy))
-    keys, columns = np.unique(rows[rows_of(implied)] * size + implied.indices, return_inverse=True)
-    facts = sparse.csr_array((implied.data, columns, implied.indptr), (len(terms), len(keys)))
+    size, (keys, facts) = np.int64(len(hierarchy)), _facts(rows, implied)
     own, untold = np.searchsorted(keys, rows * size + terms), bits[keys % size]
     names, aspects = np.unique(hierarchy.aspects, return_inverse=True)
     groups, words = rows * len(names) + aspects[terms], _words(hierarchy, terms)
@@ -73,6 +72,44 @@ def most_informative(
         pick_of[groups[picked]] = picked
         is_open[left] = ~_alike(words[left], words[pick_of[groups[left]]])
     return keep(scores, chosen)
+
+
+def hedged(
+    scores: sparse.csr_array, hierarchy: Hierarchy, bits: NDArray, limit: int
+) -> sparse.csr_array:
+    """Up to `limit` terms for each row and aspect, where a sure term may stand above a bold one.
+
+    This suits a protein of which nothing is known: were the bold term wrong, all above it would be
+    lost with it. Each pick adds the most expected bits, by making its ancestors surer than the
+    earlier picks did. After the first, that must outweigh the risk of being wrong.
+    """
+    rows, terms = rows_of(scores), scores.indices
+    keys, facts = _facts(rows, hierarchy.ancestors[terms])
+    calls, weights = rows_of(facts), bits[keys % len(hierarchy)][facts.indices]
+    names, aspects = np.unique(hierarchy.aspects, return_inverse=True)
+    groups, words = rows * len(names) + aspects[terms], _words(hierarchy, terms)
+    left = np.argsort(-np.diff(facts.indptr), kind="stable")
+    chosen, sureness = np.zeros(len(terms), bool), np.zeros(len(keys))
+    for turn in range(limit):
+        gains = weights * np.maximum(scores.data[calls] - sureness[facts.indices], 0)
+        worth = np.bincount(calls, gains, len(terms)) - BITS_OF_BEING_WRONG * (1 - scores.data)
+        if not len(left := left[worth[left] > 0] if turn else left):
+            break
+        picked = left[best_of_each(groups[left], worth[left], 1)]
+        chosen[picked] = True
+        told = facts[picked]
+        np.maximum.at(sureness, told.indices, scores.data[picked][rows_of(told)])
+        pick_of = np.zeros(groups.max() + 1, np.intp)
+        pick_of[groups[picked]] = picked
+        left = left[~chosen[left] & ~_alike(words[left], words[pick_of[groups[left]]])]
+    return keep(scores, chosen)
+
+
+def _facts(rows: NDArray, implied: sparse.csr_array) -> tuple[NDArray, sparse.csr_array]:
+    """The facts' keys, and call by fact. A fact is that a row has a term."""
+    places = rows[rows_of(implied)] * np.int64(implied.shape[1]) + implied.indices
+    keys, columns = np.unique(places, return_inverse=True)
+    return keys, sparse.csr_array((implied.data, columns, implied.indptr), (len(rows), len(keys)))
 
 
 def _words(hierarchy: Hierarchy, terms: NDArray) -> sparse.csr_array:

@@ -29,7 +29,7 @@ from kg.learning.storable import flatten, restore
 from kg.learning.study import Study
 from kg.progress import counted, log, working
 from kg.proteins.reference import Reference, Vocabularies, kinds_of
-from kg.proteins.taxa import MITOCHONDRION, PLASTID
+from kg.proteins.taxa import ARCHAEA, BACTERIA, in_organelles, peculiar_to_animals
 from kg.vocab import PROTEIN_BINDING
 
 T = TypeVar("T")
@@ -197,18 +197,29 @@ class Sources:
         vocabularies = self.vocabularies(proteins)
         return Reference(self.hierarchy, proteins, rows, sources, links, vocabularies)
 
+    def _trait(self, name: str, build: Callable[[], NDArray[np.bool_]]) -> NDArray[np.bool_]:
+        key = (
+            name,
+            sorted(dataset.key for dataset in self.datasets),
+            self.hierarchy.key,
+            self.evidence,
+        )
+        return self.view.cached(key, lambda: {"trait": build()})["trait"]
+
     def organellar(self) -> NDArray[np.bool_]:
         """Which of the subjects are annotated to a mitochondrion or a plastid."""
+        return self._trait("in organelles", lambda: in_organelles(self.reference))
 
-        def build() -> dict[str, Any]:
-            index, rows = self.hierarchy.index, self.reference.rows
-            organelles = [index[term] for term in (MITOCHONDRION, PLASTID) if term in index]
-            inside = rows.protein[rows.term.isin(self.hierarchy.descendants[organelles].indices)]
-            return {"subjects": np.isin(np.arange(len(self.subjects)), inside)}
-
-        datasets = self.sequences.key, self.annotations.dataset.key
-        key = "organellar proteins", datasets, self.hierarchy.key, self.evidence
-        return self.view.cached(key, build)["subjects"]
+    def _forbidden(self, taxa: list[str]) -> sparse.csr_array:
+        """Taxon by term. GO's constraints leave many terms of animals open to prokaryotes."""
+        forbidden = forbidden_terms(self.view, self.hierarchy, taxa)
+        prokaryotes = [bool(self.taxonomy.lineage(taxon) & {BACTERIA, ARCHAEA}) for taxon in taxa]
+        if not any(prokaryotes):
+            return forbidden
+        animal = self._trait(
+            "of animals", lambda: peculiar_to_animals(self.reference, self.taxonomy)
+        )
+        return forbidden + sparse.csr_array(np.outer(prokaryotes, animal))
 
     @property
     def vague(self) -> NDArray[np.bool_]:
@@ -234,7 +245,7 @@ class Sources:
         pairs = self._rows("negated", [self.annotations.dataset]) if negations else []
         negated = resolved(pairs, places, self.hierarchy, Report())
         row_of = {taxon: row for row, taxon in enumerate(sorted(set(taxa) - {""}))}
-        constraints = forbidden_terms(self.view, self.hierarchy, list(row_of))
+        constraints = self._forbidden(list(row_of))
         unconstrained = sparse.csr_array((1, len(self.hierarchy)))
         forbidden = sparse.vstack([constraints, unconstrained], format="csr")
         rows = np.array([row_of.get(taxon, len(row_of)) for taxon in taxa])
@@ -242,4 +253,4 @@ class Sources:
         if limit is None:
             return Listing(*given)
         bits = term_bits(self.view, self.annotations.matrix(self.hierarchy))
-        return Listing(*given, vague=self.vague, bits=bits)
+        return Listing(*given, vague=self.vague, bits=bits, is_hedged=True)

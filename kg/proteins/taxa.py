@@ -9,15 +9,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kg.formats.sequences.protein import Protein
+from kg.graph.ontology.hierarchy import binary
 from kg.graph.ontology.taxonomy import Taxonomy
 from kg.progress import counted, log
+from kg.proteins.reference import Reference
 
 BACTERIA, ARCHAEA, EUKARYOTA = "NCBITaxon:2", "NCBITaxon:2157", "NCBITaxon:2759"
+METAZOA = "NCBITaxon:33208"
 MITOCHONDRION, PLASTID = "GO:0005739", "GO:0009536"
 
 # Broad clades, the narrower first, with the identity from which a homolog speaks for each.
 CLADES = {
-    "NCBITaxon:33208": 0.7,  # Metazoa
+    METAZOA: 0.7,
     "NCBITaxon:33090": 0.7,  # Viridiplantae
     "NCBITaxon:4751": 0.7,  # Fungi
     EUKARYOTA: 0.5,
@@ -29,6 +32,9 @@ CLOSE_SHARE, AGREEMENT = 0.2, 0.9
 # An organelle's protein is nearer to a bacterium's than to its host's, unless it is this close.
 SAME_ORGANELLE = 0.85
 FEWEST_ORGANELLAR, ORGANELLAR_SHARE, TRANSIT_PEPTIDE = 10, 0.4, 20
+
+# A term is peculiar to animals if no other protein has it, where this many would by chance.
+EXPECTED_ELSEWHERE = 5
 
 _MOST_TOLD = 5
 
@@ -78,6 +84,27 @@ def placed(
             counted(unplaced, "protein"),
         )
     return taxa.tolist()
+
+
+def in_organelles(reference: Reference) -> NDArray[np.bool_]:
+    """Which proteins are annotated to a mitochondrion or a plastid."""
+    hierarchy, rows = reference.hierarchy, reference.rows
+    terms = [hierarchy.index[term] for term in (MITOCHONDRION, PLASTID) if term in hierarchy.index]
+    inside = rows.protein[rows.term.isin(hierarchy.descendants[terms].indices)]
+    return np.isin(np.arange(len(reference.entries)), inside)
+
+
+def peculiar_to_animals(reference: Reference, taxonomy: Taxonomy) -> NDArray[np.bool_]:
+    """The processes and components that many animal proteins have and no other, and all below."""
+    hierarchy = reference.hierarchy
+    terms = binary(reference.direct() @ hierarchy.ancestors)
+    is_animal = np.array(
+        [bool(p.taxon) and METAZOA in taxonomy.lineage(p.taxon) for p in reference.entries]
+    )
+    is_other = ~is_animal & (np.diff(terms.indptr) > 0)
+    expected = (is_animal @ terms) * is_other.sum() / max(is_animal.sum(), 1)
+    peculiar = (expected >= EXPECTED_ELSEWHERE) & (is_other @ terms == 0)
+    return (peculiar & (hierarchy.aspects != "MF")) @ hierarchy.descendants > 0
 
 
 def _best_hits(

@@ -9,6 +9,8 @@ import pytest
 import kg
 from kg.formats.sequences.protein import Protein
 from kg.graph.ontology.taxonomy import Taxonomy
+from kg.learning.metrics.scored_terms import score_matrix
+from kg.learning.short_list import hedged
 from kg.proteins.default import method as default_method
 from kg.proteins.default.explanations import movers
 from kg.proteins.default.signals import SOURCES, Candidates
@@ -132,3 +134,23 @@ def test_a_source_is_named_only_if_it_moved_the_score():
     assert moved(lambda c: c.shares["closest any"] / 2 + c.shares["name any"] / 100) == by_homolog
     either = moved(lambda c: np.maximum(c.shares["closest any"], c.shares["name any"]))
     assert either == by_homolog | by_name
+
+
+def test_a_bacterium_gets_no_process_that_only_animals_have(world, write):
+    entries = (world.folder / "ref.fasta").read_text().split(">")[1:]
+    plant = [e.replace("Homo sapiens OX=9606", "Zea mays OX=4577") for e in entries[80:]]
+    graph = kg.KnowledgeGraph()
+    fasta = write("ref.fasta", ">" + ">".join(entries[:80] + plant))
+    graph.load(world.folder / "go.obo", fasta, world.folder / "known.gaf")
+    queries = {"animal": world.relatives[0], "plant": world.relatives[7]}
+    labels = set(annotate(graph, queries, taxon="Bacteria").table.label)
+    assert {"kinase activity", "carrier pathway"} <= labels and "kinase pathway" not in labels
+
+
+def test_a_sure_term_stands_beside_a_bold_one_but_not_beside_an_equal(world):
+    hierarchy = world.graph.view().ontology().hierarchy()
+    broad, narrow = hierarchy.index["GO:0003824"], hierarchy.index[world.function(0)]
+    shape = 2, len(hierarchy)
+    scores = score_matrix([0, 0, 1, 1], [broad, narrow] * 2, [0.9, 0.3, 0.9, 0.9], shape)
+    listed = hedged(scores, hierarchy, np.ones(len(hierarchy)), 5)
+    assert [set(listed[[row]].indices) for row in (0, 1)] == [{broad, narrow}, {narrow}]

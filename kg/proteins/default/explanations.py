@@ -20,8 +20,8 @@ UNSUPPORTED = (ONLY_PRIOR, ONLY_SEQUENCE)
 # The least share of a score that a source must account for to be named.
 LEAST_EFFECT = 0.1
 SIMILAR_TEXT = 0.3
-# Against homologs that all lack a term, a name speaks only if it is nearly the same.
-SAME_NAME = 0.6
+# A name must be closer to speak without homologs, and nearly the same to speak against them.
+CLOSE_NAME, SAME_NAME = 0.45, 0.6
 STRONG_RULE = 0.4
 # How far the sequence's features must raise a term above its frequency to be named.
 SEQUENCE_LIFT = 1.5
@@ -30,9 +30,9 @@ MOST_OF_LENGTH = 0.7
 _BITS = {source: 1 << place for place, source in enumerate([*SOURCES, "sequence"][::-1])}
 _CAVEATS = (
     "",
-    " (not by experiment)",
+    " (by inference or a screen)",
     " (most homologs lack it)",
-    " (not by experiment, and most homologs lack it)",
+    " (by inference or a screen, and most homologs lack it)",
 )
 
 
@@ -106,8 +106,10 @@ def explain(
         places = np.append(near.indices[order], np.int64(-1))[found]
         return np.where(np.append(near.data[order], 0)[found] >= least, places, -1)
 
-    contradicted = np.isin(rows, queries) & (agreeing == 0)
-    by_name = alike("name", np.where(contradicted, SAME_NAME, SIMILAR_TEXT))
+    needed = np.select(
+        [agreeing > 0, np.isin(rows, queries)], [SIMILAR_TEXT, SAME_NAME], CLOSE_NAME
+    )
+    by_name = alike("name", needed)
     by_papers = alike("paper", SIMILAR_TEXT)
     reasons.append((by_name, lambda at: f"named like {titles[at]}"))
     reasons.append((by_papers, lambda at: f"papers like those on {titles[at]}"))
