@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +18,9 @@ from kg.formats.sequences.fasta import read_fasta, write_fasta
 from kg.formats.sequences.protein import Protein
 from kg.graph.annotations.matrix import resolved
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.graph.ontology.hierarchy import binary, ones
+from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
+from kg.learning.metrics.cafa import information_accretion
+from kg.learning.metrics.scored_terms import keep, rows_of
 from kg.proteins.localisation import Localiser
 from kg.proteins.search.aligners import ALIGNERS
 from kg.proteins.search.batches import Search, searchable
@@ -28,6 +31,19 @@ ONTOLOGY, FOLDER = "go/ontology/go_2014-10-27.obo.gz", "go/proteins/"
 ASPECTS = ("MF", "BP", "CC")
 PAPER_ACCURACY = {"CC": 0.65, "MF": 0.79, "BP": 0.76}
 SCORED = "score.py's Fmax, MF / BP / CC, on 2,377 proteins first studied after 2014"
+WORTH_TARGET = "a quarter over 0.2.0's OLD"
+WORTH = (
+    "The information accretion of correct calls and their ancestors, each counted once, on the "
+    "same 2,377 proteins. Calls count in the aspects that were studied"
+)
+BACTERIUM = "studies/mycoplasma_genitalium.faa.gz"
+ACIDS = {
+    "asparagin": "asparagine", "aspart": "aspartate", "cystein": "cysteine",
+    "glutam": "glutamate", "tryptophan": "tryptophan",
+}  # fmt: skip
+# Nucleus, mitochondrion, plastid, endomembrane system, membrane-bounded organelle, and
+# multicellular organismal process.
+NOT_BACTERIAL = "GO:0005634", "GO:0005739", "GO:0009536", "GO:0012505", "GO:0043227", "GO:0032501"
 
 
 def proteins(path: str) -> list[Protein]:
@@ -110,6 +126,72 @@ def vote(store: Path, hits: pd.DataFrame, targets: list[Protein], output: Path) 
     return output
 
 
+def annotated(hierarchy: Hierarchy, pairs: pd.DataFrame, names: list[str]) -> sparse.csr_array:
+    places = {name: place for place, name in enumerate(names)}
+    return resolved(pairs.itertuples(index=False), places, hierarchy, Report())
+
+
+def gaf_pairs(name: str) -> pd.DataFrame:
+    rows = pd.read_csv(
+        data(FOLDER + name), sep="\t", comment="!", header=None, usecols=[1, 3, 4], dtype=str
+    )
+    rows = rows[~rows[3].str.contains("NOT", na=False) & (rows[4] != PROTEIN_BINDING)]
+    return pd.DataFrame({"protein": "UniProtKB:" + rows[1], "term": rows[4]})
+
+
+def short_list_worth(hierarchy: Hierarchy, calls: pd.DataFrame) -> str:
+    known, truth = gaf_pairs("reference_2014.gaf.gz"), gaf_pairs("targets_2019.gaf.gz")
+    direct = annotated(hierarchy, known, list(known.protein.unique()))
+    bits = information_accretion(binary(direct @ hierarchy.ancestors), hierarchy)
+    names, aspects = (
+        list(truth.protein.unique()),
+        np.unique(hierarchy.aspects, return_inverse=True)[1],
+    )
+    true = binary(annotated(hierarchy, truth, names) @ hierarchy.ancestors)
+    made = annotated(hierarchy, calls[["protein", "term"]], names)
+    made = keep(made, (true @ np.eye(3)[aspects])[rows_of(made), aspects[made.indices]] > 0)
+    right = binary(made.multiply(true))
+    told = (binary(right @ hierarchy.ancestors) @ bits).mean()
+    return (
+        f"{told:.2f} bits, precision {right.nnz / made.nnz:.3f}, {made.nnz / len(names):.1f} calls"
+    )
+
+
+def impossible(hierarchy: Hierarchy, calls: pd.DataFrame) -> int:
+    below = hierarchy.descendants[[hierarchy.index[term] for term in NOT_BACTERIAL]].indices
+    return calls.protein[calls.term.isin(np.array(hierarchy.terms)[below])].nunique()
+
+
+def ligases(calls: pd.DataFrame) -> str:
+    """How many chains of tRNA ligases have the activity for their own amino acid."""
+    listed = set(zip(calls.protein, calls.label, strict=True))
+    own = [
+        (protein.id, f"{ACIDS.get(name[1], name[1] + 'ine')}-tRNA ligase activity")
+        for protein in proteins(BACTERIUM)
+        if (name := re.match(r"(\w+)yl-tRNA synthetase", protein.description))
+    ]
+    return f"{len(listed.intersection(own))} of {len(own)}"
+
+
+def bacterium(store: Path, work: Path) -> Iterator[Figure]:
+    hierarchy, bare = KnowledgeGraph(store).view().ontology().hierarchy(), work / "bacterium.fasta"
+    write_fasta((Protein(protein.id, protein.sequence) for protein in proteins(BACTERIUM)), bare)
+    tables = [
+        pd.read_csv(io.StringIO(run(*KG, "--store", store, "annotate", *words).output), sep="\t")
+        for words in ([data(BACTERIUM), "--taxon", "243273"], [data(BACTERIUM)], [bare])
+    ]
+    yield Figure(
+        "Mycoplasma proteins with a eukaryote's term",
+        " / ".join(str(impossible(hierarchy, table)) for table in tables),
+        "0",
+        "Short lists of 476 proteins with `--taxon`, without it, and from bare sequences. The "
+        "terms are at or below nucleus, mitochondrion, plastid, endomembrane system, "
+        "membrane-bounded organelle or multicellular organismal process",
+    )
+    method = "Chains in the mycoplasma, by their short lists from bare sequences"
+    yield Figure("tRNA ligases with their own activity", ligases(tables[-1]), "85%", method)
+
+
 def figures(scratch: Path) -> Iterator[Figure]:
     store, work = prepared_store(scratch), scratch / "proteins"
     work.mkdir(exist_ok=True)
@@ -136,6 +218,11 @@ def figures(scratch: Path) -> Iterator[Figure]:
             "at most 1.3",
             method,
         )
+        if not options:
+            hierarchy = KnowledgeGraph(store).view().ontology().hierarchy()
+            worth = short_list_worth(hierarchy, pd.read_csv(out, sep="\t"))
+            yield Figure("Correct short-list calls, for each protein", worth, WORTH_TARGET, WORTH)
+    yield from bacterium(store, work)
     yield Figure("Fmax, default", fmax(out), "0.590 / 0.385 / 0.635", SCORED)
     yield Figure(
         "Fmax, DIAMOND vote", fmax(vote(store, hits, targets, out)), "", "The baseline, in this run"

@@ -112,7 +112,7 @@ def test_saving_keeps_the_hits_behind_the_calls(annotate, run_kg, own_graph, met
         (["--format", "gaf"], 2, "-o"),
         (["--save", "go"], 1, "--replace"),
         (["--reference", "go"], 1, "not sequences"),
-        (["--taxon", "mouse"], 1, "NCBI taxon"),
+        (["--taxon", "jabberwock"], 1, "NCBI taxon"),
         (["--search", "fasta36"], 1, "no search fasta36"),
     ],
 )

@@ -20,8 +20,8 @@ UNSUPPORTED = (ONLY_PRIOR, ONLY_SEQUENCE)
 # The least share of a score that a source must account for to be named.
 LEAST_EFFECT = 0.1
 SIMILAR_TEXT = 0.3
-# A name must be closer to speak without homologs, and nearly the same to speak against them.
-CLOSE_NAME, SAME_NAME = 0.45, 0.6
+# Against homologs that all lack a term, a name speaks only if it is nearly the same.
+SAME_NAME = 0.6
 STRONG_RULE = 0.4
 # How far the sequence's features must raise a term above its frequency to be named.
 SEQUENCE_LIFT = 1.5
@@ -106,10 +106,8 @@ def explain(
         places = np.append(near.indices[order], np.int64(-1))[found]
         return np.where(np.append(near.data[order], 0)[found] >= least, places, -1)
 
-    needed = np.select(
-        [agreeing > 0, np.isin(rows, queries)], [SIMILAR_TEXT, SAME_NAME], CLOSE_NAME
-    )
-    by_name = alike("name", needed)
+    contradicted = np.isin(rows, queries) & (agreeing == 0)
+    by_name = alike("name", np.where(contradicted, SAME_NAME, SIMILAR_TEXT))
     by_papers = alike("paper", SIMILAR_TEXT)
     reasons.append((by_name, lambda at: f"named like {titles[at]}"))
     reasons.append((by_papers, lambda at: f"papers like those on {titles[at]}"))
