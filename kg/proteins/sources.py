@@ -29,7 +29,7 @@ from kg.learning.storable import flatten, restore
 from kg.learning.study import Study
 from kg.progress import counted, log, working
 from kg.proteins.reference import Reference, Vocabularies, kinds_of
-from kg.proteins.taxa import ARCHAEA, BACTERIA, in_organelles, peculiar_to_animals
+from kg.proteins.taxa import ARCHAEA, BACTERIA, foreign_to_prokaryotes, in_organelles
 from kg.vocab import PROTEIN_BINDING
 
 T = TypeVar("T")
@@ -211,15 +211,15 @@ class Sources:
         return self._trait("in organelles", lambda: in_organelles(self.reference))
 
     def _forbidden(self, taxa: list[str]) -> sparse.csr_array:
-        """Taxon by term. GO's constraints leave many terms of animals open to prokaryotes."""
+        """Taxon by term. GO's constraints leave many terms of eukaryotes open to prokaryotes."""
         forbidden = forbidden_terms(self.view, self.hierarchy, taxa)
         prokaryotes = [bool(self.taxonomy.lineage(taxon) & {BACTERIA, ARCHAEA}) for taxon in taxa]
         if not any(prokaryotes):
             return forbidden
-        animal = self._trait(
-            "of animals", lambda: peculiar_to_animals(self.reference, self.taxonomy)
+        foreign = self._trait(
+            "not prokaryotic", lambda: foreign_to_prokaryotes(self.reference, self.taxonomy)
         )
-        return forbidden + sparse.csr_array(np.outer(prokaryotes, animal))
+        return forbidden + sparse.csr_array(np.outer(prokaryotes, foreign))
 
     @property
     def vague(self) -> NDArray[np.bool_]:

@@ -16,7 +16,7 @@ from kg.proteins.reference import Reference
 
 BACTERIA, ARCHAEA, EUKARYOTA = "NCBITaxon:2", "NCBITaxon:2157", "NCBITaxon:2759"
 METAZOA = "NCBITaxon:33208"
-MITOCHONDRION, PLASTID = "GO:0005739", "GO:0009536"
+MITOCHONDRION, PLASTID, BOUNDED_ORGANELLE = "GO:0005739", "GO:0009536", "GO:0043227"
 
 # Broad clades, the narrower first, with the identity from which a homolog speaks for each.
 CLADES = {
@@ -94,17 +94,29 @@ def in_organelles(reference: Reference) -> NDArray[np.bool_]:
     return np.isin(np.arange(len(reference.entries)), inside)
 
 
-def peculiar_to_animals(reference: Reference, taxonomy: Taxonomy) -> NDArray[np.bool_]:
-    """The processes and components that many animal proteins have and no other, and all below."""
+def foreign_to_prokaryotes(reference: Reference, taxonomy: Taxonomy) -> NDArray[np.bool_]:
+    """The terms that GO's constraints leave open to bacteria and archaea, but the reference not.
+
+    They are the membrane-bounded organelles that none of its prokaryotes has, and the processes
+    and components that many of its animals' proteins have and no other.
+    """
     hierarchy = reference.hierarchy
     terms = binary(reference.direct() @ hierarchy.ancestors)
-    is_animal = np.array(
-        [bool(p.taxon) and METAZOA in taxonomy.lineage(p.taxon) for p in reference.entries]
-    )
+
+    def within(*clades: str) -> NDArray[np.bool_]:
+        lineages = (taxonomy.lineage(p.taxon) if p.taxon else () for p in reference.entries)
+        return np.array([any(clade in lineage for clade in clades) for lineage in lineages])
+
+    is_animal = within(METAZOA)
     is_other = ~is_animal & (np.diff(terms.indptr) > 0)
     expected = (is_animal @ terms) * is_other.sum() / max(is_animal.sum(), 1)
-    peculiar = (expected >= EXPECTED_ELSEWHERE) & (is_other @ terms == 0)
-    return (peculiar & (hierarchy.aspects != "MF")) @ hierarchy.descendants > 0
+    animal = (
+        (expected >= EXPECTED_ELSEWHERE) & (is_other @ terms == 0) & (hierarchy.aspects != "MF")
+    )
+    organelles = (np.array(hierarchy.terms) == BOUNDED_ORGANELLE) @ hierarchy.descendants > 0
+    return (animal @ hierarchy.descendants > 0) | (
+        organelles & (within(BACTERIA, ARCHAEA) @ terms == 0)
+    )
 
 
 def _best_hits(

@@ -104,6 +104,13 @@ class Neighbours:
         weights[vocabulary.counts > max(_COMMON_SHARE * filled, _COMMON_COUNT)] = 0
         return cls(vocabulary, weights, _unit_rows(vocabulary.matrix(bags), weights, 0).T.tocsr())
 
+    def shared(self, bags: Bags, rows: NDArray, places: NDArray) -> NDArray:
+        """How many telling words each of these bags shares with the reference protein beside it."""
+        held = self.vocabulary.matrix(bags)
+        used = np.unique(held.indices)
+        others = self.holders[used].T.tocsr()[places] > 0
+        return held[:, used][rows].multiply(others).sum(axis=1)
+
     def __call__(self, bags: Bags) -> sparse.csr_array:
         """Bags by reference proteins, with the similarity of the nearest."""
         held = self.vocabulary.matrix(bags)

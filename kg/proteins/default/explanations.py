@@ -101,6 +101,8 @@ def explain(
     def alike(kind: str, least: NDArray | float) -> NDArray:
         """The most similar reference protein that has the term, or -1."""
         near = keep(signals.neighbours[kind], signals.neighbours[kind].data >= SIMILAR_TEXT)
+        words = digest.neighbours[kind].shared(signals.bags[kind], rows_of(near), near.indices)
+        near = keep(near, (words > 1) | (near.data >= SAME_NAME))
         order = np.lexsort((near.indices, -near.data, rows_of(near)))
         found = first(kind, rows_of(near), terms_of(rows_of(near), near.indices[order]))
         places = np.append(near.indices[order], np.int64(-1))[found]
