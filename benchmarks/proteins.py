@@ -31,7 +31,7 @@ ONTOLOGY, FOLDER = "go/ontology/go_2014-10-27.obo.gz", "go/proteins/"
 ASPECTS = ("MF", "BP", "CC")
 PAPER_ACCURACY = {"CC": 0.65, "MF": 0.79, "BP": 0.76}
 SCORED = "score.py's Fmax, MF / BP / CC, on 2,377 proteins first studied after 2014"
-WORTH_TARGET = "a quarter over 0.2.0's OLD"
+WORTH_TARGET = "a quarter over 0.2.0's 6.16 bits, at its 0.359"
 WORTH = (
     "The information accretion of correct calls and their ancestors, each counted once, on the "
     "same 2,377 proteins. Calls count in the aspects that were studied"
