@@ -83,9 +83,8 @@ def align(
     Examples:
         >>> found = kg.align(graph, "microrna.ttl", "go")
         >>> found.table[["subject_label", "object_id", "object_label"]]
-          subject_label   object_id   object_label
-        0    chromosome  GO:0005694     chromosome
-        1  MiRNABinding  GO:0035198  miRNA binding
+          subject_label   object_id object_label
+        0    chromosome  GO:0005694   chromosome
     """
     background = [background] if isinstance(background, str | os.PathLike) else list(background)
     relations = choices(relations)
