@@ -47,7 +47,7 @@ def significance(
     for sign in 1, -1:
         if len(chosen := np.flatnonzero(sign * scores > 0)):
             sides = [_side(sample, sign) for sample in samples]
-            means = [side.scores @ side.shares for side in sides]
+            means = [float(side.scores @ side.shares) for side in sides]
             normalised[chosen] = scores[chosen] / _between(grid, means, sizes[chosen])
             p[chosen] = _chances(weights[::sign], grid, sides, sizes[chosen], sign * scores[chosen])
             if alternative != "two-sided":

@@ -32,7 +32,8 @@ class Ranking(NamedTuple):
     def of_term(self, term: int) -> tuple[Floats, Places]:
         """The scores that a term was tested on, and the ranks of its genes among them."""
         [aspect] = [aspect for aspect in self.aspects if term in aspect.terms]
-        return self.scores[aspect.genes], row_of(aspect.members, aspect.terms.searchsorted(term))
+        row = int(aspect.terms.searchsorted(term))
+        return self.scores[aspect.genes], row_of(aspect.members, row)
 
 
 def ranking_tables(

@@ -62,7 +62,7 @@ def dot_plot(chosen: pd.DataFrame, tested: pd.DataFrame, alpha: float) -> "Figur
         axes.set_xlabel(f"{name} ({names[0]})" if lists[0] else name, fontsize=9)
     wide, high = figure.get_size_inches()
     key = axes_at(figure, wide - _KEY_INCHES + 0.3, high - 1.6, 0.13, 1.15)
-    figure.colorbar(marks, cax=key).outline.set_linewidth(0.4)  # type: ignore[operator]
+    figure.colorbar(marks, cax=key).outline.set_linewidth(0.4)
     key.set_title("NES" if by_score else "\N{MINUS SIGN}log₁₀ FDR", fontsize=8, loc="left", y=1)
     key.tick_params(labelsize=LABEL_POINTS)
     counts = sorted({max(1, int(float(f"{largest * part:.1g}"))) for part in (0.1, 0.4, 0.9)})

@@ -52,8 +52,8 @@ def term_panels(
         # Ticks cost many times what plain text does.
         axes.set_yticks([])
         for label, y in zip(own, heights, strict=True):
-            place = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
-            axes.text(-0.06 / width, y, label, size=LABEL_POINTS, linespacing=1.05, **place)
+            text = axes.text(-0.06 / width, y, label, size=LABEL_POINTS, linespacing=1.05)
+            text.set(transform=axes.get_yaxis_transform(), ha="right", va="center")
         axes.hlines(
             heights, 0, 1, transform=axes.get_yaxis_transform(), color="0.92", lw=0.6, zorder=0
         )

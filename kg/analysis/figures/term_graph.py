@@ -61,9 +61,10 @@ def term_graph(chosen: pd.DataFrame, tested: pd.DataFrame, hierarchy: Hierarchy)
     for term in terms:
         (x, y), height = spots[term], heights[term]
         fill = colours.to_rgba(strengths[term]) if term in strengths else "white"
-        edge = {"ec": "black", "lw": 1.2} if term in picked else {"ec": "0.6", "lw": 0.6}
+        edge, thickness = ("black", 1.2) if term in picked else ("0.6", 0.6)
         shape = "round,pad=0,rounding_size=0.05"
-        axes.add_patch(FancyBboxPatch((x, y - height / 2), _BOX, height, shape, fc=fill, **edge))
+        corner = x, y - height / 2
+        axes.add_patch(FancyBboxPatch(corner, _BOX, height, shape, fc=fill, ec=edge, lw=thickness))
         axes.text(x + _BOX / 2, y, texts[term], size=_POINTS, ha="center", va="center")
 
     bar = figure.colorbar(colours, axes_at(figure, 0.2, 0.4, 1.5, 0.1), orientation="horizontal")

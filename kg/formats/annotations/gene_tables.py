@@ -85,7 +85,8 @@ def read_gene2go(path: File, report: Report) -> Iterator[Annotation]:
 
 def _term_rows(path: File) -> Rows | None:
     """WEGO's layout, if the file has it: no header, and a gene's terms in a column each."""
-    rows, is_wide = [], False
+    rows: list[tuple[object, ...]] = []
+    is_wide = False
     for line, cells in read_cells(path, spaces=True):
         gene, *rest = cells if cells[1:] else re.split("[,;]", cells[0])
         terms = list(takewhile(_GO_ID.fullmatch, filter(None, rest)))

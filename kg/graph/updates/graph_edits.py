@@ -156,8 +156,8 @@ class GraphEdits:
             self._touched[dataset.name] = _Touch(whole=True, empty=True, descriptions=kept)
             self.change.forget_logic(dataset)
         if datasets:
-            graphs = (graph for d in datasets for graph in d.graphs if graph != d.imported)
-            self.change.snapshot.drop(*graphs)
+            own = (graph for d in datasets for graph in d.graphs if graph != d.imported)
+            self.change.snapshot.drop(*own)
 
     def _dataset(self, graph: str) -> Dataset | None:
         for dataset in self.change.datasets.values():

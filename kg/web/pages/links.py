@@ -68,7 +68,7 @@ class Links:
 
     def axiom(self, text: str, ids: Iterable[str]) -> Pieces:
         """An axiom in Manchester syntax, cut at the names of its terms."""
-        links = {}
+        links: dict[str, Link] = {}
         for term in ids:
             if link := self.to(term):
                 names = filter(None, (term, local_name(term), link.label))
