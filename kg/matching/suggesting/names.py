@@ -24,7 +24,7 @@ class _Names(NamedTuple):
 
 
 def _names(side: Terminology) -> _Names:
-    texts, weights, starts = [], [], [0]
+    texts, weights, starts = list[str](), list[float](), [0]
     for entity in side.entities:
         found: dict[str, float] = {}
         for text, scope in entity.names if entity.kind == CLASS else ():

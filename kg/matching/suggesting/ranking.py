@@ -62,6 +62,10 @@ def _scaled(matrix: csr_array, totals: np.ndarray) -> csr_array:
     return csr_array(diags_array(1 / np.maximum(totals, 1e-9)) @ matrix)
 
 
+def _weighted(clues: Clues, weights: Mapping[str, float]) -> np.ndarray:
+    return np.asarray(sum(weights[name] * clue for name, clue in clues.items()))
+
+
 def _best(scores: np.ndarray, count: int) -> np.ndarray:
     """The places of the highest scores, in order; among equals the first."""
     least = np.partition(scores, -count)[-count] if count < len(scores) else 0
@@ -99,7 +103,7 @@ class Ranker:
             for start in range(0, len(terms), BLOCK):
                 block = terms[start : start + BLOCK]
                 clues = self._broader(block) if broader else self._same(block)
-                scores = sum(weights[name] * clue for name, clue in clues.items())
+                scores = _weighted(clues, weights)
                 for row, term in enumerate(block):
                     scores[row, list(barred.get(term, ()))] = 0
                     places = _best(scores[row], count + SPARE * bool(self._encoder)).tolist()
@@ -133,7 +137,7 @@ class Ranker:
 
     def _broader(self, terms: list[int]) -> Clues:
         clues = self._alike(terms)
-        likeness = sum(SAME[name] * clues[name] for name in clues) / sum(SAME[n] for n in clues)
+        likeness = _weighted(clues, SAME) / sum(SAME[name] for name in clues)
         votes = np.zeros_like(likeness)
         for row, scores in zip(votes, likeness, strict=True):
             if len(voters := _best(scores, VOTERS)):
