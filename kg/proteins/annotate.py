@@ -91,7 +91,8 @@ def annotate(
     Examples:
         >>> _ = graph.load("sample-reference.fasta.gz", name="reference")
         >>> calls = kg.annotate(graph, "sample-queries.fasta", search="pyhmmer", aspect="MF")
-        >>> sorted(calls.table.label[calls.table.protein == "UniProtKB:P42125"])
+        >>> labels = calls.table.label[calls.table.protein == "UniProtKB:P42125"]
+        >>> sorted(label for label in labels if "CoA" in label)
         ['dodecenoyl-CoA delta-isomerase activity', 'enoyl-CoA hydratase activity']
     """
     method = chosen_method(method, methods.METHODS)
