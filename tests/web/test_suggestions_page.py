@@ -5,6 +5,8 @@ import pytest
 import kg
 from tests.web.browsers import expect, opened, press
 
+TWO_ROWS = ("broad", 0.9), ("close", 0.6)
+
 
 @pytest.fixture
 def page(browser, workplace):
@@ -25,6 +27,23 @@ def test_a_suggestion_is_accepted_with_a_predicate(page, workplace):
     press(page, "z", "Took back")
     expect(page.locator(".sides")).to_contain_text(second[3])
     expect(page.locator("#candidates")).to_contain_text(first[3])
+
+
+def test_of_two_rows_of_one_pair_the_shown_one_is_rejected(page, workplace, tmp_path):
+    rows = (f"ZZ:0000003\tskos:{kind}Match\tGO:0008150\t{sure}" for kind, sure in TWO_ROWS)
+    header = [
+        "#curie_map:",
+        *(f"#  {p}: http://purl.obolibrary.org/obo/{p}_" for p in ("ZZ", "GO")),
+    ]
+    (file := tmp_path / "both.sssom.tsv").write_text(
+        "\n".join([*header, "subject_id\tpredicate_id\tobject_id\tconfidence", *rows])
+    )
+    workplace.graph.load(file, name="both")
+    page.goto("/mappings/both")
+    press(page, "n", "Rejected")
+    table = kg.MappingSet(workplace.graph, "both").rows().frame()
+    statuses = dict(zip(table.predicate_id, table.status, strict=True))
+    assert statuses == {"skos:broadMatch": "rejected", "skos:closeMatch": "proposed"}
 
 
 def test_an_import_uses_what_the_form_shows_and_says_that_it_was_applied(page, workplace):

@@ -22,6 +22,7 @@ from kg.graph.dataset import Dataset
 from kg.graph.ontology.term_card import TermCard
 from kg.graph.view import View
 from kg.matching.review import MappingSet, is_taken_with_many
+from kg.vocab import SKOS
 from kg.web.pages.review import queue
 from kg.web.pages.site import Form, Site, records
 
@@ -55,7 +56,7 @@ class _Queued(MappingSet):
 def routes(site: Site) -> list[Route]:
     return [
         site.page("/review", review_index),
-        *queue.routes(site, "mappings", _Queued, _context, ".sssom.tsv", _fits),
+        *queue.routes(site, "mappings", _Queued, _context, ".sssom.tsv", _fits, _shown),
     ]
 
 
@@ -131,6 +132,11 @@ def _marker(
         words(pair["subject_label"], cards[0]) & words(pair["object_label"], cards[1]) - _COMMON
     )
     return lambda text: [(piece, piece.casefold() in shared) for piece in _WORD.split(text)]
+
+
+def _shown(pair: tuple[str, str], form: Form) -> Mapping:
+    """A set may propose both a close and a broad match of one pair."""
+    return Mapping(*pair, predicate_named(form.get("stated", "")) or SKOS.closeMatch)
 
 
 def _fits(row: dict[str, Any], form: Form) -> bool:

@@ -26,6 +26,7 @@ from kg.web.pages.site import Form, Page, Site, curator, download, number, page_
 Row = Sequence[Any]
 Pair = tuple[str, str]
 Outcome = dict[str, Any]
+Shown = Callable[[Pair, Form], object]
 Held = TypeVar("Held", bound=ReviewedSet)
 
 SHOWN = 20
@@ -39,11 +40,12 @@ def routes(
     context: Callable[[View, Held, dict[str, Any] | None], dict[str, Any]],
     extension: str,
     fits: Callable[[dict[str, Any], Form], bool] = lambda row, form: True,
+    shown: Shown = lambda pair, form: pair,
 ) -> list[Route]:
     """A set's pages, downloads and verdicts.
 
     `context` gives what is shown beside the current row, and `fits` says which rows the form
-    that accepts many may take.
+    that accepts many may take. `shown` names the row to reject or reopen, where a pair has several.
     """
 
     def opened(request: Request) -> Held:
@@ -76,7 +78,7 @@ def routes(
         site.page(f"/{kind}/{{name}}", page),
         site.page(f"/{kind}/{{name}}/history", history),
         site.page(f"/{kind}/{{name}}/export", export),
-        action("decide", _decide),
+        action("decide", partial(_decide, shown=shown)),
         action("undo", _undo),
         action("accept-above", partial(_accept_listed, fits=fits)),
     ]
@@ -154,7 +156,7 @@ def _options(request: Request, form: Form, verb: str) -> dict[str, str]:
     return options | {"curator": curator(request)}
 
 
-def _decide(site: Site, request: Request, form: Form, held: ReviewedSet) -> Outcome:
+def _decide(site: Site, request: Request, form: Form, held: ReviewedSet, shown: Shown) -> Outcome:
     """Record a verdict, or with the verdict `note` a note on the one that the curator saw."""
     if other := form.get("instead"):  # Another open candidate for the row's first term.
         form = {**form, "verdict": "accept", "second": other}
@@ -169,11 +171,12 @@ def _decide(site: Site, request: Request, form: Form, held: ReviewedSet) -> Outc
     if (place := _place(before := held.rows(), pair)) is None:
         raise NotFoundError(f"The set no longer has {' and '.join(pair)}. Reload the page.")
     title, earlier = title_of(before.values[place]), _history(held, pair)
+    row = pair if verb == "accept" else shown(pair, form)
     try:
-        getattr(held, verb)([pair], **_options(request, form, verb))
+        getattr(held, verb)([row], **_options(request, form, verb))
     except StaleError:
-        shown = {"title": title, "verb": verb, "form": form, "revision": revision}
-        dialog = site.html(request, "stale_verdict.html", history=_history(held, pair), **shown)
+        stale = {"title": title, "verb": verb, "form": form, "revision": revision}
+        dialog = site.html(request, "stale_verdict.html", history=_history(held, pair), **stale)
         # Whoever gives way stays with the pair if they have written a note on it.
         kept = _showing(request, held, pair) if form.get("note") else {}
         return {"dialog": dialog, "parameters": kept}
