@@ -215,11 +215,11 @@ def processes(graph: kg.KnowledgeGraph, scratch: Path) -> Iterator[Figure]:
         if 10 <= len(genes) <= 500:
             lines.append("\t".join([annotations.hierarchy.terms[term], "na", *sorted(genes)]))
     (sets := scratch / "processes.gmt").write_text("\n".join(lines))
-    ours, blitz, gseapy = (timed(tool, sets, scratch)[0] for tool in ("kg", "blitzgsea", "gseapy"))
+    ours, blitz = (timed(tool, sets, scratch)[0] for tool in ("kg", "blitzgsea"))
     yield Figure(
         "A ranking on all of GO's processes",
-        f"{ours / min(blitz, gseapy):.2f} of the quicker peer's time ({ours:.1f} s)",
+        f"{ours / blitz:.2f} of blitzgsea's time ({ours:.1f} s)",
         "0.2",
         f"CPU time of the call, with {len(lines):,} sets of 10 to 500 genes in memory. blitzgsea "
-        f"took {blitz:.0f} s and GSEApy {gseapy:.0f} s, each with its 1,000 permutations",
+        f"took {blitz:.0f} s with its 1,000 permutations. GSEApy takes minutes, and is not run",
     )

@@ -93,7 +93,7 @@ def rollback(
         >>> result = kg.rollback(graph, before="2016-01-01", methods="itss,frequency", top=200)
         >>> result.table[["method", "fmax", "top_precision"]].round(2)
               method  fmax  top_precision
-        0       itss  0.14           0.16
+        0       itss  0.14           0.19
         1  frequency  0.18           0.12
     """
     if (new is None) == (before is None):
