@@ -146,10 +146,10 @@ def test_size_and_nesting_are_refused(strict):
     assert strict.update(f"{INSERT} #{'x' * 20_000}").status_code == 413
 
 
-def test_a_crash_costs_one_query(strict):
-    response = strict.query(f"ASK {{ FILTER ({'+'.join('1' * 30_000)}) }}")
+def test_a_crash_costs_one_query(server):
+    response = server.query(f"ASK {{ FILTER ({'+'.join('1' * 30_000)}) }}")
     assert (response.status_code, "ended its worker" in response.text) == (500, True)
-    assert strict.values("ASK {}") is True
+    assert server.values("ASK {}") is True
 
 
 def test_runaways_are_stopped_while_others_are_answered(strict):
