@@ -142,7 +142,7 @@ FORMATS = {format.name: format for format in [
            r'(?i:^"?(?:Gene1ID\W+Gene1Symbol|gene_stable_id\W.*homology_gene_stable_id|'
            r'Orthogroup"?[\t,;].+[\t,;]|HOG\W+OG\W+Gene.Tree|'
            r'(?:Gene|Transcript|Protein).(?:stable.ID|name)[^\n]{0,2000}?[\t,;]"?(?!UniProt)'
-           r"(?:\w[\w -]{0,60}.gene.stable.ID|\w+.gene.name)))"),
+           r"(?:\w[\w -]{0,60}[ _.]gene.stable.ID|\w+[ _.]gene.name)))"),
     Format("external2go", "an external2go mapping", "external2go", "sequences.external2go", ".txt",
            r"^[\w.-]+:.* > GO:.* ; GO:\d+"),
     Format("fasta", "a FASTA file", "sequences", "sequences.files",
