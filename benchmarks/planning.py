@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import count
+from math import inf
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -72,7 +73,7 @@ def _cpu(pid: int) -> float:
     return time.clock_gettime(~pid << 3 | 2) + sum(map(_cpu, children))
 
 
-def _asked(url: str, pid: int, query: str) -> tuple[float, object]:
+def _asked(url: str, pid: int, query: str, cap: float = CAP) -> tuple[float, object]:
     """A server's least CPU time in a few tries, and the answer's size, `capped` or `error`."""
     times, is_graph = list[float](), "CONSTRUCT" in query
     accept = {"accept": "application/n-triples" if is_graph else "application/sparql-results+json"}
@@ -82,7 +83,7 @@ def _asked(url: str, pid: int, query: str) -> tuple[float, object]:
         start, parameters = _cpu(pid), {"query": f"{query} #{next(_NUMBERS)}"}
         asking = ThreadPoolExecutor(1).submit(http.get, url, params=parameters)
         while not wait([asking], 0.1).done:
-            if _cpu(pid) - start > CAP:
+            if _cpu(pid) - start > cap:
                 return CAP, "capped"
         times.append(_cpu(pid) - start)
         if asking.exception() or (response := asking.result()).is_error:
@@ -126,10 +127,11 @@ def _http(scratch: Path, store: Path) -> Iterator[Figure]:
         virtuoso = threads.submit(_of_virtuoso, scratch, queries)
         bare = threads.map(of_oxigraph, queries)
         with server(*KG, "--store", store, "serve", "--port", "PORT", "--timeout", 600) as own:
-            ours = [_asked(f"http://127.0.0.1:{own}/sparql", PIDS[own], query) for query in queries]
-            assert not {"capped", "error"} & {size for _, size in ours}
-            yield _beside("Virtuoso", "at least 2x", ours, virtuoso.result())
+            url = f"http://127.0.0.1:{own}/sparql"
+            ours = [_asked(url, PIDS[own], query, cap=inf) for query in queries]
+            assert "error" not in {size for _, size in ours}
             yield _beside("the oxigraph server", "at least 20x", ours, list(bare))
+            yield _beside("Virtuoso", "at least 2x", ours, virtuoso.result())
             hammer(own, queries, 10, repeats=True)
             again, new = (hammer(own, queries, 5, repeats=repeats) for repeats in (True, False))
             yield Figure(

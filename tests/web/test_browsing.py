@@ -281,6 +281,7 @@ def test_enrichment_and_query_in_a_browser(browser, site):
         page.get_by_label("Genes", exact=True).fill("\n".join([*FATS, HOSTILE]))
         page.get_by_role("button", name="Find enriched terms").click()
         expect(page.locator("#terms")).to_contain_text("8 of 8")
+        page.wait_for_load_state()
         dropped = page.evaluate_handle(
             "text => { const d = new DataTransfer(); d.items.add(new File([text], 'de.csv')); return d }",
             RESULTS,
@@ -290,7 +291,8 @@ def test_enrichment_and_query_in_a_browser(browser, site):
         expect(page.locator("img.figure")).not_to_have_js_property("naturalWidth", 0)
 
         page.goto("/query")
-        page.select_option("#example", "descendants")
+        with page.expect_navigation():
+            page.select_option("#example", "descendants")
         page.fill("[name='set.start']", "GO:0000001")
         page.keyboard.press("Control+Enter")
         page.get_by_role("link", name="GO:0000003").click()
