@@ -27,6 +27,20 @@ def opened(browser, server, curator=None):
         assert page.evaluate("window.hacked") is None
 
 
+@contextmanager
+def held_back(page, key, address):
+    """Press a key, keep its request from the server during the block, and wait for the answer."""
+    held = []
+    page.route(address, lambda route: route.continue_() if held else held.append(route))
+    page.keyboard.press(key)
+    while not held:
+        expect(page.locator("main")).to_have_attribute("aria-busy", "true")
+    yield
+    with page.expect_response(address):
+        held[0].continue_()
+    settled(page)
+
+
 def settled(page):
     """Wait until the page takes keys again."""
     expect(page.locator("main")).not_to_have_attribute("aria-busy", "true")

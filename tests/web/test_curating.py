@@ -7,7 +7,7 @@ import pytest
 
 import kg
 from tests.curation.conftest import Toy
-from tests.web.browsers import expect, press, settled
+from tests.web.browsers import expect, held_back, press
 
 RULES = ["A lipid is named.", "A lipid is implied."]
 
@@ -110,14 +110,8 @@ def test_answers_keep_their_authors_and_notes(curators, work):
 def test_keys_before_the_next_term_answer_nothing_and_rules_are_merged(curators, work):
     first, second = curators
     first.goto(work.path)
-    held = []
-    first.route("**/answer", lambda route: held.append(route), times=1)
-    with first.expect_request("**/answer"):
-        first.keyboard.press("y")
-    first.keyboard.type("nr1cany ")
-    expect(first.locator("main")).to_have_attribute("aria-busy", "true")
-    held[0].continue_()
-    settled(first)
+    with held_back(first, "y", "**/answer"):
+        first.keyboard.type("nr1cany ")
     first.keyboard.type("unsung yarn")
     first.keyboard.press("Enter")
     assert len(work.topic.history()) == 1

@@ -1,7 +1,7 @@
 """Two curators review at once, on a folder and on a remote store."""
 
 import kg
-from tests.web.browsers import expect, press, settled
+from tests.web.browsers import expect, held_back, press, settled
 
 NOTE = "main [name=note]"
 
@@ -100,11 +100,7 @@ def test_keys_typed_before_the_next_item_give_no_verdict(curators, shared_workpl
     (page, _), calls = curators, kg.PredictionSet(shared_workplace.graph, "calls")
     calls.reopen(calls.table, curator="third")
     page.goto("/predictions/calls")
-    held = []
-    page.route("**/decide*", lambda route: held.append(route), times=1)
-    with page.expect_request("**/decide*"):
-        page.keyboard.press("y")
-    page.keyboard.type("cany nuance")
-    held[0].continue_()
+    with held_back(page, "y", "**/decide*"):
+        page.keyboard.type("cany nuance")
     expect(page.locator(NOTE)).to_have_value("any nuance")
     assert len(calls.rows()) - len(calls.rows("proposed")) == 1
