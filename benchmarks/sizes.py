@@ -38,10 +38,8 @@ and its workers. A cold row is the job's first run, after the rows above it; a w
 
 Growth is from usual to ten times, of the Python call where it is known. The need is 1 where the
 answer does not grow, 10 for a linear job and 100 for all pairs. Bold marks a job that takes over
-0.1 s and grows by more than 1.5 times its need. Three causes recur. A load prepares the closure and
-the annotation rows only up to a size between the two, so that a cold job on ten times builds them
-itself. Each read costs two to four times as much in a store of several gigabytes. And a review's
-first step reads its whole set.
+0.1 s and grows by more than 1.5 times its need. Two causes recur. Each read costs two to four times
+as much in a store of several gigabytes. And a review's first step reads its whole set.
 
 Small is the shipped sample. Ten times is the usual input and nine renamed copies, with half their
 words respelt, 3 % of their links led to another copy, 40 % of their annotations moved to a sibling
