@@ -118,3 +118,8 @@ def any_graph(request, tmp_path, server_url):
     return kg.KnowledgeGraph(
         places[request.param] if request.param in places else server_url(request.param)
     )
+
+
+def pytest_make_parametrize_id(val, argname):
+    # Packed bytes hold the time of packing, and parallel workers must collect the same names.
+    return argname if isinstance(val, bytes) else None
