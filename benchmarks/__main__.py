@@ -1,4 +1,7 @@
-"""Run the named areas, or all, and rewrite their sections of docs/figures.md."""
+"""Run the named areas, or all. Print every figure, and put the comparisons in docs/figures.md.
+
+An area is a module with `figures(scratch)`, and perhaps a METHOD that holds for all its rows.
+"""
 
 import importlib
 import re
@@ -6,25 +9,33 @@ import sys
 import tempfile
 from pathlib import Path
 
-from filelock import FileLock
+from benchmarks.harness import Comparison, table_row
 
-from benchmarks.harness import table_row
-
-COLUMNS = "Figure", "Measured", "Target", "Method"
+COLUMNS = "Figure", "Ontoloom", "Peer", "Method"
 HERE = Path(__file__).parent
 PAGE = HERE.parent / "docs" / "figures.md"
 
 
-def section(area: str, scratch: Path) -> str:
-    """An area may have COLUMNS of its own, and a METHOD that holds for all its rows."""
+def measure(area: str, scratch: Path) -> None:
     module = importlib.import_module(f"benchmarks.{area}")
-    columns = getattr(module, "COLUMNS", COLUMNS)
-    lines = [f"## {area}\n", f"`python -m benchmarks {area}`\n{getattr(module, 'METHOD', '')}"]
-    lines += [table_row(columns), "|---" * len(columns) + "|"]
+    method = getattr(module, "METHOD", "").strip()
+    print(f"## {area}\n{method}", flush=True)
+    rows = []
     for figure in module.figures(scratch):
-        lines.append(table_row(figure))
-        print(lines[-1], flush=True)
-    return "\n".join(lines) + "\n"
+        print(table_row(figure), flush=True)
+        if isinstance(figure, Comparison):
+            rows.append(table_row(figure))
+    if rows:
+        introduction = f"`python -m benchmarks {area}` measures these. {method}".strip()
+        table = "\n".join([table_row(COLUMNS), "|---" * len(COLUMNS) + "|", *rows])
+        replace_section(area.replace("_", " ").capitalize(), f"{introduction}\n\n{table}\n")
+
+
+def replace_section(title: str, text: str) -> None:
+    """A section keeps its place on the page, and a new one comes last."""
+    head, *parts = re.split(r"\n## ", PAGE.read_text())
+    sections = dict(part.split("\n", 1) for part in parts) | {title: f"\n{text}"}
+    PAGE.write_text("\n## ".join([head, *map("\n".join, sections.items())]))
 
 
 def main() -> None:
@@ -35,11 +46,7 @@ def main() -> None:
         sys.exit(f"No such area: {', '.join(unknown)}. Choose from {', '.join(areas)}.")
     with tempfile.TemporaryDirectory() as scratch:
         for area in sys.argv[1:] or areas:
-            measured = section(area, Path(scratch))
-            with FileLock(Path(tempfile.gettempdir()) / "ontoloom-figures.lock"):
-                head, *parts = re.split(r"\n(?=## )", PAGE.read_text())
-                sections = {part.split()[1]: part for part in [*parts, measured]}
-                PAGE.write_text("\n".join([head, *(sections[a] for a in areas if a in sections)]))
+            measure(area, Path(scratch))
 
 
 main()

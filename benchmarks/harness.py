@@ -37,11 +37,20 @@ with open(report, "w") as stream:
 
 
 class Figure(NamedTuple):
-    """One row of docs/figures.md. `method` says what ran, on what, and against which peer."""
+    """A measurement and its target, which the benchmark prints. `method` says what ran, on what."""
 
     name: str
     value: str
     target: str
+    method: str
+
+
+class Comparison(NamedTuple):
+    """A figure that a user would choose by, beside a peer's. It is a row of docs/figures.md."""
+
+    name: str
+    ours: str
+    peer: str
     method: str
 
 

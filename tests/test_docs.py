@@ -17,7 +17,7 @@ import pytest
 import kg
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page):
@@ -77,4 +77,4 @@ def test_links_hold(page):
 @pytest.mark.parametrize("name", kg.__all__)
 def test_a_public_name_is_documented(name):
     assert getattr(kg, name).__doc__
-    assert re.search(rf"`(kg\.)?{name}\b", (ROOT / "docs/api.md").read_text())
+    assert re.search(rf"`(kg\.)?{name}\b", (ROOT / "docs/reference/api.md").read_text())

@@ -1,7 +1,7 @@
 """`Topic`: find every term with some property, reading as few as possible.
 
 After Fan, Low, Wenk and Wong (2014), "A semi-automated methodology for finding lipid-related GO
-terms", Database bau089. `docs/curation.md` says where this departs from the paper.
+terms", Database bau089. The manual says where this departs from the paper.
 """
 
 from collections.abc import Callable, Collection, Mapping

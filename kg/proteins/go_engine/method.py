@@ -1,4 +1,4 @@
-"""GO Engine (Xie et al. 2002, Genome Research 12:785). docs/proteins.md lists where we depart."""
+"""GO Engine (Xie et al. 2002, Genome Research 12:785). The manual lists where we depart."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
