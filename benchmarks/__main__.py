@@ -1,6 +1,7 @@
 """Run the named areas, or all. Print every figure, and put the comparisons in docs/figures.md.
 
 An area is a module with `figures(scratch)`, and perhaps a METHOD that holds for all its rows.
+One whose rows are no `Figure`s names their COLUMNS.
 """
 
 import importlib
@@ -20,11 +21,13 @@ def measure(area: str, scratch: Path) -> None:
     module = importlib.import_module(f"benchmarks.{area}")
     method = getattr(module, "METHOD", "").strip()
     print(f"## {area}\n{method}", flush=True)
+    if columns := getattr(module, "COLUMNS", None):
+        print(f"\n{table_row(columns)}")
     rows = []
     for figure in module.figures(scratch):
         print(table_row(figure), flush=True)
         if isinstance(figure, Comparison):
-            rows.append(table_row(figure))
+            rows.append(table_row(figure[: len(COLUMNS)]))
     if rows:
         introduction = f"`python -m benchmarks {area}` measures these. {method}".strip()
         table = "\n".join([table_row(COLUMNS), "|---" * len(COLUMNS) + "|", *rows])

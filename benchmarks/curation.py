@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import kg
-from benchmarks.harness import KG, Figure, data, run, store_with
+from benchmarks.harness import KG, Comparison, Figure, Row, data, run, store_with
 from kg.curation.ledger.inheritance import YES, settle
 from kg.curation.setups import read_keywords
 from kg.curation.sheets import read_key
@@ -22,6 +22,10 @@ NEW = {"ontology": "go", "annotations": "human"}
 LIPID_KEY = "go/term_sets/lipid_2013-07-13.tsv.gz"
 SUGAR_KEY = "go/term_sets/carbohydrate_2019-01-27.tsv.gz"
 SUGARS = "sacchar sugar gluc glyc galact mann fruct xyl carbohydrate starch"
+METHOD = (
+    "A simulated curator reads batches of 100 until 90 % of a topic's terms are found. A row has "
+    "the median and the range of five seeds."
+)
 FROM_CHEBI = "key derived from GO's links to ChEBI, not the paper's labels"
 
 # Keys in which every term has an answer: these branches and their regulators are the yeses.
@@ -86,7 +90,7 @@ def _reading(topic: kg.Topic, key: object, start: object) -> tuple[float, float,
     table = topic.simulator(key).effort(methods=["default", "svm"], starts=[start])
     default, svm = (table.read[table.method == method] for method in ("default", "svm"))
     spread = f"{default.median():,.0f} ({default.min():,} to {default.max():,})"
-    return default.median(), svm.median(), f"{spread}; svm {svm.median():,.0f}"
+    return default.median(), svm.median(), spread
 
 
 def _asreview(graph: kg.KnowledgeGraph, ontology: str, key: Path, scratch: Path) -> float:
@@ -122,38 +126,39 @@ def _seconds(work: Callable[..., object], *arguments: object, **options: object)
     return time.perf_counter() - start
 
 
-def reading_figures(graph: kg.KnowledgeGraph, scratch: Path) -> Iterator[Figure]:
-    protocol = "terms read to 90 % recall in batches of 100, median and range of five seeds"
+def reading_figures(graph: kg.KnowledgeGraph, scratch: Path) -> Iterator[Row]:
     lipids = read_keywords(resource("ontologies", "lipid-keywords.txt"))
     for name, keywords, inputs, key, target, releases in [
         ("lipid", lipids, OLD, LIPID_KEY, 750, "GO 2013, human 2014"),
         ("carbohydrate", SUGARS.split(), NEW, SUGAR_KEY, 300, "GO 2019, human 2019"),
     ]:
         topic = kg.Topic.create(graph, name, keywords=keywords, replace=True, **inputs)
-        value = _reading(topic, data(key), 2)[2]
+        _, svm, value = _reading(topic, data(key), 2)
         peer = _asreview(graph, inputs["ontology"], data(key), scratch)
-        yield Figure(
-            f"Reading, {name}",
-            f"{value}; ASReview {peer:,.0f}",
+        yield Comparison(
+            f"Terms read to find the {name} terms",
+            value,
+            f"ASReview: {peer:,.0f}; the paper's SVM: {svm:,.0f}",
+            f"{releases}; from start 2; {FROM_CHEBI}. ASReview 3.0.8 has its default "
+            "model, no inheritance and the key's terms alone, with three seeds",
             f"at most {target}",
-            f"{releases}; from start 2; {protocol}; {FROM_CHEBI}. ASReview 3.0.8 with its default "
-            "model and no inheritance, on the key's terms alone, median of three seeds",
         )
 
 
-def complete_key_figures(graph: kg.KnowledgeGraph) -> Iterator[Figure]:
+def complete_key_figures(graph: kg.KnowledgeGraph) -> Iterator[Row]:
     intervals = []
     for name, (roots, keywords) in BRANCHES.items():
         topic = kg.Topic.create(graph, name, keywords=keywords.split(), replace=True, **NEW)
         key = branch_key(graph, roots)
         default, svm, value = _reading(topic, key, (5, 20))
-        yield Figure(
-            f"Reading, {name}",
-            f"{value}; ratio {default / svm:.2f}",
-            "at most 0.5 of svm",
+        yield Comparison(
+            f"Terms read to find the {name} terms",
+            value,
+            f"The paper's SVM: {svm:,.0f}",
             f"GO 2019, human 2019; {(key.answer == 'yes').sum():,} yeses in seven branches and "
             "their regulators, every other term a no; from 5 yeses, 20 noes and the keywords "
-            f"{', '.join(keywords.split())}; otherwise as above",
+            f"{', '.join(keywords.split())}",
+            f"at most 0.5 of the SVM; it is {default / svm:.2f}",
         )
         intervals.append(topic.simulator(key).stopping(start=(5, 20), runs=3, batch=10))
     intervals.append(kg.Topic(graph, "lipid").simulator(data(LIPID_KEY)).stopping(runs=3))
@@ -208,7 +213,7 @@ def migration_figure(graph: kg.KnowledgeGraph) -> Figure:
     )
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
+def figures(scratch: Path) -> Iterator[Row]:
     graph = kg.KnowledgeGraph(store := _store(scratch))
     yield from reading_figures(graph, scratch)
     yield from complete_key_figures(graph)

@@ -11,17 +11,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import kg
-from benchmarks.harness import KG, Figure, data, run
+from benchmarks.harness import KG, Figure, Row, agreement, data, race, run
 
 NAMES = "eco", "plana", "bspo"
 ROBOT_STEPS = (
     "reason -r ELK --exclude-tautologies structural relax reduce -r ELK convert --check false"
 )
+METHOD = (
+    "We run `kg release --formats obo --no-variants --fail-on none`, which also validates the "
+    f"release and reads it back. The peer is `robot merge {ROBOT_STEPS}`."
+)
 LOGIC = "is_a", "relationship", "intersection_of"
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
-    same, ratios, changed = [], [], []
+def figures(scratch: Path) -> Iterator[Row]:
+    our_links, robots_links, changed = set(), set(), []
     for name in NAMES:
         with tarfile.open(data(f"editing/{name}.tar.gz")) as archive:
             archive.extractall(scratch, filter="data")
@@ -29,31 +33,20 @@ def figures(scratch: Path) -> Iterator[Figure]:
         edit = home / f"src/ontology/{name}-edit.owl"
         release = *KG, "--store", scratch / "none", "release", edit, "--fail-on", "none"
         ours = run(*release, "-o", home / "obo", "--formats", "obo", "--no-variants")
-        files = home / f"obo/{name}.obo", home / "robot-full.obo"
-        same.append(f"{name} {_agreement(*(_clauses(file, name, 'is_a') for file in files))}")
+        our_links |= _clauses(home / f"obo/{name}.obo", name, "is_a")
+        robots_links |= _clauses(home / "robot-full.obo", name, "is_a")
         if jar := os.environ.get("ROBOT_JAR"):
             merge = "merge", "--catalog", edit.with_name("catalog-v001.xml"), "-i", edit
             peer = run("java", "-jar", jar, *merge, *ROBOT_STEPS.split(), "-o", home / "peer.obo")
-            ratios.append(f"{name} {ours.cpu / peer.cpu:.2f} ({ours.cpu:.1f} s, {peer.cpu:.1f} s)")
+            title = f"{name.upper()}'s edit file to reasoned OBO"
+            yield race(title, ours.cpu, "ROBOT", peer.cpu, "CPU time of whole processes", "2 times")
         kg.convert(edit, home / "again.ofn")
         changed.append(f"{name} {_changed_lines(edit, home / 'again.ofn')}")
         if name == "plana":
             run(*release, "-o", home / "all", "--formats", "obo")
             yield from _variants(home)
-    yield Figure(
-        "is_a links of an edit file's own terms that ROBOT's release has",
-        "; ".join(same),
-        "the same",
-        f"`kg release` against `robot merge {ROBOT_STEPS}`",
-    )
-    if ratios:
-        yield Figure(
-            "Edit file to reasoned OBO, as a share of ROBOT's CPU time",
-            "; ".join(ratios),
-            "0.5",
-            "Whole processes. `kg release --formats obo --no-variants` also validates and reads "
-            "the file back, which ROBOT's command does not",
-        )
+    title = "is_a links of the three ontologies' own terms"
+    yield agreement(title, our_links, "ROBOT", robots_links, "The OBO files of both")
     yield Figure(
         "Lines that change when an edit file is converted to its own format",
         "; ".join(changed),
@@ -62,7 +55,7 @@ def figures(scratch: Path) -> Iterator[Figure]:
     )
 
 
-def _variants(home: Path) -> Iterator[Figure]:
+def _variants(home: Path) -> Iterator[Row]:
     for variant in "base", "simple":
         files = home / f"all/plana-{variant}.obo", home / f"plana-{variant}.obo"
         agreements = (

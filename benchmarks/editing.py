@@ -9,7 +9,7 @@ import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import KG, Figure, data, run
+from benchmarks.harness import KG, Row, agreement, data, race, run
 from kg.formats import ontologies
 from kg.formats.owl.model import OwlGraph
 from kg.formats.registry import detect
@@ -20,14 +20,14 @@ TEMPLATES = {
     "eco/src/ontology/templates/obi_logic.csv": "eco/src/ontology/modules/obi_logic.owl",
     **{
         f"plana/src/templates/{name}.tsv": f"plana/src/templates/{name}.owl"
-        for name in ("obsolete", "replaced", "objectProperties")
+        for name in ("obsolete", "replaced")
     },
 }
 UNORDERED = {OWL.intersectionOf, OWL.unionOf, OWL.oneOf, OWL.members, OWL.distinctMembers}
 MUTUAL = {OWL.equivalentClass, OWL.disjointWith, OWL.inverseOf, OWL.equivalentProperty}
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
+def figures(scratch: Path) -> Iterator[Row]:
     yield from _modules(scratch)
     for name in ("eco", "plana"):
         with tarfile.open(data(f"editing/{name}.tar.gz")) as archive:
@@ -36,38 +36,38 @@ def figures(scratch: Path) -> Iterator[Figure]:
         name, ours = sheet.partition("/")[0], scratch / "terms.owl"
         edit_file = scratch / name / "src" / "ontology" / f"{name}-edit.owl"
         run(*KG, "template", sheet, "--ontology", edit_file, "-o", ours, folder=scratch)
-        yield Figure(
-            f"Axioms of {name.upper()}'s {Path(sheet).name}",
-            _agreement(ours, scratch / made),
-            "the same",
-            "`kg template` with the edit file, against the OWL in the ontology's repository. "
+        yield agreement(
+            f"Axioms from {name.upper()}'s template {Path(sheet).name}",
+            _axioms(ours),
+            "ROBOT",
+            _axioms(scratch / made),
+            "`kg template`, against the OWL in the ontology's repository. "
             "A cell's outer spaces, which ROBOT keeps and kg trims, count as a difference",
         )
 
 
-def _modules(scratch: Path) -> Iterator[Figure]:
+def _modules(scratch: Path) -> Iterator[Row]:
     source, seeds = scratch / "cl.ofn", data("editing/reasoning/cl-seed.txt")
     source.write_bytes(gzip.decompress(data("editing/reasoning/cl.ofn.gz").read_bytes()))
     jar = os.environ.get("ROBOT_JAR")
-    for method in ("bot", "star", "top") if jar else ("bot",):
-        ours, theirs, cost = scratch / "ours.ofn", data("editing/reasoning/cl-bot.ofn.gz"), ""
-        options = "extract", "--method", method
+    how = "`kg extract` and `robot extract`, for four classes and two relations"
+    for method in ("bot", "star") if jar else ("bot",):
+        ours, theirs = scratch / "ours.ofn", data("editing/reasoning/cl-bot.ofn.gz")
+        options, module = ("extract", "--method", method), f"the {method.upper()} module of CL"
         we = run(*KG, *options, seeds, "--ontology", source, "-o", ours, folder=scratch)
         if jar:
             theirs = scratch / "theirs.ofn"
             robot = run("java", "-jar", jar, *options, "-T", seeds, "-i", source, "-o", theirs)
-            cost = f"; {we.cpu:.1f} CPU s against {robot.cpu:.1f}"
-        yield Figure(
-            f"Axioms of the {method.upper()} module of CL",
-            _agreement(ours, theirs) + cost,
-            "the same",
-            "`kg extract` against `robot extract`, for four classes and two relations",
-        )
-
-
-def _agreement(ours: Path, theirs: Path) -> str:
-    found, expected = _axioms(ours), _axioms(theirs)
-    return f"{len(found & expected):,} of {len(expected):,}, and {len(found - expected)} more"
+            if method == "bot":
+                yield race(
+                    f"Extracting {module}",
+                    we.cpu,
+                    "ROBOT",
+                    robot.cpu,
+                    f"CPU time of {how}",
+                    "2 times",
+                )
+        yield agreement(f"Axioms of {module}", _axioms(ours), "ROBOT", _axioms(theirs), how)
 
 
 def _axioms(file: Path) -> set[object]:

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import stats
 
 import kg
-from benchmarks.harness import KG, Figure, data, run, store_with
+from benchmarks.harness import KG, Comparison, Figure, Row, data, race, run, store_with
 from kg.analysis.statistics import fisher
 from kg.graph.ontology.hierarchy import row_of
 from kg.learning.study import Study
@@ -43,7 +43,7 @@ es.to_csv(output, header=False)
 """
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
+def figures(scratch: Path) -> Iterator[Row]:
     logging.getLogger("kg").setLevel(logging.ERROR)
     store = store_with(
         scratch,
@@ -73,7 +73,7 @@ def tested_genes() -> pd.DataFrame:
 
 def real_table(
     store: Path, graph: kg.KnowledgeGraph, tested: pd.DataFrame, scratch: Path
-) -> Iterator[Figure]:
+) -> Iterator[Row]:
     index = Study(graph.view()).annotations.index
     listed = tested.index[tested.coding & (tested.padj < 0.05)]
     share = np.mean([index.resolve(name).place is not None for name in listed])
@@ -82,11 +82,13 @@ def real_table(
     table = data("studies/deseq2_results.csv.gz")
     cost = run(*KG, "--store", store, "enrich", table, "--plot", scratch / "f.svg", repeat=3)
     floor = run(sys.executable, "-c", "import pandas, scipy.sparse, matplotlib.figure", repeat=2)
-    yield Figure(
-        "`kg enrich deseq2_results.csv.gz --plot f.svg`",
-        f"{cost.cpu:.1f} s",
+    yield race(
+        "A DESeq2 table to a figure",
+        cost.cpu,
+        "Importing pandas, SciPy and matplotlib, as the floor",
+        floor.cpu,
+        f"CPU time of `kg enrich deseq2_results.csv.gz --plot f.svg`, warm; {HUMAN}",
         "2 s",
-        f"CPU time, warm. Importing pandas, SciPy and matplotlib took {floor.cpu:.1f} s",
     )
 
 
@@ -152,20 +154,21 @@ def first_by_fisher(
     return found
 
 
-def planted_terms(graph: kg.KnowledgeGraph, tested: pd.DataFrame, seed: int) -> Iterator[Figure]:
+def planted_terms(graph: kg.KnowledgeGraph, tested: pd.DataFrame, seed: int) -> Iterator[Row]:
     lists = planted_lists(graph, tested, seed, share := 0.3, noise := 600)
     for is_measured in True, False:
         background = tested.symbol if is_measured else tested.symbol[tested.coding]
         table = kg.enrich(graph, lists, background=background, aspect="BP")
         best = table[table.direction == "enriched"].groupby("list").head(1)
         ours, theirs = (best["list"] == best.term).sum(), first_by_fisher(graph, lists, background)
-        yield Figure(
-            f"A planted term comes first: {share:.0%} of its genes among {noise}, against "
-            f"{'all' if is_measured else 'protein-coding'} tested genes",
-            f"{ours} of {PLANTED}, against {theirs}",
+        yield Comparison(
+            "A planted term comes first, with "
+            f"{'all' if is_measured else 'the protein-coding'} tested genes as the background",
+            f"{ours} of {PLANTED}",
+            f"A plain Fisher test: {theirs}",
+            f"{share:.0%} of the genes of a process that has 20 to 200, among {noise} random "
+            "protein-coding genes of a DESeq2 table. The peer is our code, set up as goatools is",
             "twice as often",
-            "Processes with 20 to 200 genes, in random protein-coding genes of the DESeq2 table. "
-            f"The peer is our Fisher test, set up as goatools' is; {HUMAN}",
         )
 
 
@@ -185,14 +188,15 @@ def timed(tool: str, sets: Path, scratch: Path) -> tuple[float, pd.Series]:
     return float(cost.output.split()[-1]), scores
 
 
-def hallmarks(scratch: Path) -> Iterator[Figure]:
+def hallmarks(scratch: Path) -> Iterator[Row]:
     scores, sets = ranking(scratch), data("studies/h.all.v7.0.symbols.gmt")
     ours, theirs = (timed(tool, sets, scratch)[1] for tool in ("kg", "gseapy"))
-    yield Figure(
-        "Enrichment scores against GSEApy",
-        f"differ by at most {(ours - theirs).abs().max(skipna=False):.0e}",
-        "equal",
+    yield Comparison(
+        "Enrichment scores of a ranking",
+        f"Differ by at most {(ours - theirs).abs().max(skipna=False):.0e}",
+        "GSEApy",
         f"{len(ours)} hallmark sets on `mds.rnk`, without its repeats, ties and dates",
+        "equal",
     )
     draw, genes = np.random.default_rng(SEED), scores.index.to_numpy()
     sizes = np.geomspace(10, 500, 5_000).astype(int)
@@ -207,7 +211,7 @@ def hallmarks(scratch: Path) -> Iterator[Figure]:
     )
 
 
-def processes(graph: kg.KnowledgeGraph, scratch: Path) -> Iterator[Figure]:
+def processes(graph: kg.KnowledgeGraph, scratch: Path) -> Iterator[Row]:
     annotations, ranked = Study(graph.view()).annotations, set(ranking(scratch).index)
     members, lines = annotations.propagated.T.tocsr(), []
     for term in np.flatnonzero(annotations.hierarchy.aspects == "BP"):
@@ -216,10 +220,12 @@ def processes(graph: kg.KnowledgeGraph, scratch: Path) -> Iterator[Figure]:
             lines.append("\t".join([annotations.hierarchy.terms[term], "na", *sorted(genes)]))
     (sets := scratch / "processes.gmt").write_text("\n".join(lines))
     ours, blitz = (timed(tool, sets, scratch)[0] for tool in ("kg", "blitzgsea"))
-    yield Figure(
+    yield race(
         "A ranking on all of GO's processes",
-        f"{ours / blitz:.2f} of blitzgsea's time ({ours:.1f} s)",
-        "0.2",
+        ours,
+        "blitzgsea",
+        blitz,
         f"CPU time of the call, with {len(lines):,} sets of 10 to 500 genes in memory. blitzgsea "
-        f"took {blitz:.0f} s with its 1,000 permutations. GSEApy takes minutes, and is not run",
+        "makes its 1,000 permutations",
+        "5 times",
     )

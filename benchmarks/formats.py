@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from benchmarks.harness import KG, Figure, data, python, run
+from benchmarks.harness import KG, Comparison, Figure, Row, data, python, race, run
 from benchmarks.obo_clauses import clauses
 from kg import KnowledgeGraph
 from kg.errors import KgError
@@ -123,26 +123,31 @@ def _unzipped(source: Path, scratch: Path) -> Path:
     return Path(copy.name)
 
 
-def _speed(java: list[str], scratch: Path) -> Iterator[Figure]:
+def _speed(java: list[str], scratch: Path) -> Iterator[Row]:
     for name, source, repeat in (("SO", SO, 3), ("GO", GO, 1)):
         plain = _unzipped(data(source), scratch)
         ours = run(*KG, "convert", plain, scratch / f"ours-{name}.owl", repeat=repeat)
         peer = run(*java, "convert", plain, scratch / f"owlapi-{name}.owl", repeat=repeat)
-        yield Figure(
-            f"OBO to OWL, {name}: times faster than the OWLAPI",
-            f"{peer.wall / ours.wall:.1f} ({peer.cpu / ours.cpu:.1f} in CPU time)",
-            "2",
-            f"`kg convert`, {ours.wall:.2f} s and {ours.megabytes:.0f} MB; "
-            f"OWLAPI 5.1.20, {peer.wall:.1f} s and {peer.megabytes:.0f} MB; whole processes",
+        yield race(
+            f"{name} from OBO to OWL",
+            ours.cpu,
+            "The OWLAPI",
+            peer.cpu,
+            f"CPU time of `kg convert` and OWLAPI 5.1.20. They peak at {ours.megabytes:,.0f} and "
+            f"{peer.megabytes:,.0f} MB",
+            "2 times",
         )
 
 
-def _pairs(java: list[str], scratch: Path) -> Iterator[Figure]:
+def _pairs(java: list[str], scratch: Path) -> Iterator[Row]:
+    ours, peers, total = 0, 0, 0
     for name in PAIRS:
         published, our_owl, our_obo = release_pair(name, scratch)
         source = _unzipped(next(data(f"formats/releases/{name}").glob("*.obo.gz")), scratch)
         run(*java, "convert", source, scratch / "peer.ofn")
-        recovered = (published - our_owl) & core_axioms(scratch / "peer.ofn")
+        peer = core_axioms(scratch / "peer.ofn")
+        recovered, total = (published - our_owl) & peer, total + len(published)
+        ours, peers = ours + len(published & our_owl), peers + len(published & peer)
         yield Figure(
             f"{name.upper()} release, OBO to OWL: axioms missing, axioms added",
             f"{len(published - our_owl):,} of {len(published):,}, {len(our_owl - published)}",
@@ -156,6 +161,12 @@ def _pairs(java: list[str], scratch: Path) -> Iterator[Figure]:
             "0",
             f"The same against the published OBO; {len(published - our_obo)} of the OWL's are lost",
         )
+    yield Comparison(
+        "Axioms of a published OWL file that come back from its OBO file",
+        f"{ours:,} of {total:,}",
+        f"The OWLAPI: {peers:,}",
+        "The classes, logical axioms, labels, definitions and synonyms of SO, PATO, UO and RO",
+    )
 
 
 def _round_trips(scratch: Path) -> Iterator[Figure]:
@@ -188,7 +199,7 @@ def _opened_by_others(java: list[str], scratch: Path) -> Iterator[Figure]:
         yield Figure(f"{tool} opens our output", f"{opened} of {len(files)}", "all", method)
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
+def figures(scratch: Path) -> Iterator[Row]:
     logging.getLogger("kg").setLevel(logging.ERROR)
     for title, cases in zip(("sound", "invalid"), compliance(), strict=True):
         missed = ", ".join(name for name, passed in cases.items() if not passed)

@@ -5,7 +5,7 @@ import json
 import shutil
 
 import kg
-from benchmarks.harness import KG, Figure, data, python, run
+from benchmarks.harness import KG, Comparison, Figure, data, python, race, run
 from kg.formats.triples import ntriples
 from kg.graph.ontology.hierarchy import row_of
 
@@ -62,22 +62,25 @@ def loads(store, scratch):
             for graph in view.dataset(name).graphs:
                 stream.writelines(ntriples(view.snapshot.triples(graph)))
         floor = python(BARE_LOAD, scratch / f"bare-{name}", triples)
-        yield Figure(
-            f"`kg load` of {name} 2019, against a bare bulk load",
-            f"{ours.wall / floor.wall:.2f} times ({ours.wall:.1f} s against {floor.wall:.1f} s; "
-            f"in CPU time {ours.cpu / floor.cpu:.2f} times), {ours.megabytes:,.0f} MB",
-            "at most 1.4 times, 2 GB",
-            "Whole processes. Ours starts from the gzipped file; the floor is `bulk_load` of the "
-            "same triples from ready N-Triples",
+        yield race(
+            f"Loading {name} 2019",
+            ours.cpu,
+            "Oxigraph's bare `bulk_load`, as the floor",
+            floor.cpu,
+            "CPU time. `kg load` starts from the gzipped file, and the floor from ready N-Triples. "
+            f"The load peaks at {ours.megabytes:,.0f} MB",
+            "at most 1.4 times the floor, and 2 GB",
         )
         if name == "go":
             run(*KG, "--store", store, "export", "go", "-o", scratch / "go.owl")
             peer = python(RDFLIB, scratch / "go.owl")
-            yield Figure(
-                "`kg load` of GO, against rdflib",
-                f"{peer.wall / ours.wall:.1f} times faster (rdflib {peer.wall:.0f} s)",
+            yield race(
+                "Loading GO",
+                ours.cpu,
+                "rdflib",
+                peer.cpu,
+                "CPU time. rdflib parses the same ontology as RDF/XML",
                 "3 times",
-                "rdflib parses the same ontology as RDF/XML",
             )
 
 
@@ -93,7 +96,7 @@ def first_job(store):
     )
 
 
-def agreement(store, obo, gaf, scratch):
+def against_goatools(store, obo, gaf, scratch):
     python(GOATOOLS + ALL_TERMS, obo, gaf, scratch / "goatools.json")
     above, direct = json.loads((scratch / "goatools.json").read_text())
     genes = {term: set() for term in above}
@@ -110,11 +113,12 @@ def agreement(store, obo, gaf, scratch):
         ours = {hierarchy.terms[other] for other in row_of(hierarchy.ancestors, place)}
         same_ancestors += ours - {term} == set(above[term])
         same_genes += {matrix.genes[gene] for gene in row_of(by_term, place)} == genes[term]
-    yield Figure(
-        "Terms whose ancestors, and whose true-path genes, equal goatools'",
-        f"{same_ancestors:,} and {same_genes:,} of {len(above):,}",
-        "all",
+    yield Comparison(
+        "Terms with the peer's ancestors, and with its genes",
+        f"{same_ancestors:,} and {same_genes:,}",
+        f"goatools: {len(above):,} terms",
         "GO and human 2019, is_a and part_of within an aspect, without NOT and ND",
+        "all",
     )
 
 
@@ -125,10 +129,13 @@ def figures(scratch):
     obo, gaf = unzipped(GO, scratch), unzipped(HUMAN, scratch)
     ours = run(*KG, "--store", store, "term", APOPTOSIS, "--genes", repeat=5)
     peer = python(GOATOOLS + ONE_TERM, obo, gaf, APOPTOSIS, repeat=2)
-    yield Figure(
-        f"`kg term {APOPTOSIS} --genes`, against goatools",
-        f"{peer.wall / ours.wall:.0f} times faster ({ours.wall:.3f} s against {peer.wall:.1f} s)",
+    yield race(
+        "A term's genes, from a cold process",
+        ours.wall,
+        "goatools",
+        peer.wall,
+        f"`kg term {APOPTOSIS} --genes` by the clock, the best of five and of two. The store is "
+        "loaded, and goatools reads the unzipped files",
         "40 times",
-        "Cold processes, the best of five and of two; goatools reads the unzipped files",
     )
-    yield from agreement(store, obo, gaf, scratch)
+    yield from against_goatools(store, obo, gaf, scratch)

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +52,31 @@ class Comparison(NamedTuple):
     ours: str
     peer: str
     method: str
+    target: str = ""
+
+
+Row = Figure | Comparison
+
+
+def race(name: str, ours: float, peer: str, theirs: float, method: str, target: str) -> Comparison:
+    """Two times in seconds, and their ratio."""
+    ratio = f"{_rounded(theirs / ours)} times as long"
+    return Comparison(name, _time(ours), f"{peer}: {_time(theirs)}, {ratio}", method, target)
+
+
+def agreement(
+    name: str, ours: Set[object], peer: str, theirs: Set[object], method: str
+) -> Comparison:
+    found = f"{len(ours & theirs):,} of the peer's, and {len(ours - theirs):,} more"
+    return Comparison(name, found, f"{peer}: {len(theirs):,}", method, "the same")
+
+
+def _time(seconds: float) -> str:
+    return f"{_rounded(seconds * 1000)} ms" if seconds < 0.1 else f"{_rounded(seconds)} s"
+
+
+def _rounded(number: float) -> str:
+    return f"{number:,.{0 if number >= 10 else 1 if number >= 1 else 2}f}"
 
 
 @dataclass(frozen=True)

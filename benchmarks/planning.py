@@ -16,7 +16,7 @@ import httpx
 
 import kg
 from benchmarks.graph import GO, HUMAN
-from benchmarks.harness import KG, Figure, data, run, store_with
+from benchmarks.harness import KG, Comparison, Figure, Row, data, race, run, store_with
 from benchmarks.web import MIX, lookups
 from benchmarks.web_clients import CLIENTS, PIDS, Tally, hammer, server
 from kg.store.local.generation import Generation
@@ -31,7 +31,7 @@ The {len(QUESTIONS)} questions are in `benchmarks/questions.toml`, and run on GO
 _NUMBERS = count()
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
+def figures(scratch: Path) -> Iterator[Row]:
     store = store_with(scratch, go=GO, human=HUMAN)
     yield from _command_line(store)
     yield from _http(scratch, store)
@@ -94,23 +94,23 @@ def _asked(url: str, pid: int, query: str, cap: float = CAP) -> tuple[float, obj
     return min(times), answer.get("boolean", len(answer.get("results", {}).get("bindings", ())))
 
 
-def _beside(peer: str, target: str, ours: list, theirs: list) -> Figure:
+def _beside(peer: str, target: str, ours: list, theirs: list) -> Comparison:
     pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if b[1] in (a[1], "capped")]
     mine, its = (geometric_mean(pair[side][0] for pair in pairs) for side in (0, 1))
     capped = sum(size == "capped" for _, size in theirs)
-    return Figure(
-        f"The questions through HTTP against {peer}",
-        f"{'at least ' * bool(capped)}{its / mine:.1f}x as fast ({mine * 1000:.0f} ms against "
-        f"{its * 1000:.0f})",
+    return race(
+        "A question through HTTP",
+        mine,
+        peer,
+        its,
+        f"Geometric mean of the server's CPU time, best of up to {TRIES}. The peer was stopped at "
+        f"{CAP} s on {capped}, which count as {CAP} s. Left out are {len(ours) - len(pairs)} on "
+        "which it gave an error or another number of rows",
         target,
-        f"Geometric mean of the servers' CPU time, best of up to {TRIES}. "
-        f"The peer was stopped at {CAP} s "
-        f"on {capped}, which count as {CAP} s. Left out are {len(ours) - len(pairs)} on which it "
-        "gave an error or another number of rows.",
     )
 
 
-def _http(scratch: Path, store: Path) -> Iterator[Figure]:
+def _http(scratch: Path, store: Path) -> Iterator[Row]:
     view = kg.KnowledgeGraph(store).view()
     queries = [view.complete(forms["written"]) for forms in QUESTIONS.values()]
     assert isinstance(view.snapshot, Generation)
@@ -130,7 +130,7 @@ def _http(scratch: Path, store: Path) -> Iterator[Figure]:
             url = f"http://127.0.0.1:{own}/sparql"
             ours = [_asked(url, PIDS[own], query, cap=inf) for query in queries]
             assert "error" not in {size for _, size in ours}
-            yield _beside("the oxigraph server", "at least 20x", ours, list(bare))
+            yield _beside("Oxigraph's server", "at least 20x", ours, list(bare))
             yield _beside("Virtuoso", "at least 2x", ours, virtuoso.result())
             hammer(own, queries, 10, repeats=True)
             again, new = (hammer(own, queries, 5, repeats=repeats) for repeats in (True, False))
@@ -158,7 +158,7 @@ def _of_virtuoso(scratch: Path, queries: list[str]) -> list[tuple[float, object]
     return found
 
 
-def _cheap(own: int, peer: int, queries: list[str]) -> Figure:
+def _cheap(own: int, peer: int, queries: list[str]) -> Comparison:
     tallies, spent = {own: Tally(), peer: Tally()}, {own: 0.0, peer: 0.0}
     for port in tallies:
         hammer(port, queries[::-1], 15)
@@ -168,10 +168,10 @@ def _cheap(own: int, peer: int, queries: list[str]) -> Figure:
         spent[port] += _cpu(PIDS[port]) - start
     assert not tallies[own].errors
     ours, theirs = (tallies[port].answered / spent[port] for port in tallies)
-    return Figure(
-        "Cheap lookups against the oxigraph server",
-        f"{ours / theirs:.2f}x for a second of CPU time ({ours:,.0f} against {theirs:,.0f}); "
-        f"{tallies[own].rate / tallies[peer].rate:.2f}x by the clock",
-        "at least 0.7x",
-        f"{CLIENTS} clients, none sending the same text twice: {', '.join(CHEAP)}.",
+    return Comparison(
+        "Cheap lookups in a second of CPU time",
+        f"{ours:,.0f}",
+        f"Oxigraph's server: {theirs:,.0f}",
+        f"{CLIENTS} clients, none sending the same text twice: {', '.join(CHEAP)}",
+        f"at least 0.7x; by the clock it is {tallies[own].rate / tallies[peer].rate:.2f}x",
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import kg
-from benchmarks.harness import KG, Figure, data, run
+from benchmarks.harness import KG, Comparison, Figure, Row, agreement, data, race, run
 from kg.formats.identifiers import Prefixes
 
 METHOD = (
@@ -23,13 +23,13 @@ def _recorded(name: str) -> list[list[str]]:
         return [line.split() for line in lines]
 
 
-def _compared(ours: set[tuple[str, str]], theirs: set[tuple[str, str]]) -> str:
+def _compared(name: str, ours: set[tuple[str, str]], elk: set[tuple[str, str]]) -> Comparison:
     contract = Prefixes().contract
-    theirs = {(contract(f"<{term}>"), contract(f"<{parent}>")) for term, parent in theirs}
-    return f"{len(ours & theirs):,} of {len(theirs):,}, and {len(ours - theirs):,} more"
+    theirs = {(contract(f"<{term}>"), contract(f"<{parent}>")) for term, parent in elk}
+    return agreement(name, ours, "ELK", theirs, "The recorded answer of ELK 0.6.0")
 
 
-def _answers(name: str) -> Iterator[Figure]:
+def _answers(name: str) -> Iterator[Row]:
     relations = "part_of" if name == "cl" else None
     file = _file(f"{name}.ofn.gz")
     rows = kg.reason(kg.KnowledgeGraph(), file, all_parents=True, relations=relations).rows
@@ -37,29 +37,28 @@ def _answers(name: str) -> Iterator[Figure]:
     parents = {(row[0], row[2]) for row in rows if not relations or row[-1] == "is_a"}
     nothing = "http://www.w3.org/2002/07/owl#Nothing"
     elk = {(r[1], r[2] if r[0] == "D" else nothing) for r in _recorded(name) if r[0] in "DU"}
-    title = f"Direct parents and unsatisfiable classes, {name}"
-    yield Figure(title, _compared(parents, elk), "all, and no more", "Against ELK 0.6.0's answer")
+    yield _compared(f"Direct parents and unsatisfiable classes of {name.upper()}", parents, elk)
     if relations:
         entailed = {(term, whole) for term, whole in _recorded("cl.part-of")}
-        yield Figure(
-            "part_of edges, cl", _compared(edges, entailed), "all, and no more", "The same"
-        )
+        yield _compared("Entailed part_of edges of CL", edges, entailed)
 
 
-def _cost(scratch: Path, jar: str) -> Figure:
+def _cost(scratch: Path, jar: str) -> Comparison:
     (file := scratch / "go.ofn").write_bytes(gzip.decompress(_file("go.ofn.gz").read_bytes()))
     ours = run(*KG, "--store", scratch / "none", "reason", file, "-o", scratch / "go.tsv")
     elk = run("java", "-jar", jar, "reason", "-r", "ELK", "-i", file, "-o", scratch / "elk.ofn")
-    return Figure(
-        "Classifying GO, CPU time against ELK",
-        f"{ours.cpu / elk.cpu:.2f} ({ours.cpu:.1f} s against {elk.cpu:.1f} s)",
-        "at most 0.33",
-        "Whole processes, file to file: `kg reason` and `robot reason -r ELK`. "
-        f"Peak memory {ours.megabytes:.0f} MB against {elk.megabytes:.0f} MB",
+    return race(
+        "Classifying GO",
+        ours.cpu,
+        "ROBOT with ELK",
+        elk.cpu,
+        "CPU time, file to file, of `kg reason` and `robot reason -r ELK`. "
+        f"They peak at {ours.megabytes:,.0f} and {elk.megabytes:,.0f} MB",
+        "3 times",
     )
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
+def figures(scratch: Path) -> Iterator[Row]:
     for name in ("envo", "go", "cl"):
         yield from _answers(name)
     empty = kg.reason(kg.KnowledgeGraph(), _file("range-and-chain.ofn")).unsatisfiable

@@ -13,7 +13,17 @@ from pyoxigraph import RdfFormat, Store
 from pyshacl import validate
 
 import kg
-from benchmarks.harness import KG, Figure, data, python, run, store_with
+from benchmarks.harness import (
+    KG,
+    Comparison,
+    Figure,
+    Row,
+    data,
+    python,
+    race,
+    run,
+    store_with,
+)
 from kg.formats.triples import ntriples
 from kg.graph.shacl.fallback import as_rdflib, findings_in
 from kg.graph.shacl.finding import Finding
@@ -35,14 +45,14 @@ print(sum(old.get(term) != facts for term, facts in new.items()))
 """
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
+def figures(scratch: Path) -> Iterator[Row]:
     yield _robot()
     store = store_with(scratch, go=GO)
     yield from _pyshacl(store, scratch)
     yield from _diff(scratch)
 
 
-def _robot() -> Figure:
+def _robot() -> Comparison:
     folder = data("formats/obo-owl/robot")
     with (folder / "report.tsv").open() as file:
         _, *rows = csv.reader(file, delimiter="\t")
@@ -53,15 +63,16 @@ def _robot() -> Figure:
 
     theirs = Counter(key(*row[:3], row[4]) for row in rows)
     ours = Counter(key(*row[:3], row[5]) for row in report.rows)
-    return Figure(
-        "ROBOT's findings on uberon_fragment.owl",
-        f"{(ours & theirs).total()} of {theirs.total()}, and {(ours - theirs).total()} more",
+    return Comparison(
+        "Findings on a fragment of UBERON",
+        f"{(ours & theirs).total()} of the peer's, and {(ours - theirs).total()} more",
+        f"ROBOT: {theirs.total()}",
+        "`kg validate` against the recorded `robot report`, by level, rule, term and value",
         "the same",
-        "`kg validate` against ROBOT's report.tsv, by level, rule, term and value",
     )
 
 
-def _pyshacl(store: Path, scratch: Path) -> Iterator[Figure]:
+def _pyshacl(store: Path, scratch: Path) -> Iterator[Row]:
     """pySHACL needs several minutes for GO, so it is stopped once it is far enough behind."""
     ours = run(*KG, "--store", store, "validate", "go", "--fail-on", "none")
     report = kg.KnowledgeGraph(store).validate("go")
@@ -90,13 +101,14 @@ def _pyshacl(store: Path, scratch: Path) -> Iterator[Figure]:
             whole.append(root)
         else:
             theirs |= found_by(root, _targets_among(shapes, root, graph, chosen, flagged))
-    yield Figure(
-        "Validating all of GO, against pySHACL",
-        f"over {spent / ours.wall:.1f} times faster ({ours.wall:.1f} s for {len(shapes.roots)} "
-        f"shapes; pySHACL took {spent:.0f} s for the first {len(whole)})",
+    yield race(
+        "Validating all of GO",
+        ours.wall,
+        "pySHACL, until it was stopped",
+        spent,
+        f"By the clock. `kg validate go` reasons and checks {len(shapes.roots)} shapes. pySHACL "
+        f"had checked {len(whole)} in its quickest store, with loading not counted",
         "3 times",
-        "`kg validate go`, whole process, GO 2019 on disk; pySHACL on the same graph in its "
-        "quickest store, Oxigraph in memory, with loading not counted",
     )
     yield Figure(
         "Findings on GO that pySHACL shares",
@@ -117,15 +129,17 @@ def _targets_among(
     return nodes & (flagged if root == QUADRATIC else chosen) | set(shapes.all(root, SH.targetNode))
 
 
-def _diff(scratch: Path) -> Iterator[Figure]:
+def _diff(scratch: Path) -> Iterator[Row]:
     files = [scratch / name for name in ("old.obo", "new.obo")]
     for file, source in zip(files, (OLDER_GO, GO), strict=True):
         file.write_bytes(gzip.decompress(data(source).read_bytes()))
     ours = run(*KG, "--store", scratch / "none", "diff", *files)
     peer = python(PRONTO_DIFF, *files)
-    yield Figure(
+    yield race(
         "Comparing GO 2014 with GO 2019",
-        f"{peer.wall / ours.wall:.1f} times faster ({ours.wall:.1f} s against {peer.wall:.1f} s)",
+        ours.cpu,
+        "pronto",
+        peer.cpu,
+        "CPU time of `kg diff`, and of loading both files with pronto and comparing their terms",
         "2 times",
-        "`kg diff OLD.obo NEW.obo` against loading both with pronto and comparing their terms",
     )

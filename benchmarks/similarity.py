@@ -11,7 +11,17 @@ from pathlib import Path
 import numpy as np
 
 import kg
-from benchmarks.harness import KG, Figure, data, python, run, store_with
+from benchmarks.harness import (
+    KG,
+    Comparison,
+    Figure,
+    Row,
+    data,
+    python,
+    race,
+    run,
+    store_with,
+)
 
 ONTOLOGY = "go/ontology/go_2019-01-27.obo.gz"
 ANNOTATIONS = "go/annotations/goa_human_2019-01-14.gaf.gz"
@@ -41,7 +51,7 @@ print(time.process_time() - start)
 """
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
+def figures(scratch: Path) -> Iterator[Row]:
     store = store_with(scratch, go=ONTOLOGY, human=ANNOTATIONS)
     obo, gaf = (_unzipped(data(name), scratch) for name in (ONTOLOGY, ANNOTATIONS))
     # Processes come first: a child's peak memory starts from its parent's.
@@ -65,7 +75,7 @@ def _positive_rows(gaf: Path) -> Iterator[list[str]]:
         yield from (row for row in rows if "NOT" not in row[3] and row[6] != "ND")
 
 
-def _against_go3(scratch: Path, store: Path, obo: Path, gaf: Path) -> Iterator[Figure]:
+def _against_go3(scratch: Path, store: Path, obo: Path, gaf: Path) -> Iterator[Row]:
     """go3 knows genes by symbol, so the sample is of symbols that name one gene."""
     accessions, with_process = (
         defaultdict(set),
@@ -91,12 +101,14 @@ def _against_go3(scratch: Path, store: Path, obo: Path, gaf: Path) -> Iterator[F
         "100 times",
         f"CPU time of `kg.gene_similarity` and of go3 2.0's `gene_distance_matrix`; BP, {HUMAN}",
     )
-    yield Figure(
-        "Lin + BMA for 2,000 genes, the whole process",
-        f"{peer.cpu / whole.cpu:.0f} times go3 ({whole.cpu:.2f} s against {peer.cpu:.0f} s)",
-        "50 times",
+    yield race(
+        "All pairs of 2,000 genes, by Lin and best-match average",
+        whole.cpu,
+        "go3",
+        peer.cpu,
         "CPU time of `kg similarity genes -o matrix.tsv` on a loaded store, and of go3 reading its "
         f"files and writing nothing. With an empty cache the command takes {first.cpu:.1f} s",
+        "50 times",
     )
 
 
@@ -129,7 +141,7 @@ def _whole_genome(scratch: Path, store: Path) -> Iterator[Figure]:
     )
 
 
-def _against_goatools(graph: kg.KnowledgeGraph, obo: Path, gaf: Path) -> Iterator[Figure]:
+def _against_goatools(graph: kg.KnowledgeGraph, obo: Path, gaf: Path) -> Iterator[Row]:
     from goatools.go_enrichment import GOEnrichmentStudy
     from goatools.obo_parser import GODag
     from goatools.semantic import TermCounts, lin_sim, resnik_sim
@@ -145,11 +157,12 @@ def _against_goatools(graph: kg.KnowledgeGraph, obo: Path, gaf: Path) -> Iterato
     for measure, peer in ("lin", lin_sim), ("resnik", resnik_sim):
         ours = kg.term_similarity(graph, pairs=pairs, measure=measure, relations="is_a").similarity
         difference = np.abs(ours - [peer(a, b, dag, counts) for a, b in pairs]).max(skipna=False)
-        yield Figure(
-            f"{measure.capitalize()} against goatools",
-            f"differs by at most {difference:.0e}",
-            "1e-5",
+        yield Comparison(
+            f"{measure.capitalize()} similarity of terms",
+            f"Differs by at most {difference:.0e}",
+            "goatools",
             f"{len(pairs):,} pairs of annotated terms over is_a; {HUMAN}",
+            "1e-5",
         )
     example = kg.term_similarity(graph, ["GO:0015886", "GO:0043132"], relations="is_a").iloc[0, 1]
     yield Figure(
@@ -169,17 +182,20 @@ def _against_goatools(graph: kg.KnowledgeGraph, obo: Path, gaf: Path) -> Iterato
     assert {result.GO for result in results} == set(table.index)
     expected = np.array([(result.p_uncorrected, result.p_fdr_bh) for result in results])
     found = table.loc[[result.GO for result in results], ["p", "fdr"]].to_numpy()
-    yield Figure(
-        "Enrichment p and FDR against goatools",
-        f"differ by at most {np.abs(found / expected - 1).max():.0e} of their value",
-        "equal",
+    yield Comparison(
+        "Enrichment's p and FDR",
+        f"Differ by at most {np.abs(found / expected - 1).max():.0e} of their value",
+        "goatools",
         f"All {len(results):,} terms for 100 DNA repair genes and 200 random ones; is_a, {HUMAN}",
+        "equal",
     )
-    yield Figure(
-        "Enrichment, the calculation",
-        f"{(end - middle) / (middle - start):.0f} times goatools ({middle - start:.2f} s)",
+    yield race(
+        "That enrichment",
+        middle - start,
+        "goatools",
+        end - middle,
+        "CPU time of `kg.enrich` and of `GOEnrichmentStudy`, with the data in memory",
         "2 times",
-        "CPU time of that `kg.enrich` and of `GOEnrichmentStudy`, with the data in memory",
     )
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 
 import kg
-from benchmarks.harness import KG, Figure, data, run, store_with
+from benchmarks.harness import KG, Comparison, Figure, Row, data, run, store_with
 from benchmarks.web_clients import CLIENTS, Tally, hammer, server
 from kg.formats.identifiers import gene_iri
 from kg.formats.triples import ntriples, text
@@ -49,7 +49,7 @@ uvicorn.run(app, host="127.0.0.1", port=int(sys.argv[2]), log_level="error")
 """
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
+def figures(scratch: Path) -> Iterator[Row]:
     yield _w3c(scratch)
     shared = store_with(
         scratch,
@@ -137,7 +137,7 @@ def _disturbed(port: int, queries: list[str], store: Path, tally: Tally) -> int:
     return stopped.result()
 
 
-def _throughput(scratch: Path, store: Path) -> Iterator[Figure]:
+def _throughput(scratch: Path, store: Path) -> Iterator[Row]:
     view = kg.KnowledgeGraph(store).view()
     queries, bare, subset = lookups(view, 7000), scratch / "bare", scratch / "subset.nt"
     shutil.copytree(view.snapshot.folder, bare)  # type: ignore[attr-defined]
@@ -184,11 +184,12 @@ def _throughput(scratch: Path, store: Path) -> Iterator[Figure]:
         f"Each {SECONDS} s bring one load and one runaway query, with a limit of {TIMEOUT} s.",
     )
     for name, tally in ("", ours), (f", {during}", ours_disturbed):
-        yield Figure(
-            f"Queries a second against rdflib-endpoint{name}",
-            _ratio(tally, slow),
-            "at least 5x",
-            "The same mix. The peer is undisturbed, and holds only the triples that the mix reads.",
+        yield Comparison(
+            f"Queries a second{name}",
+            f"{tally.rate:,.0f}",
+            f"rdflib-endpoint: {slow.rate:,.0f}; Oxigraph's server: {theirs.rate:,.0f}",
+            f"{mix} The peers are undisturbed, and rdflib holds only the triples that are read",
+            "5 times rdflib-endpoint",
         )
     yield Figure(
         "Errors under that load",
