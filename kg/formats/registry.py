@@ -129,18 +129,20 @@ FORMATS = {format.name: format for format in [
            r'(?i:^"?#?(?:database_?id\W+disease_?name\W+qualifier|ncbi_gene_id\W+gene_symbol)'
            r'\W+hpo_id|^"?hpo_id\W+hpo_name\W+ncbi_gene_id)'),
     Format("string", "STRING's interactions", "interactions", "pairs.interactions", _TABLE,
-           r'(?i:^"?#?(?:protein1\W+protein2\W.*combined_score|node1\W+node2\W+node1_string_|'
-           r'stringId_A\W|(?:string_protein|protein_external)_id\W+preferred_name))'),
+           r'(?i:^"?#?(?:protein1\W+protein2\W.*combined.score|'
+           r'(?:string_protein|protein_external)_id\W+preferred_name)|'
+           rf'{_heading("node2.string.(?:internal.)?id|stringId.A")})'),
     Format("biogrid", "BioGRID's interactions", "interactions", "pairs.interactions",
-           f".tab2 .tab3 {_TABLE}", r'(?i:^"?#?BioGRID.Interaction.ID\W)'),
+           f".tab2 .tab3 {_TABLE}",
+           rf'(?i:{_heading("(?:Entrez.Gene|Official.Symbol).Interactor.A")})'),
     Format("mitab", "PSI-MITAB", "interactions", "pairs.interactions", f".mitab {_TABLE}",
-           r'(?i:^"?#?(?:ID\S*.interactor.A\W+ID\S*.interactor.B|uidA\W+uidB))|'
+           rf'(?i:{_heading("ID(?:.s.)?.interactor.B")}|^"?#?uidA\W+uidB\W+altA\W)|'
            rf"^(?:{_CELL}){{9}}taxid:{_CELL}taxid:"),
     Format("interactions", "a table of interactions", "interactions", "pairs.interactions",
            ".sif", ""),
     Format("orthologues", "a table of orthologues", "orthologues", "pairs.orthologues", _TABLE,
-           r'(?i:^"?(?:Gene1ID\W+Gene1Symbol|gene_stable_id\W.*homology_gene_stable_id|'
-           r'Orthogroup"?[\t,;].+[\t,;]|HOG\W+OG\W+Gene.Tree|'
+           rf'(?i:{_heading("Gene2.?Species.?Taxon.?ID|homology.gene.stable.id")}|'
+           r'^"? ?(?:Orthogroup ?"?[\t,;].+[\t,;]|HOG\W+OG\W+Gene.Tree|'
            r'(?:Gene|Transcript|Protein).(?:stable.ID|name)[^\n]{0,2000}?[\t,;]"?(?!UniProt)'
            r"(?:\w[\w -]{0,60}[ _.]gene.stable.ID|\w+[ _.]gene.name)))"),
     Format("external2go", "an external2go mapping", "external2go", "sequences.external2go", ".txt",

@@ -35,7 +35,10 @@ MITAB = (
     + mitab("uniprotkb:P38398", 'chebi:"CHEBI:15422"')
     + mitab("uniprotkb:P38398", "uniprotkb:P04637", "true")
 )
-MITAB_HEADER = "#ID(s) interactor A\tID(s) interactor B" + "\tx" * 7 + "\tTaxid interactor A"
+MITAB_HEADER = (
+    "#ID(s) interactor A\tID(s) interactor B" + "\tx" * 7 + "\tTaxid interactor A" + "\tx" * 4
+    + "\tConfidence value(s)" + "\tx" * 20 + "\tNegative\n"
+)  # fmt: skip
 ACCESSIONS = "UniProtKB:P38398", "UniProtKB:Q99728"
 
 
@@ -69,7 +72,19 @@ def loaded(tmp_path, name, content, query, format=None):
         ),
         ("BIOGRID.tab3.txt", BIOGRID, ("NCBIGene:580", "NCBIGene:672", None)),
         ("BIOGRID.csv", BIOGRID.replace("\t", ";"), ("NCBIGene:580", "NCBIGene:672", None)),
-        ("intact.txt", MITAB_HEADER + "\tx" * 26 + "\n" + MITAB, (*ACCESSIONS, 0.9)),
+        ("intact.txt", MITAB_HEADER + MITAB, (*ACCESSIONS, 0.9)),
+        (
+            "some-of-intact.csv",
+            "Confidence value(s),ID(s) interactor B,#ID(s) interactor A\n"
+            "intact-miscore:0.9,uniprotkb:Q99728,uniprotkb:P38398\n",
+            (*ACCESSIONS, 0.9),
+        ),
+        (
+            "biogrid-from-pandas.csv",
+            ",Entrez Gene Interactor A,Entrez Gene Interactor B\n0,672.0,580.0\n",
+            ("NCBIGene:580", "NCBIGene:672", None),
+        ),
+        ("symbols.csv", "protein1,protein2,combined_score\nnan,iav,1\n", ("iav", "nan", 1)),
         ("psicquic.tsv", MITAB, (*ACCESSIONS, 0.9)),
         ("network.sif", "BRCA1 pp BARD1\n", ("BARD1", "BRCA1", None)),
     ],
@@ -93,6 +108,11 @@ def test_published_interactions_need_no_option(tmp_path, name, content, pair):
 def test_two_genes_and_a_score_as_people_save_them(tmp_path, content):
     found = loaded(tmp_path, "pairs.csv", content, INTERACTIONS, "interactions")
     assert found == [("BARD1", "BRCA1", 0.5)]
+
+
+def test_a_score_is_no_gene(tmp_path):
+    with pytest.raises(kg.InputError, match="not two genes and a score"):
+        loaded(tmp_path, "genes.tsv", "BRCA1\t0.5\nBARD1\t0.9\n", INTERACTIONS, "interactions")
 
 
 @pytest.mark.parametrize("format", ["interactions", "orthologues"])

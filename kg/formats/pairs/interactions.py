@@ -18,12 +18,19 @@ from kg.vocab import OL
 # STRING's "medium confidence", which is its own default.
 LEAST_STRING_SCORE = 0.4
 
-_MITAB_COLUMNS, _MITAB_TAXA, _MITAB_SCORES, _MITAB_NEGATIVE = 15, 9, 14, 35
+_MITAB_COLUMNS, _MITAB_TAXA = 15, 9
+# Each column's place in the standard, and its headings at IntAct and at BioGRID.
+_MITAB_GENE = {
+    0: ("ID(s)", "ID"), 2: ("Alt. ID(s)",), 4: ("Alias(es)",), _MITAB_TAXA: ("Taxid",),
+}  # fmt: skip
+_MITAB_PAIR = {14: "Confidence value(s)", 35: "Negative"}
 _MITAB_ID = re.compile(r'([\w /.-]+):"?([^|("]+)"?(?:\(([^|]*)\))?')
 _MITAB_DATABASES = {
     "uniprotkb": "UniProtKB:", "uniprot/swiss-prot": "UniProtKB:", "hgnc": "", "ensembl": "",
     "entrez gene/locuslink": "NCBIGene:", "entrezgene/locuslink": "NCBIGene:", "refseq": "",
 }  # fmt: skip
+_NO_SCORE = ("", "na", "n/a", "nan")
+_FRACTION = re.compile(r"[-+]?\d*[.,]\d+")
 _SCORE_HEADINGS = ("combined score", "score", "weight", "confidence", "confidence score", "miscore")
 
 # A row's genes and its score as written. None is a row that states no interaction of two genes.
@@ -34,17 +41,25 @@ RowReader = Callable[[list[str]], Pair | None]
 def read(path: File, format: str, report: Report) -> Iterator[Triple]:
     lines = table_lines(path)
     top = list(islice(lines, HEADER_WITHIN))
-    is_mitab = format == "mitab" or any(_is_mitab(cells) for _, cells in top)
-    for start, (_, cells) in enumerate([] if is_mitab else top, 1):
+    for start, (_, cells) in enumerate(top, 1):
+        if _is_mitab(cells):
+            reader, top = _mitab(Columns([])), top[start - 1 :]
+            break
         if (columns := Columns(cells)).place("preferred name") == 1:
             yield from _string_names(chain(top[start:], lines), report)
             return
-        if reader := _string(columns) or _biogrid(columns) or _plain(columns, cells):
-            top = top[start:]
+        if found := _by_header(columns, cells):
+            reader, top = found, top[start:]
             break
     else:
-        reader = _mitab if is_mitab else _by_place(top)
+        reader = _mitab(Columns([])) if format == "mitab" else _by_place(top)
     yield from _triples(*_pairs(path, chain(top, lines), reader, report))
+
+
+def _by_header(columns: Columns, header: list[str]) -> RowReader | None:
+    if columns.place("ID(s) interactor A", "ID interactor A", "altA") >= 0:
+        return _mitab(columns)
+    return _string(columns) or _biogrid(columns) or _plain(columns, header)
 
 
 def _pairs(
@@ -62,8 +77,8 @@ def _pairs(
                 report.read["rows left out as weak, negative or not of genes"] += 1
                 continue
             first, second, written = pair
-            score = float(written.replace(",", ".")) if written else None
-            if not (first.id and second.id and math.isfinite(score or 0)):
+            score = _score(written)
+            if not (first.id and second.id) or _FRACTION.fullmatch(second.id):
                 raise ValueError
         except ValueError:
             unfit.add(row := " ".join(cells))
@@ -82,6 +97,14 @@ def _pairs(
     check_mostly_fit(path, len(scores), unfit, "two genes and a score")
     report.read["interactions"] += len(scores)
     return scores, members
+
+
+def _score(written: str) -> float | None:
+    if written.lower() in _NO_SCORE:
+        return None
+    if not math.isfinite(score := float(written.replace(",", "."))):
+        raise ValueError
+    return score
 
 
 def _triples(scores: dict[tuple[str, str], float | None], genes: set[Member]) -> Iterator[Triple]:
@@ -109,10 +132,11 @@ def _string_names(lines: Iterable[Line], report: Report) -> Iterator[Triple]:
 
 def _string(columns: Columns) -> RowReader | None:
     """The bulk download scores up to 1000, and the site's export and its API up to 1."""
-    is_bulk = columns.keys[:2] == ["protein1", "protein2"] and "combinedscore" in columns.keys
+    bulk = [columns.place(heading) for heading in ("protein1", "protein2", "combined score")]
+    is_bulk = min(bulk) >= 0
     sides = [
         (
-            n - 1 if is_bulk else columns.place(f"node{n} string id", f"stringId {letter}"),
+            bulk[n - 1] if is_bulk else columns.place(f"node{n} string id", f"stringId {letter}"),
             columns.place(f"node{n}", f"preferredName {letter}"),
         )
         for n, letter in enumerate("AB", 1)
@@ -121,8 +145,8 @@ def _string(columns: Columns) -> RowReader | None:
 
     def pair(cells: list[str]) -> Pair | None:
         written = cell(cells, score)
-        if is_bulk and written.isdecimal():
-            if (share := int(written) / 1000) < LEAST_STRING_SCORE:
+        if is_bulk and (points := _score(written) or 0) > 1:
+            if (share := points / 1000) < LEAST_STRING_SCORE:
                 return None
             written = str(share)
         first, second = (_string_gene(cell(cells, id), cell(cells, name)) for id, name in sides)
@@ -145,7 +169,9 @@ def _biogrid(columns: Columns) -> RowReader | None:
     def gene(cells: list[str], places: list[int]) -> Member:
         entrez, symbol, taxon, systematic, accessions = (cell(cells, place) for place in places)
         names = systematic, *accessions.split("|")
-        return Member(f"NCBIGene:{entrez}" if entrez else symbol, symbol, taxon, names)
+        # pandas writes whole numbers with a point in a column that has gaps.
+        entrez, taxon = entrez.removesuffix(".0"), taxon.removesuffix(".0")
+        return Member(f"NCBIGene:{entrez}" if entrez.isdecimal() else symbol, symbol, taxon, names)
 
     if max(sides[1][:2]) < 0:
         return None
@@ -153,6 +179,7 @@ def _biogrid(columns: Columns) -> RowReader | None:
 
 
 def _is_mitab(cells: list[str]) -> bool:
+    """Whether this is a row of it, as PSICQUIC services send them without a header."""
     return len(cells) >= _MITAB_COLUMNS and cells[_MITAB_TAXA].startswith("taxid:")
 
 
@@ -177,17 +204,32 @@ def _mitab_gene(main: str, others: str, aliases: str, taxon: str) -> Member | No
     return Member(first, "".join(symbols[:1]), (number and number[1]) or "", tuple(rest[:2]))
 
 
-def _mitab(cells: list[str]) -> Pair | None:
-    if ":" not in cells[0]:
-        raise ValueError
-    first, second = (
-        _mitab_gene(*(cell(cells, place + side) for place in (0, 2, 4, _MITAB_TAXA)))
-        for side in (0, 1)
+def _mitab(columns: Columns) -> RowReader:
+    """Under the standard's headings the columns may be any of its own, in any order."""
+    is_headed = columns.place("ID(s) interactor B", "ID interactor B") >= 0
+    sides = [
+        [
+            columns.place(*(f"{name} interactor {letter}" for name in names))
+            if is_headed
+            else place + side
+            for place, names in _MITAB_GENE.items()
+        ]
+        for side, letter in enumerate("AB")
+    ]
+    scores, negative = (
+        columns.place(name) if is_headed else place for place, name in _MITAB_PAIR.items()
     )
-    if not first or not second or cell(cells, _MITAB_NEGATIVE).lower() == "true":
-        return None
-    score = re.search(r"miscore:([\d.]+)", cell(cells, _MITAB_SCORES))
-    return first, second, score[1] if score else ""
+
+    def pair(cells: list[str]) -> Pair | None:
+        if ":" not in cell(cells, sides[0][0]):
+            raise ValueError
+        first, second = (_mitab_gene(*(cell(cells, place) for place in side)) for side in sides)
+        if not first or not second or cell(cells, negative).lower() == "true":
+            return None
+        score = re.search(r"miscore:([\d.]+)", cell(cells, scores))
+        return first, second, score[1] if score else ""
+
+    return pair
 
 
 def _plain(columns: Columns, header: list[str]) -> RowReader | None:

@@ -12,7 +12,8 @@ from kg.formats.tables.reader import Line, header_key, read_cells
 from kg.formats.triples import Triple, text
 from kg.vocab import OL
 
-MISSING = ("", "-", "NA", "N/A", "#N/A", "NULL", "nan")
+# Not "na" and "nan", which are genes of the fly.
+MISSING = ("", "-", "NA", "N/A", "#N/A", "NULL")
 
 # These downloads have millions of rows, which would not fit in memory as cells.
 _AS_PUBLISHED = re.compile(
