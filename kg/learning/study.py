@@ -10,9 +10,11 @@ from scipy import sparse
 
 from kg.errors import InputError
 from kg.formats.annotations.evidence import Choice, choices
+from kg.formats.annotations.record import taxon_number
 from kg.graph.annotations.annotation_set import AnnotationSet
 from kg.graph.annotations.matrix import AnnotationMatrix
 from kg.graph.ontology.hierarchy import Hierarchy
+from kg.graph.ontology.taxonomy import Taxonomy
 from kg.graph.view import View
 from kg.learning.names import examples
 from kg.learning.term_sets import Places, keep_terms
@@ -79,7 +81,29 @@ class Study:
         self.hierarchy = self.ontology.hierarchy(relations)
         self.aspect = aspect_code(aspect) if aspect else None
         self.in_aspect = aspect_terms(self.hierarchy, aspect)
-        self.evidence, self.taxon = choices(evidence), choices(taxon)
+        self.evidence = choices(evidence)
+        self.taxon, self.assumed_taxon = self._taxa(choices(taxon)) if taxon else ([], "")
+
+    def _taxa(self, given: list[str]) -> tuple[list[str], str]:
+        """The numbers of the taxa to keep, and the taxon of annotations that name none at all.
+
+        A taxon that the annotations lack stands for those of theirs that it holds, as a clade does.
+        """
+        taxonomy = Taxonomy(self.view)
+        held = sorted(set(self.annotation_set.all_genes().column("taxon")) - {""})
+        chosen = [taxonomy.chosen(item) for item in given]
+        if not held and len(chosen) == 1:
+            return [], chosen[0]
+        kept = []
+        for taxon in chosen:
+            kept += [taxon] if taxon in held else [t for t in held if taxon in taxonomy.lineage(t)]
+        if chosen and not kept:
+            has = examples([taxonomy.name(taxon) for taxon in held]) or "no taxon"
+            raise InputError(
+                f"{self.annotation_set.dataset.name} has no gene that is known to be of "
+                f"{' or '.join(map(taxonomy.name, chosen))}. It names {has}."
+            )
+        return choices(map(taxon_number, kept)), ""
 
     @cached_property
     def annotation_set(self) -> AnnotationSet:
@@ -111,7 +135,8 @@ class Study:
 
     def settings(self) -> dict[str, list[str]]:
         """The relations and filters, as a result's provenance states them."""
-        chosen = {"relations": self.hierarchy.edges, "evidence": self.evidence, "taxon": self.taxon}
+        taxa = self.taxon or choices(taxon_number(self.assumed_taxon))
+        chosen = {"relations": self.hierarchy.edges, "evidence": self.evidence, "taxon": taxa}
         return {name: sorted(values) for name, values in chosen.items()}
 
     def record(self, settings: Mapping[str, Any]) -> dict[str, Any]:

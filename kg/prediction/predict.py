@@ -74,7 +74,8 @@ def predict(
         annotations: The name of the annotations to learn from, if several are loaded.
         relations: The relations along which a term implies those above it.
         evidence: Learn only from these evidence codes or groups, as `"experimental"` or `"no-IEA"`.
-        taxon: Use only the genes of these NCBI taxa.
+        taxon: Use only the genes of these organisms or clades, given by NCBI's number or by name.
+            For annotations that name no taxon, it says which organism they are of.
         estimator: A scikit-learn classifier to use in place of the default method's networks.
         k: For ITSS, how many similar genes vote. By default, 4.
         threshold: For ITSS, the similarity below which two terms do not match.

@@ -178,15 +178,16 @@ class Training:
     @property
     def _taxa(self) -> tuple[Sequence[str], NDArray]:
         """The distinct taxa, and each gene's place among them."""
+        assumed = self.study.assumed_taxon
 
         def build() -> tuple[Sequence[str], NDArray]:
             taxon_of = {gene: taxon for gene, _, taxon in self.annotations.all_genes()}
             [(usual, _)] = Counter(map(taxon_of.get, self.study.annotations.genes)).most_common(1)
-            own = [taxon_of.get(gene, usual or "") for gene in self.matrix.genes]
+            own = [assumed or taxon_of.get(gene, usual or "") for gene in self.matrix.genes]
             taxa, places = np.unique(own, return_inverse=True)
             return taxa.tolist(), places
 
-        return self.view.remembered(("taxa of genes", self.matrix.key), build)
+        return self.view.remembered(("taxa of genes", self.matrix.key, assumed), build)
 
     def products(self, genes: NDArray) -> list[Product]:
         matrix, (taxa, places) = self.matrix, self._taxa

@@ -243,3 +243,25 @@ def test_rolling_back_hides_later_annotations_and_later_nots(tmp_path):
     past = Training(Study(graph.view()), before="2015-01-01").matrix
     left = [[past.hierarchy.terms[t] for t in held.indices] for held in (past.direct, past.negated)]
     assert left == [[world.term(0, 0, 1)], [world.term(0, 1, 1)]]
+
+
+@pytest.mark.parametrize("taxon", [9606, "NCBITaxon:9606", "Homo sapiens", "metazoa", "33208"])
+def test_a_taxon_is_a_number_a_name_or_a_clade(tmp_path, taxon):
+    lines = world.rows(2, 6, 0.7)
+    lines = [row.replace("taxon:9606", "taxon:562") if "P0001" in row else row for row in lines]
+    graph = world.load(tmp_path, world.obo(2), mixed=lines)
+    table = kg.predict(graph, method="itss", all_terms=True, taxon=taxon).table
+    assert set(table.gene.map(world.pathway_of)) == {0}
+    with pytest.raises(kg.InputError, match=r"no gene that is known to be of Fungi.*Homo sapiens"):
+        kg.predict(graph, taxon="Fungi")
+
+
+def test_a_table_without_taxa_takes_the_one_that_is_given(tmp_path):
+    term = world.term(0, 2, 1)
+    graph = world.load(tmp_path, world.obo(1, {term: "relationship: never_in_taxon NCBITaxon:2"}))
+    cells = (row.split("\t") for row in world.rows(1, 9, 0.7))
+    (tmp_path / "pairs.tsv").write_text("".join(f"{c[1]}\t{c[4]}\n" for c in cells))
+    graph.load(tmp_path / "pairs.tsv")
+    assert term in set(kg.predict(graph, all_terms=True).table.term)
+    bacterial = set(kg.predict(graph, all_terms=True, taxon="Bacteria").table.term)
+    assert bacterial and term not in bacterial

@@ -18,7 +18,7 @@ _MOSTLY = 0.9
 
 def own_species(study: Study) -> set[str]:
     taxa = study.annotation_set.all_genes().column("taxon")
-    return set(map(species_of, study.taxon or set(taxa))) - {""}
+    return set(map(species_of, study.taxon or {*taxa, study.assumed_taxon})) - {""}
 
 
 def other_organisms(study: Study, dataset: Dataset) -> list[str]:
