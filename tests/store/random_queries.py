@@ -96,6 +96,7 @@ def select(draw, depth):
             ("*", ""),
             ("*", table(draw)),
             (f"{one} {two}", ""),
+            (f"{one} {two} {three}", table(draw)),
             (f"DISTINCT {one}", ""),
             (f"DISTINCT {one} {two}", ""),
             ("(COUNT(*) AS ?n)", ""),

@@ -11,11 +11,12 @@ import kg
 from kg.errors import InputError
 from kg.graph.reader import DatasetReader
 from kg.graph.updates.updating import update
+from kg.store.backend import Solutions
 from kg.store.local.oxigraph import Database
 from kg.store.sparql.planning import chains
 from kg.store.sparql.planning.counts import Counts, Usage
 from kg.store.sparql.planning.planner import plan
-from tests.store import random_queries
+from tests.store import algebra_oracle, random_queries
 from tests.store.random_queries import GRAPHS
 
 QUESTIONS = tomllib.loads((Path(__file__).parents[2] / "benchmarks/questions.toml").read_text())
@@ -27,9 +28,29 @@ def multiset(result):
     return sorted(set(result)) if isinstance(result, list) else (result[0], sorted(result.rows))
 
 
+def by_name(result):
+    """The same whatever the order of the columns."""
+    if not isinstance(result, Solutions):
+        return multiset(result)
+    return sorted(sorted(zip(result.variables, row, strict=True)) for row in result.rows)
+
+
 def database(update):
     (store := ox.Store()).update(update)
     return Database(store)
+
+
+def made_up_counts(store, draw):
+    """They lead the search to every kind of plan."""
+    counts = Counts(store, {}, None)
+    counts.usage = lambda *_: Usage(
+        size := 10 ** draw.uniform(0, 5), size ** draw.random(), size ** draw.random()
+    )
+    return counts
+
+
+def by_the_algebra(query, store):
+    return algebra_oracle.answer(query, {graph: list(store.triples(graph)) for graph in GRAPHS})
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -38,11 +59,7 @@ def test_random_queries_give_the_same_rows_planned_and_as_written(seed, monkeypa
     draw, answered = random.Random(seed), 0
     for _ in range(20):
         store = database(random_queries.dataset(draw))
-        counts = Counts(store, {}, None)
-        # Made-up counts lead the search to every kind of plan.
-        counts.usage = lambda *_: Usage(
-            size := 10 ** draw.uniform(0, 5), size ** draw.random(), size ** draw.random()
-        )
+        counts = made_up_counts(store, draw)
         for query in [q for q in (random_queries.query(draw) for _ in range(20)) if len(q) < 400]:
             planned = plan(query, counts, GRAPHS, GRAPHS)
             try:
@@ -51,9 +68,28 @@ def test_random_queries_give_the_same_rows_planned_and_as_written(seed, monkeypa
                 with pytest.raises(InputError):
                     planned.run(store.query)
                 continue
-            assert multiset(store.query(*planned[:3])) == multiset(expected), query
+            found = store.query(*planned[:3])
+            if multiset(found) != multiset(expected):  # Oxigraph may be the one that errs.
+                assert by_name(found) == by_name(by_the_algebra(query, store)), query
             answered += bool(getattr(expected, "rows", expected)) and not planned.as_written
     assert answered > 150
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "{ [] :p ?x OPTIONAL { OPTIONAL { ?x :p :e } OPTIONAL { :b :r ?y } } } VALUES ?x { :d :a :e }",
+        "{ ?v :s ?x OPTIONAL { MINUS { ?v :r :c } ?v :q ?y } VALUES ?x { :d :a } }",
+        "{ ?x :s ?y OPTIONAL { OPTIONAL { [] :r ?v . :a :p ?y } OPTIONAL { ?y :s ?v } ?v :r [] } } VALUES ?y { :d :c }",
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("columns", ["*", "?x ?y"])
+def test_values_stay_out_of_nested_optionals(columns, pattern):
+    draw, query = random.Random(0), f"PREFIX : <urn:> SELECT {columns} {pattern}"
+    for _ in range(30):
+        store = database(random_queries.dataset(draw))
+        planned = plan(query, made_up_counts(store, draw), GRAPHS, GRAPHS)
+        assert by_name(planned.run(store.query)) == by_name(by_the_algebra(query, store))
 
 
 @pytest.fixture(scope="module")

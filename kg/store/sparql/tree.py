@@ -93,9 +93,8 @@ class Node:
         elif self.kind in ("as", "bind"):
             yield self.children[1].value
         elif self.kind == "select":
-            yield from (
-                self.children[0] if self.children[0].children else self.parts("group")[0]
-            ).in_scope()
+            for part in self.children[0].children or self.parts("group", "values"):
+                yield from part.in_scope()
         elif self.kind not in ("filter", "minus"):
             for child in self.children:
                 yield from child.in_scope()

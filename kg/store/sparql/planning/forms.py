@@ -51,7 +51,11 @@ def rewrite(reader: Reader, form: Node, body: Group, outer: Bound, plan: Planner
     chain = plan(body, outer, Wanted(used | _results(edits), repeats, first))
     if chain.tally:
         edits += ((found.start, found.end, f"SUM({chain.tally})") for found in counts)
-    pattern = select(reader.own(body.possible), chain.text) if is_star else chain.text
+    pattern = chain.text
+    # Oxigraph would carry the values of a VALUES that follows into OPTIONALs that must not see them.
+    if is_star or form.part("values"):
+        kept = reader.own(body.possible) if is_star else chain.possible
+        pattern = select(kept | algebra.variables_of([chain.tally]), pattern)
     template = f"{tree.source(where)} WHERE" if form.kind == "construct" else ""
     if template and not form.part("template"):
         # The short form's pattern is also its template, and its FROM is in the plan's graphs.
