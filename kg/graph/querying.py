@@ -8,9 +8,10 @@ from typing import NamedTuple
 from kg.errors import InputError
 from kg.formats.files import File, open_text
 from kg.formats.tables.rows import Rows
-from kg.formats.triples import Triple
 from kg.graph.query_inputs import Inputs, Values
 from kg.graph.query_inputs import Value as Value
+from kg.graph.query_notes.notes import Result, notes
+from kg.graph.query_notes.slips import unconnected
 from kg.graph.reader import python_rows
 from kg.graph.updates.confinement import not_sparql, request
 from kg.graph.view import View
@@ -20,13 +21,10 @@ from kg.store.local.query_process import stoppable
 from kg.store.sparql import text as sparql_text
 from kg.store.sparql.parser import parse
 from kg.store.sparql.query_files import query_names, query_text
-from kg.vocab import OL, XSD
-
-Result = Solutions | list[Triple] | bool
 
 _BRACELESS = re.compile(r"\s*\w+\s+(?:[?$*]|[<\w]+[:/ ])|.*\n")
-# What an aggregate gives when there are no rows.
-_NOTHING = ("", '""', f'"0"^^{XSD.integer}')
+# In the planner's microseconds.
+_SLOW = 500_000
 
 
 class Question(NamedTuple):
@@ -41,7 +39,7 @@ def text_of(query: File) -> str:
     """A query given as text, as a file or by its name in the library."""
     if isinstance(query, str):
         if "{" in query or not query.strip() or _BRACELESS.match(query):
-            return query
+            return query.removeprefix("\ufeff")
         if re.fullmatch(r"\w{1,100}", query) and not Path(query).is_file():
             return query_text(query)
     with open_text(query) as stream:
@@ -82,34 +80,18 @@ def run(
 ) -> Result:
     """Ctrl-C stops the work, and a note says why a result is empty."""
     question = _question(view, query, graphs, values)
+    plan, form = view.plan(*question), parse(question.text).form
+    if plan.cost > _SLOW and form and (warning := unconnected(form)):
+        log.warning("%s", warning)
     try:
-        result = view.plan(*question).run(stoppable(view.snapshot).query)
+        result = plan.run(stoppable(view.snapshot).query)
     except InputError as error:
         if isinstance(error.__cause__, SyntaxError):
             raise not_sparql(question.text, error.__cause__) from None
         raise
-    for note in notes(view, question, result):
+    for note in notes(view, result, *question):
         log.warning("%s", note)
     return result
-
-
-def notes(view: View, question: Question, result: Result) -> list[str]:
-    """Why a result is empty or short, where that can be known."""
-    root, is_empty = parse(question.text).root, not result
-    if isinstance(result, Solutions):
-        only = result.rows[0] if len(result.rows) == 1 else ["several"]
-        is_zero = all(cell in _NOTHING for cell in only) and any(root.walk("aggregate"))
-        is_empty = not result.rows or is_zero
-    paths = root.walk("repeat", "alternative")
-    steps = {step.value for path in paths for step in path.walk("iri")} - {OL.is_a}
-    if not is_empty and not any(step.startswith(f"<{OL.base}") for step in steps):
-        return []
-    from kg.graph.empty_results import dead_steps, why_empty
-
-    try:
-        return (why_empty if is_empty else dead_steps)(view, *question)
-    except InputError:  # A relative IRI means nothing outside its query.
-        return []
 
 
 def as_rows(result: Result, view: View) -> Rows:

@@ -75,7 +75,7 @@ def test_mistakes_are_named(tiny_graph, query, message):
         tiny_graph.query(query)
 
 
-ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
+ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i FILTER (?a != ?d || ?a != ?g) }"
 SESSION = """
 import os, signal, sys, threading
 import kg
@@ -119,7 +119,7 @@ def test_ctrl_c_stops_the_work_itself(tmp_path, on_disk):
     (timer := threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))).start()
     try:
         with pytest.raises(KeyboardInterrupt):
-            graph.query(ENDLESS.replace("}", ". ?j ?k ?l }"))
+            graph.query(ENDLESS.replace("}", "?j ?k ?l }"))
     finally:
         timer.join()
         signal.signal(signal.SIGINT, handler)
@@ -151,6 +151,25 @@ def test_ctrl_c_stops_the_work_itself(tmp_path, on_disk):
         ('?t rdfs:label ?l FILTER (LANG(?l) = "en")', "No rdfs:label has a language tag"),
         ('?t rdfs:label ?label FILTER CONTAINS(?lable, "cell")', "Did you mean ?label?"),
         ("GRAPH graph:mouse { ?s ?p ?o }", "There is no graph"),
+        ('?t rdfs:label "cell death"@en', 'The language tag counts: write "cell death".'),
+        ('?t rdfs:label|oio:hasRelatedSynonym "Cell Death"', 'The nearest value is "cell death".'),
+        ('"AAA" ol:annotatedWith ?t', 'Write ?x ol:symbol "AAA" ; ol:annotatedWith'),
+        ("?t a GO:0000001", "write rdfs:subClassOf+."),
+        ("?g <http://purl.uniprot.org/core/organism> ?taxon", "Write ol:taxon here."),
+        ("?g a ol:Gene ; rdfs:label ?l", "which has no rdfs:label. It has ol:accession, "),
+        ('?r ol:gene ?g ; ol:code "IDA"', "none of them also fits `?r ol:gene ?g`"),
+        ("?r ol:term GO:0000002 ; ol:code ?c", "The path ol:evidence/ol:code leads to one."),
+        ("?g a ol:Gene ; ol:evidence ?e", "The path ^ol:gene/ol:evidence leads to one."),
+        ('?g ol:symbol "AAA", "BBB"', 'VALUES ?value { "AAA" "BBB" }'),
+        ('?g ol:symbol "AAA" ; ol:annotatedWith GO:0000005', "To include the terms below it"),
+        ('?t rdfs:label ?l FILTER CONTAINS(?l, "Death")', "Letter case counts."),
+        ('?t rdfs:label ?l FILTER REGEX(?t, "0000001")', "?t is an id, not text."),
+        ('?t rdfs:label ?l FILTER (?t = "GO:0000001")', "Write the id GO:0000001, without"),
+        ('?t rdfs:label ?l FILTER (?t < "GO:0000002")', "which takes no quotes."),
+        ('?e ol:date ?d FILTER (?d > "2001-01-01")', "?d is a date."),
+        ("{ SELECT (COUNT(*) AS ?n) { ?g ol:symbol ?s FILTER (?s > 3) } }", "and not a number."),
+        ("?t ol:is_a GO:0000001 OPTIONAL { ?t rdfs:lable ?l }", "nearest that does is rdfs:label."),
+        ("{ SELECT ?Gene { ?gene a ol:Gene } }", "SELECT reads ?Gene, which no pattern gives"),
     ],
 )
 def test_an_empty_result_says_why(tiny_graph, caplog, pattern, note):
@@ -158,6 +177,23 @@ def test_an_empty_result_says_why(tiny_graph, caplog, pattern, note):
     tiny_graph.query(f"SELECT * {{ {pattern} }}")
     [said] = caplog.messages
     assert note in said
+
+
+def test_a_mistyped_variable_is_named_before_it_multiplies_the_rows(sample_graph, caplog):
+    query = "SELECT * { ?gene ol:annotatedWith ?term . ?terms rdfs:label ?label } LIMIT 1"
+    caplog.clear()
+    sample_graph.query(query.replace("?terms", "?term"))
+    sample_graph.query("SELECT * { GO:0006915 rdfs:label ?one . GO:0006281 rdfs:label ?other }")
+    assert caplog.messages == []
+    sample_graph.query(query)
+    assert "Nothing links ?gene to ?terms" in caplog.text
+
+
+def test_a_query_file_may_have_a_bom_and_windows_line_ends(tiny_graph, tmp_path):
+    (file := tmp_path / "genes.rq").write_bytes(
+        "\ufeff# Genes\r\nSELECT ?g {\r\n ?g a ol:Gene # all\r\n}\r\n".encode()
+    )
+    assert len(tiny_graph.query(file)) == len(tiny_graph.query(file.read_text("utf-8"))) == 8
 
 
 def test_what_need_not_match_is_not_blamed(tiny_graph, caplog):

@@ -160,6 +160,8 @@ def _of_place(word: str, expected: str) -> str:
         return f"The text ends where {expected} should follow."
     if word in "}])" and expected == END:
         return f"This `{word}` closes nothing."
+    if word in ";." and expected == END:
+        return f"A query ends without a `{word}`."
     if word == "," and expected in ("`{`", END):
         return "Variables are listed with spaces, and no commas."
     if expected == "`.` or `}`" and (word[0] in "?$<[" or ":" in word):

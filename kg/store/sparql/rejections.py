@@ -14,14 +14,23 @@ from kg.store.sparql.tree import Node, Tree
 
 Fault = tuple[Node, str]
 
+# Prefixes that other endpoints declare for their users.
+_FOREIGN = {
+    "bif": " It is Virtuoso's own. To search text, write FILTER CONTAINS(?text, ...).",
+    "taxon": " Write NCBITaxon: here.",
+    "up": " It is UniProt's. Genes here have ol:symbol, ol:taxon and ol:annotatedWith.",
+}
+
 
 def rejection(completed: str, error: SyntaxError) -> QuerySyntaxError:
     """`completed` has its prefixes declared, as the engine needs them."""
     tree = parse(text := as_written(completed))
     for prefix in parse(completed).undeclared:
-        hint = did_you_mean(prefix, [*tree.prefixes, *USUAL.namespaces])
-        advice = hint or f" Add `PREFIX {prefix}: <...>`."
         start = tree.undeclared[prefix]
+        advice = _FOREIGN.get(prefix) or did_you_mean(prefix, [*tree.prefixes, *USUAL.namespaces])
+        if not advice and re.compile(r"\w+:\d{5}").match(text, start):
+            advice = f" Did you mean {prefix.upper()}?"
+        advice = advice or f" Add `PREFIX {prefix}: <...>`."
         cause = f"The prefix {prefix}: is not declared.{advice}"
         return syntax_error(text, start, start + len(prefix) + 1, cause)
     for node, cause in _faults(tree):

@@ -13,6 +13,7 @@ from kg.formats.drafts import draft_folder
 from kg.formats.triples import Triple, ntriples
 from kg.graph import querying
 from kg.graph.knowledge_graph import KnowledgeGraph
+from kg.graph.query_notes.notes import notes
 from kg.graph.updates.confinement import request
 from kg.store.backend import Solutions
 from kg.store.local.oxigraph import N_TRIPLES, Database, node, triples_of
@@ -175,10 +176,9 @@ def preview(graph: KnowledgeGraph, reply: Reply, body: bytes, *, limit: int, **f
     else:
         solutions = _solutions(result, limit)
         found = bool(result) if isinstance(result, ox.QueryBoolean) else solutions
-        notes = querying.notes(graph.view(), question, found)
         shown = solutions._asdict() | {
             "is_graph": isinstance(result, ox.QueryTriples),
-            "notes": notes,
+            "notes": notes(graph.view(), found, *question),
         }
     reply.begin(200, {})
     reply.write(json.dumps(shown).encode())

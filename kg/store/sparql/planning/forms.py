@@ -52,7 +52,7 @@ def rewrite(reader: Reader, form: Node, body: Group, outer: Bound, plan: Planner
     if chain.tally:
         edits += ((found.start, found.end, f"SUM({chain.tally})") for found in counts)
     pattern = chain.text
-    # Oxigraph would carry the values of a VALUES that follows into OPTIONALs that must not see them.
+    # Oxigraph would carry a VALUES that follows into OPTIONALs that must not see them.
     if is_star or form.part("values"):
         kept = reader.own(body.possible) if is_star else chain.possible
         pattern = select(kept | algebra.variables_of([chain.tally]), pattern)

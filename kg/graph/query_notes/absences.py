@@ -7,87 +7,60 @@ from functools import cached_property
 from itertools import chain, islice
 
 from kg.errors import KgError
-from kg.formats.triples import literal, parse_literal
+from kg.formats.triples import literal, parse_literal, value_of
 from kg.graph.default_graph import visible
 from kg.graph.query_inputs import gene_named, relation_named, term_named
-from kg.graph.view import View
+from kg.graph.query_notes.inquiry import BELOW, SAMPLE, Inquiry, nearest, needed
 from kg.resources import resource
 from kg.store.backend import select
-from kg.store.sparql.parser import parse
 from kg.store.sparql.tree import Node
-from kg.vocab import OBO, OL, OWL, RDF, XSD
+from kg.vocab import OBO, OL, OWL, RDF
 
-MOST_REASONS = 3
 # Bounds on the work of explaining.
-_MOST_CHECKS, _MOST_VALUES, _SAMPLE = 40, 100_000, 5_000
-
-
-def why_empty(view: View, text: str, default: Sequence[str], named: Sequence[str]) -> list[str]:
-    """Sentences about a query that is complete and bound. None where no cause can be known."""
-    if not view.datasets:
-        return ["The store is empty. Add a file with `kg load FILE`."]
-    return _Inquiry(view, text, default, named).reasons(is_empty=True)
-
-
-def dead_steps(view: View, text: str, default: Sequence[str], named: Sequence[str]) -> list[str]:
-    """A property that does not exist, such as `ol:part_of`, makes a path come out short."""
-    return _Inquiry(view, text, default, named).reasons(is_empty=False)
-
-
-def _needed(node: Node) -> Iterator[Node]:
-    """The nodes that must match in this store for there to be a row."""
-    waiting = [node]
-    while waiting:
-        node = waiting.pop()
-        is_negative = node.kind == "minus" or node.value in ("NOT EXISTS", "!", "!=", "NOT IN")
-        if not is_negative and node.kind not in ("optional", "service", "template", "negated"):
-            yield node
-            waiting.extend(reversed(node.children))
-
-
-def _nearest(word: str, choices: Sequence[str], least: int = 75) -> str | None:
-    from rapidfuzz import fuzz, process, utils
-
-    found = process.extractOne(
-        word, choices, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=least
-    )
-    return found[0] if found else None
+_MOST_CHECKS, _MOST_FOUND, _MOST_VALUES = 40, 3, 100_000
+_UNIPROT = "<http://purl.uniprot.org/core/"
+_FOR_UNIPROT = {
+    "Protein": "ol:Gene", "organism": "ol:taxon", "classifiedWith": "ol:annotatedWith",
+    "mnemonic": "ol:symbol", "encodedBy": "ol:symbol", "recommendedName": "ol:geneName",
+}  # fmt: skip
 
 
 def _local(term: str) -> str:
     return re.split("[/#]", term[1:-1])[-1]
 
 
-class _Inquiry:
-    def __init__(self, view: View, text: str, default: Sequence[str], named: Sequence[str]) -> None:
-        self._view, self._tree = view, parse(text)
-        self._nodes = list(_needed(self._tree.form or self._tree.root))
-        self._default = default
-        self._graphs = list(default)
-        if any(node.kind == "graph" for node in self._nodes):
-            self._graphs = list(dict.fromkeys([*default, *named]))
+def _of_uniprot(term: str) -> str:
+    own = _FOR_UNIPROT.get(_local(term))
+    advice = f"Write {own} here." if own else "The manual's graph model lists the store's own."
+    return f"{term} belongs to the vocabulary of UniProt's endpoint. {advice}"
 
-    def reasons(self, *, is_empty: bool) -> list[str]:
-        checks = self._all_checks() if is_empty else self._path_checks()
-        found = dict.fromkeys(filter(None, islice(checks, _MOST_CHECKS)))
-        return list(found)[:MOST_REASONS]
 
-    def _path_checks(self) -> Iterator[str]:
-        paths = (node for node in self._nodes if node.kind in ("repeat", "alternative"))
-        for step in dict.fromkeys(step.value for path in paths for step in path.walk("iri")):
-            is_own = step.startswith(f"<{OL.base}")
-            if is_own and step != OL.is_a and step not in self._own_names:
-                yield self._of_property(step)
+class Absences(Inquiry):
+    def reasons(self) -> list[str]:
+        known = (*self._view.named_graphs, *self._view.default_graphs)
+        for word, graphs in ("FROM", self._default), ("GRAPH", self._graph_names()):
+            for graph in graphs:
+                if graph not in known:
+                    advice = f"Without {word}, a query reads the store. `kg list` shows its graphs."
+                    return [f"There is no graph {graph}. {advice}"]
+        found = dict[str, None]()
+        for reason in filter(None, islice(self._checks(), _MOST_CHECKS)):
+            found[reason] = None
+            if len(found) == _MOST_FOUND:
+                break
+        return list(found)
 
-    def _all_checks(self) -> Iterator[str]:
-        for graph in dict.fromkeys([*self._default, *self._graph_names()]):
-            if graph not in (*self._view.named_graphs, *self._view.default_graphs):
-                yield f"There is no graph {graph}. `kg list` shows the graphs."
+    def of_steps(self, steps: Sequence[str]) -> Iterator[str]:
+        """Of a result that has rows. One of our own properties may well be unused."""
+        strangers = [step for step in steps if step not in self._own_names]
+        return filter(None, map(self._of_property, strangers[:_MOST_CHECKS]))
+
+    def _checks(self) -> Iterator[str]:
         patterns = [p for node in self._nodes if node.kind == "triples" for p in node.patterns()]
         for subject, verb, value in patterns:
             subjects, values = self._constants(subject), self._constants(value)
             faults = chain(
-                (self._of_property(step.value) for step in _needed(verb) if step.kind == "iri"),
+                (self._of_property(step.value) for step in needed(verb) if step.kind == "iri"),
                 (self._of_node(term) for term in (*subjects, *values) if term[0] == "<"),
                 (self._of_value(verb, term) for term in values),
                 (self._of_subject(term, verb) for term in subjects),
@@ -100,14 +73,8 @@ class _Inquiry:
                 yield from (self._of_node(iri.value) for iri in node.children[0].parts("iri"))
 
     def _of_filter(self, test: Node, patterns: Sequence[tuple[Node, Node, Node]]) -> Iterator[str]:
-        binders = self._tree.root.walk("triples", "values", "bind", "as", "graph")
-        bound = list(dict.fromkeys(name for binder in binders for name in binder.in_scope()))
-        for node in _needed(test):
-            if node.kind == "variable" and node.value not in bound:
-                nearest = _nearest(node.value, bound, 65)
-                hint = f" Did you mean ?{nearest}?" if nearest else ""
-                yield f"A FILTER reads ?{node.value}, which no pattern gives a value.{hint}"
-            elif node.kind == "call" and node.value == "LANG":
+        for node in needed(test):
+            if node.kind == "call" and node.value == "LANG":
                 for _, verb, value in patterns:
                     is_read = verb.kind == "iri" and value.value == node.children[0].value
                     if is_read and not self._has(f'?s {verb.value} ?o FILTER (LANG(?o) != "")'):
@@ -130,27 +97,6 @@ class _Inquiry:
                     found += (row.children[names.index(end.value)] for row in node.parts("row"))
         return [self._written(node) for node in found[:6] if node.kind in ("iri", "literal")]
 
-    def _written(self, node: Node) -> str:
-        """A term or a path, without prefixes."""
-        text, done = "", node.start
-        for iri in node.walk("iri"):
-            text, done = text + self._tree.text[done : iri.start] + iri.value, iri.end
-        return text + self._tree.text[done : node.end]
-
-    def _has(self, pattern: str, graphs: Sequence[str] | None = None) -> bool:
-        graphs = self._graphs if graphs is None else graphs
-        return bool(self._view.snapshot.query(f"ASK {{ {pattern} }}", graphs))
-
-    def _column(self, pattern: str, most: int, graphs: Sequence[str] | None = None) -> list[str]:
-        query = f"SELECT DISTINCT ?x {{ SELECT ?x {{ {pattern} }} LIMIT {most} }}"
-        return [term for [term] in select(self._view.snapshot, query, graphs or self._graphs)]
-
-    def _short(self, text: str) -> str:
-        if not text.startswith("<"):
-            return text.replace(f"^^<{XSD.base}", "^^xsd:").removesuffix(">")[:120]
-        curie = self._view.prefixes.contract(text)
-        return text if curie == text[1:-1] else curie
-
     def _elsewhere(self, what: str, pattern: str) -> str:
         for dataset in self._view.datasets.values():
             if not set(dataset.graphs) <= set(self._graphs) and self._has(pattern, dataset.graphs):
@@ -167,8 +113,8 @@ class _Inquiry:
 
     @cached_property
     def _properties(self) -> list[str]:
-        samples = (self._column("?s ?x ?o", _SAMPLE, [graph]) for graph in self._graphs)
-        declared = self._column(f"?x a {OWL.AnnotationProperty}", _SAMPLE)
+        samples = (self._column("?s ?x ?o", SAMPLE, [graph]) for graph in self._graphs)
+        declared = self._column(f"?x a {OWL.AnnotationProperty}", SAMPLE)
         return list(dict.fromkeys(chain(*samples, declared, self._own_names)))
 
     def _of_property(self, term: str) -> str:
@@ -177,6 +123,8 @@ class _Inquiry:
         name = self._short(term)
         if elsewhere := self._elsewhere(name, pattern):
             return elsewhere
+        if term.startswith(_UNIPROT):
+            return _of_uniprot(term)
         hint, local = "", _local(term)
         relation = relation_named(self._view, re.sub("(?<=[a-z])(?=[A-Z])", "_", local))
         if relation and relation != term:
@@ -185,8 +133,8 @@ class _Inquiry:
             held = {
                 _local(other): other for other in self._properties if self._has(f"?s {other} ?o")
             }
-            if nearest := _nearest(local, list(held), 65):
-                hint = f" The nearest that does is {self._short(held[nearest])}."
+            if close := nearest(local, list(held), 70):
+                hint = f" The nearest that does is {self._short(held[close])}."
         return f"The property {name} occurs nowhere.{hint}"
 
     def _of_node(self, term: str) -> str:
@@ -197,8 +145,10 @@ class _Inquiry:
             return elsewhere
         if self._has(f"?s ?p {(text := literal(name))}"):
             return f"{name} occurs only as text. Write it in quotes: {text}."
-        nearest = self._node_like(term)
-        return f"{name} occurs nowhere." + (f" The nearest that does is {nearest}." * bool(nearest))
+        if term.startswith(_UNIPROT):
+            return _of_uniprot(term)
+        close = self._node_like(term)
+        return f"{name} occurs nowhere." + (f" The nearest that does is {close}." * bool(close))
 
     def _of_retired(self, term: str) -> str:
         if not self._has(f"{term} a {OL.RetiredTerm}"):
@@ -223,7 +173,7 @@ class _Inquiry:
             return self._one_slip_from(term)
         kinds = [f"<{OWL.base}Class>", *(n for n in self._own_names if _local(n)[0].isupper())]
         held = {_local(kind): kind for kind in kinds if self._has(f"?s {RDF.type} {kind}")}
-        return self._short(held[nearest]) if (nearest := _nearest(local, list(held))) else ""
+        return self._short(held[close]) if (close := nearest(local, list(held))) else ""
 
     def _one_slip_from(self, term: str) -> str:
         """An id that is this one with a digit too many, or with two neighbours swapped."""
@@ -242,17 +192,25 @@ class _Inquiry:
         return ""
 
     def _of_subject(self, term: str, verb: Node) -> str:
-        if verb.kind != "iri" or term[0] != "<" or self._has(f"{term} {verb.value} ?o"):
+        if verb.kind != "iri" or self._has(f"{term} {verb.value} ?o"):
             return ""
         name, step = self._short(term), self._short(verb.value)
         if self._has(f"?s {verb.value} {term}"):
             return f"{name} has no {step}, but is the object of some. Swap the two ends."
-        held = sorted(map(self._short, self._column(f"{term} ?x ?o", _SAMPLE)))
-        return f"{name} has no {step}." + f" It has {', '.join(held[:12])}." * bool(held)
+        if term[0] == "<":
+            return f"{name} has no {step}.{self._what_it_has(term)}"
+        if term[0] == '"' and self._has(f"{self._view.prefixes.expand(value_of(term))} ?p ?o"):
+            return f"{name} is text. Write the id {value_of(term)}, without quotes."
+        holders = map(self._short, self._column(f"?s ?x {term}", 1))
+        hint = "".join(f" Write ?x {holder} {name} ; {step} ..." for holder in holders)
+        return f"{name} is text, and only an id or a variable can have a property.{hint}"
 
     def _of_value(self, verb: Node, term: str) -> str:
         last = verb.children[-1] if verb.kind == "sequence" else verb
         is_text = term[0] != "<"
+        if last.kind == "alternative" and is_text:
+            faults = [self._of_value(choice, term) for choice in last.children]
+            return faults[0] if all(faults) else ""
         if last.kind == "repeat" and is_text:
             last = last.children[0]
         if last.kind != "iri":
@@ -266,14 +224,16 @@ class _Inquiry:
             return f"{fault} It is text there: write {text}."
         if self._has(f"{term} {last.value} ?o") and not self._has(f"{term} a {OL.Term}"):
             return f"{fault} That is the subject of some. Swap the two ends."
-        return fault
+        if last.value == RDF.type and self._has(f"{term} a {OL.Term}"):
+            return f"{fault} For the terms below it, write rdfs:subClassOf+."
+        return fault + BELOW * (last.value == OL.annotatedWith)
 
     def _instead_of_text(self, verb: str, term: str) -> str:
         [[term]] = select(
             self._view.snapshot, f"SELECT ?x {{ VALUES ?x {{ {term} }} }}", self._graphs
         )
         text, step = parse_literal(term).text, self._short(verb)
-        holders = self._column(f"?s ?x {term}", _SAMPLE)
+        holders = self._column(f"?s ?x {term}", SAMPLE)
         [usual] = self._column(f"?s {verb} ?x", 1)
         if usual[0] != '"':
             prefix = self._short(usual).partition(":")[0]
@@ -287,12 +247,15 @@ class _Inquiry:
         if datatype := parse_literal(usual).datatype:
             is_alike = datatype == parse_literal(term).datatype
             return "" if is_alike else f" Its values have a type, as in {self._short(usual)}."
+        for spelling in literal(text), f"{literal(text)}@en":
+            if self._has(f"?s {verb} {spelling}"):
+                return f" The language tag counts: write {self._short(spelling)}."
         values = {
             parse_literal(v).text: v
             for v in self._column(f"?s {verb} ?x", _MOST_VALUES)
             if v[0] == '"'
         }
-        nearest = text if text in values else _nearest(text, list(values))
-        if holders and not (nearest and nearest.casefold() == text.casefold()):
+        close = text if text in values else nearest(text, list(values))
+        if holders and not (close and nearest(text, [close], 100)):
             return f" It is a value of {', '.join(map(self._short, holders[:3]))}."
-        return f" The nearest value is {self._short(values[nearest])}." if nearest else ""
+        return f" The nearest value is {self._short(values[close])}." if close else ""
