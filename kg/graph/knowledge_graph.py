@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     import rdflib
 
     from kg.graph.change import Change
-    from kg.graph.editing.terms import Synonyms, Texts
+    from kg.graph.editing.draft import Texts
+    from kg.graph.editing.texts import Synonyms
     from kg.graph.ontology.term_card import TermCard
     from kg.graph.proposal import Proposal
     from kg.graph.querying import Value
