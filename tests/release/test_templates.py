@@ -199,3 +199,9 @@ def test_the_command(mine, run_kg, tmp_path):
     run_kg("template", TEN_TERMS, "--into", "bspo", "-o", "terms.obo")
     assert "is_a: BSPO:1" in (tmp_path / "terms.obo").read_text()
     assert "test margin 3" in str(run_kg("term", "BSPO:0090003"))
+
+
+def test_a_fault_is_placed_by_the_sheets_own_column_numbers(graph, tools, tmp_path):
+    (sheet := tmp_path / "margin.csv").write_text(",,ID,SC %\n,,# a note,x\n,,TOOL:9,spanner\n")
+    with pytest.raises(InputError, match=r"^\S+ row 3, column 4 \(SC %\)"):
+        kg.template(graph, sheet, ontology=tools())

@@ -55,10 +55,13 @@ def decode(data: bytes) -> str:
     return guess_bytes(data)[0].lstrip("\ufeff")
 
 
-def read_cells(path: File, *, spaces: bool = False, sheet: str | None = None) -> list[Line]:
+def read_cells(
+    path: File, *, spaces: bool = False, sheet: str | None = None, keep_margin: bool = False
+) -> list[Line]:
     """Numbered rows of trimmed cells, without the empty ones. `spaces` may separate cells too.
 
-    A workbook's `sheet` is given by its name or its number, and is otherwise the first.
+    A workbook's `sheet` is given by its name or its number, and is otherwise the first. Empty
+    columns on the left are dropped, unless `keep_margin`.
     """
     with open_bytes(path) as stream:
         data = stream.read()
@@ -71,7 +74,7 @@ def read_cells(path: File, *, spaces: bool = False, sheet: str | None = None) ->
     trim = str.strip if data.isascii() else _trimmed
     lines = [(n, cells) for n, row in rows if any(cells := list(map(trim, row)))]
     margin = 0
-    while lines and not any(cells[margin] for _, cells in lines):
+    while lines and not keep_margin and not any(cells[margin] for _, cells in lines):
         margin += 1
     return [(number, cells[margin:]) for number, cells in lines] if margin else lines
 

@@ -62,7 +62,7 @@ class Sheet:
 
 
 def read_sheet(path: File) -> Sheet:
-    lines = read_cells(path)
+    lines = read_cells(path, keep_margin=True)
     scores = [(_likeness(cells), place) for place, (_, cells) in enumerate(lines[:HEADER_WITHIN])]
     score, place = max(scores, default=(0, 0))
     if not score:
@@ -71,10 +71,11 @@ def read_sheet(path: File) -> Sheet:
             "and, for each other column, a string such as 'A rdfs:comment' or 'SC %'."
         )
     (number, strings), headings = lines[place], lines[place - 1][1] if place else []
+    first = min(next(at for at, cell in enumerate(cells) if cell) for _, cells in lines)
     rows = [
         (row, cells)
         for row, cells in lines[place + 1 :]
-        if cells not in (strings, headings) and not cells[0].startswith("#")
+        if cells not in (strings, headings) and not cells[first].startswith("#")
     ]
     sheet, chain = Sheet(path, number, rows), list[Column]()
     for at, string in enumerate(strings):
