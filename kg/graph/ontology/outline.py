@@ -93,6 +93,17 @@ class Outline:
         named = header.startswith("<") and not header.startswith(f"<{OBO.base}TEMP")
         return {"ontology": header[1:-1] if named else "", "version": version, "date": date}
 
+    def summary(self) -> str:
+        """How many terms and relations it declares. An id that was merged away is no term."""
+        prefixes, obsolete = Prefixes(), model.obsolete(self.pairs)
+        merged = {_named(written, prefixes) for _, written in self.pairs[OIO.hasAlternativeId]}
+        relations = {s for s, _, kind in self._assertions if kind == OWL.ObjectProperty}
+        counts = {
+            "term": len(self._classes.keys() - (merged & obsolete)),
+            "relation": len(relations),
+        }
+        return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+
     def id_spaces(self) -> dict[str, str]:
         """Prefixes for terms that are numbered like OBO's but live elsewhere, as EFO's do."""
         foreign = (term for term in self._classes if not term.startswith(f"<{OBO.base}"))

@@ -245,7 +245,10 @@ class GraphEdits:
         if dataset.imports and not imports:
             change.snapshot.drop(dataset.imported)
             change.relabel(name, imports=())
-        summary = f"{counted(size, 'triple')}, edited"
+        # An ontology's terms are counted again where its edges are.
+        keeps_counts = dataset.kind == "ontology" and re.search(r"\d terms?\b", dataset.summary)
+        contents = dataset.summary if keeps_counts else counted(size, "triple")
+        summary = f"{contents.removesuffix(', edited')}, edited"
         dataset = change.relabel(
             name, key=secrets.token_hex(32), size=size, checksum="", summary=summary
         )
@@ -267,6 +270,9 @@ class GraphEdits:
         ):
             prefixes = outline.id_spaces() | dict(dataset.prefixes)
             dataset = change.relabel(dataset.name, kind="ontology", prefixes=prefixes, **identity)
+        if dataset.kind == "ontology":
+            contents = outline.summary() or counted(dataset.size, "triple")
+            dataset = change.relabel(dataset.name, summary=f"{contents}, edited")
         derived = derived_from(outline, dataset)
         if not whole:
             change.correct_edges(dataset, difference(change, dataset, derived))
