@@ -67,6 +67,10 @@ def load_verb(name: str) -> Any:
 
 
 class _LazyVerbs(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta["typed"] = list(args)
+        return super().parse_args(ctx, args)
+
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if (name := args[0]) in VERBS:
             if any(word.partition("=")[0] == "--store" for word in args):

@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -6,6 +7,7 @@ import typer
 import kg
 from kg.cli.options import open_graph
 from kg.cli.validate import Ignore, Level, Reason, Shapes
+from kg.errors import ShapeError
 
 ReleaseFolder = Annotated[
     Path | None,
@@ -48,8 +50,12 @@ def command(
     ignore: Ignore = None,
     reason: Reason = False,
     fail_on: Annotated[
-        Level, typer.Option(case_sensitive=False, help="The mildest level that stops it.")
-    ] = Level.ERROR,
+        Level | None,
+        typer.Option(
+            case_sensitive=False,
+            help="The mildest level that stops it: by default ERROR, or as the ODK's settings say.",
+        ),
+    ] = None,
     formats: Annotated[
         str | None, typer.Option(metavar="LIST", help="Some of owl,obo,json. By default, all.")
     ] = None,
@@ -57,23 +63,31 @@ def command(
     replace: ReplaceRelease = False,
 ) -> None:
     """Reason over and validate an ontology, then write it as versioned OWL, OBO and JSON."""
-    release = kg.build_release(
-        open_graph(context),
-        source,
-        output,
-        version=version,
-        id=id,
-        iri=iri,
-        title=title,
-        description=description,
-        license=license,
-        previous=previous,
-        reason=reason,
-        fail_on=fail_on,
-        formats=formats,
-        variants=variants,
-        replace=replace,
-        shapes=shapes or (),
-        ignore=",".join(ignore or ()),
-    )
+    from kg.release.stopping import ReleaseRefusedError
+
+    try:
+        release = kg.build_release(
+            open_graph(context),
+            source,
+            output,
+            version=version,
+            id=id,
+            iri=iri,
+            title=title,
+            description=description,
+            license=license,
+            previous=previous,
+            reason=reason,
+            fail_on=fail_on,
+            formats=formats,
+            variants=variants,
+            replace=replace,
+            shapes=shapes or (),
+            ignore=",".join(ignore or ()),
+        )
+    except ReleaseRefusedError as error:
+        if not error.waivable:
+            raise
+        again = shlex.join(["kg", *context.meta["typed"], "--ignore", ",".join(error.waivable)])
+        raise ShapeError(f"{error} To release it with these faults, run:\n  {again}") from error
     print(*release.files, sep="\n")

@@ -1,13 +1,12 @@
 """A release: one folder of checked files, made whole or not at all."""
 
 import datetime
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
-from kg.errors import ConflictError, InputError, ShapeError
+from kg.errors import ConflictError, InputError
 from kg.formats.annotations.evidence import Choice, choices
 from kg.formats.drafts import clear_dead_drafts, draft_folder, put_in_place
 from kg.formats.files import File
@@ -26,11 +25,9 @@ from kg.release.header import Identity, OntologyHeader, license_iri, stamped
 from kg.release.hermit import require_java
 from kg.release.inputs import OntologyInput, read_ontology, read_with_imports_apart
 from kg.release.reading_back import check_texts, read_owl_back
+from kg.release.stopping import Strictness
 from kg.release.variants import contents_of
 from kg.vocab import DCTERMS, OWL
-
-RULES_SHOWN = 10
-LEVELS = "ERROR", "WARN", "INFO"
 
 
 @dataclass(frozen=True)
@@ -73,7 +70,7 @@ def build_release(
     shapes: File | Iterable[File] = (),
     ignore: Choice = None,
     reason: bool = False,
-    fail_on: str = "ERROR",
+    fail_on: str | None = None,
     formats: Choice = None,
     variants: bool = True,
     replace: bool = False,
@@ -99,6 +96,7 @@ def build_release(
         ignore: The names of rules to waive.
         reason: Whether HermiT checks the ontology too, which needs Java.
         fail_on: The mildest level of finding that stops it: "ERROR", "WARN", "INFO" or "NONE".
+            By default it is "ERROR", or what the ODK's settings beside an edit file say.
         formats: Which of "owl", "obo" and "json" to write. By default, all.
         variants: Whether to write the `-base` and `-simple` files too.
         replace: Whether to overwrite a release that is in the folder.
@@ -118,7 +116,7 @@ def build_release(
     """
     if reason:
         require_java()
-    failing, endings = _failing_levels(fail_on), _endings(formats)
+    strictness, endings = Strictness.of(source, fail_on), _endings(formats)
     given = {DCTERMS.title: title, DCTERMS.description: description}
     metadata = {predicate: text(value) for predicate, value in given.items() if value}
     metadata |= {DCTERMS.license: license_iri(license)} if license else {}
@@ -140,9 +138,7 @@ def build_release(
         with working("Preparing the checks"), scratch.edit("release") as change:
             change.write(identity.id, "ontology", content, prefixes=prefixes, imported=imported)
         report = validate(scratch, identity.id, shapes=shapes, ignore=ignore, reason=reason)
-        if any(report.counts[level] for level in failing):
-            raise ShapeError(_refusal(source, report, failing))
-        return report
+        return strictness.judged(source, report)
 
     report = validated(own, imported)
     with working("Reasoning"):
@@ -202,27 +198,8 @@ def check_vacant(folder: Path, replace: bool) -> None:
         )
 
 
-def _failing_levels(fail_on: str) -> Sequence[str]:
-    if (level := str(fail_on).upper()) not in (*LEVELS, "NONE"):
-        raise InputError(f"A release fails on {', '.join(LEVELS)} or NONE, not on {fail_on}.")
-    return LEVELS[: LEVELS.index(level) + 1] if level in LEVELS else ()
-
-
 def _endings(formats: Choice) -> Sequence[str]:
     endings = list(dict.fromkeys(name.lower().lstrip(".") for name in choices(formats)))
     if unknown := set(endings).difference(FORMATS):
         raise InputError(f"A release is written as {', '.join(FORMATS)}, not as {min(unknown)}.")
     return endings or FORMATS
-
-
-def _refusal(source: File, report: ValidationReport, failing: Sequence[str]) -> str:
-    errors = [dict(zip(report.rows.columns, row, strict=True)) for row in report.rows]
-    errors = [error for error in errors if error["level"] in failing]
-    first = {error["rule"]: error for error in reversed(errors)}
-    lines = [
-        "  {rule} ({count:,}, as at {term}): {problem} {remedy}".format(count=count, **first[rule])
-        for rule, count in Counter(error["rule"] for error in errors).most_common(RULES_SHOWN)
-    ]
-    advice = "`kg validate` lists them all, and --ignore RULE waives a rule."
-    cause = "errors" if len(failing) == 1 else report.summary
-    return "\n".join([f"{source} was not released, because it has {cause}:", *lines, advice])

@@ -99,7 +99,12 @@ class Classification:
         if implied:
             # In a cycle, a link may seem implied only thanks to itself.
             rest = _reasoner_for((link for link in plain.values() if link not in implied), traits)
-            implied = {link for link in implied if rest.is_subclass(*link)}
+            lost = defaultdict(set)
+            for below, superclass in implied:
+                if not rest.is_subclass(below, superclass):
+                    lost[superclass].add(below)
+            for superclass, classes in lost.items():
+                implied -= {(top, superclass) for top in _most_general(classes, rest)}
         return [link for link in plain if plain[link] not in implied]
 
     def triples(self, statements: Iterable[Triple], links: Sequence[Link]) -> list[Triple]:
@@ -122,6 +127,13 @@ def _as_classes(expression: Expression) -> Expression:
 
 def _reasoner_for(links: Iterable[Link], traits: list[Axiom]) -> Reasoner:
     return Reasoner(axioms=[*(subclass(*link) for link in links), *traits])
+
+
+def _most_general(classes: set[Expression], reasoner: Reasoner) -> Iterator[Expression]:
+    for below in classes:
+        above = classes & reasoner.superclasses(below)
+        if all(reasoner.is_subclass(other, below) for other in above):
+            yield below
 
 
 def _implied(above: Mapping[Expression, list[Expression]], reasoner: Reasoner) -> Iterator[Link]:

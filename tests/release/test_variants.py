@@ -160,9 +160,11 @@ def test_a_link_that_only_a_cycle_through_itself_implies_is_kept(tmp_path):
     links, _ = reduced(
         tmp_path,
         """TransitiveObjectProperty(:r)
-        SubClassOf(:A ObjectSomeValuesFrom(:r :A)) SubClassOf(:A ObjectSomeValuesFrom(:r :B))""",
+        SubClassOf(:A ObjectSomeValuesFrom(:r :A)) SubClassOf(:A ObjectSomeValuesFrom(:r :B))
+        SubClassOf(:C :A) SubClassOf(:C ObjectSomeValuesFrom(:r :B))""",
     )
     assert (OBO.A, ("some", OBO.r, OBO.B)) in links
+    assert (OBO.C, ("some", OBO.r, OBO.B)) not in links
 
 
 def test_definitions_and_cardinalities_are_relaxed_into_expressions_of_their_own(tmp_path):

@@ -7,14 +7,17 @@ from functools import cache
 from kg.formats.triples import Triple, without_collection
 from kg.graph.shacl.finding import Finding
 from kg.progress import working
-from kg.reachability import along, reachable
-from kg.reasoning.axioms import names
+from kg.reachability import spread
+from kg.reasoning.axioms import conjuncts, inclusions, names
 from kg.reasoning.reasoner import Reasoner
 from kg.vocab import OWL, RDFS
 
 INCONSISTENT, UNSATISFIABLE = "inconsistent_ontology", "unsatisfiable_class"
 UNASSERTED, SELF_REFERRING = "unasserted_equivalence", "self_referring_definition"
 LOGICAL_RULES = frozenset({INCONSISTENT, UNSATISFIABLE, UNASSERTED, SELF_REFERRING})
+CYCLE = "is_a_cycle"
+SAME_AS_ANCESTOR = "The reasoner finds that the class is the same as its own parent or child."
+_SAME_AS_ANOTHER = "The reasoner finds that the class is the same as another, and no axiom says so."
 
 
 def inconsistency(ontology: str) -> Finding:
@@ -54,7 +57,7 @@ def caused(faults: Sequence[Finding], before: Iterable[Triple]) -> list[Finding]
     old = {(fault.rule, fault.focus) for fault in _self_references(earlier)}
 
     def is_old(fault: Finding) -> bool:
-        if fault.rule == UNASSERTED:
+        if fault.rule in (UNASSERTED, CYCLE):
             pair = fault.focus, fault.value
             return earlier.is_subclass(*pair) and earlier.is_subclass(*reversed(pair))
         if fault.rule == UNSATISFIABLE:
@@ -65,22 +68,35 @@ def caused(faults: Sequence[Finding], before: Iterable[Triple]) -> list[Finding]
 
 
 def _unasserted_equivalences(reasoner: Reasoner) -> Iterator[Finding]:
-    """A ring of stated links says it outright, which is for `is_a_cycle` to judge."""
-    said = defaultdict(list)
-    for kind, operands in reasoner.axioms:
-        if kind in ("SubClassOf", "EquivalentClasses"):
-            said[operands[0]].append(operands[1])
-            said[operands[1]] += [operands[0]] * (kind == "EquivalentClasses")
-    named = {term: [up for up in ups if isinstance(up, str)] for term, ups in said.items()}
-    above = cache(lambda term: reachable([term], along(named)))
-    problem = "The reasoner finds that the class is the same as another, and no axiom says so."
-    remedy = "Merge them, or let their definitions differ."
-    for term in sorted(reasoner.classes):
-        same = reasoner.equivalents(term)
-        if others := [o for o in same if o not in above(term) or term not in above(o)]:
-            yield Finding(
-                "ERROR", UNASSERTED, term, OWL.equivalentClass, min(others), problem, remedy
-            )
+    """Classes that are the same although no `EquivalentClasses` says so."""
+    classes = sorted(reasoner.classes)
+    if not (same := {term: others for term in classes if (others := reasoner.equivalents(term))}):
+        return
+    is_a, asserted, parts = (defaultdict[str, list[str]](list) for _ in range(3))
+    for axiom in reasoner.axioms:
+        if axiom.kind in ("SubClassOf", "EquivalentClasses"):
+            whole = is_a if axiom.kind == "SubClassOf" else asserted
+            for below, above in inclusions(axiom):
+                if isinstance(below, str):
+                    named = (part for part in conjuncts(above) if isinstance(part, str))
+                    (whole if isinstance(above, str) else parts)[below] += named
+    ancestors = cache(lambda term: spread([term], is_a))
+    told = cache(lambda term: spread([term], is_a, asserted, parts))
+    for term, others in same.items():
+        # The shape of `is_a_cycle` finds a ring of plain links.
+        in_ring = {other for other in others & ancestors(term) if term in ancestors(other)}
+        if not (others := others - in_ring - spread([term], asserted)):
+            continue
+        links = {other: (other in told(term)) + (term in told(other)) for other in others}
+        if circling := [other for other in others if links[other] == 2]:
+            problem = "The term is its own ancestor, through a definition or an equivalence."
+            remedy = "Remove the link that points down the hierarchy."
+            yield Finding("ERROR", CYCLE, term, RDFS.subClassOf, min(circling), problem, remedy)
+            continue
+        other = min(others, key=lambda other: (links[other], other))
+        problem = SAME_AS_ANCESTOR if links[other] else _SAME_AS_ANOTHER
+        remedy = "Merge them, or let their definitions differ."
+        yield Finding("ERROR", UNASSERTED, term, OWL.equivalentClass, other, problem, remedy)
 
 
 def _self_references(reasoner: Reasoner) -> Iterator[Finding]:

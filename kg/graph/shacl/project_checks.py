@@ -39,11 +39,14 @@ def listed(files: File | Iterable[File]) -> list[Path]:
     return list(map(Path, [files] if isinstance(files, str | PathLike) else files))
 
 
+def is_edit_file(source: File) -> bool:
+    return "-edit." in Path(source).name and Path(source).is_file()
+
+
 def with_profile_of(source: File, files: File | Iterable[File]) -> list[Path]:
     """The files and, unless they name a profile, the one that lies beside an edit file."""
     given, beside = listed(files), Path(source).parent / PROFILE
-    is_edit_file = "-edit." in Path(source).name and Path(source).is_file()
-    if is_edit_file and beside.is_file() and ".txt" not in map(extension, given):
+    if is_edit_file(source) and beside.is_file() and ".txt" not in map(extension, given):
         log.info("Checking by %s.", beside)
         return [beside, *given]
     return given

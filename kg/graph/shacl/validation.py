@@ -213,7 +213,7 @@ def validate(
     if own.levels is not None:
         if not is_ontology:
             raise InputError(f"A profile is for ontologies, and {name} holds {dataset.kind}.")
-        ignored |= read_shapes(shapes_for("ontology")).rules() - _NOT_ROBOTS - own.levels.keys()
+        ignored |= robots_rules() - own.levels.keys()
     snapshot = view.snapshot.exact([*graphs, *beside])
     if is_ontology:
         implied = [(s, p, o) for s, p, o in view.solve("unstated_axioms", [dataset]).rows]
@@ -237,6 +237,11 @@ def validate(
         logical = own_logical_faults(view, dataset, logical)
     kept = [found for found in (*logical, *findings) if found.rule not in ignored]
     return ValidationReport(view, dataset, context, kept)
+
+
+def robots_rules() -> set[str]:
+    """The rules that ROBOT's report has too."""
+    return read_shapes(shapes_for("ontology")).rules() - _NOT_ROBOTS
 
 
 def _reasoned(view: View, dataset: Dataset, context: Sequence[Dataset]) -> list[Finding]:
