@@ -1,8 +1,10 @@
 """Following `owl:imports` to local files. Nothing is ever downloaded."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
@@ -11,6 +13,7 @@ from kg.errors import InputError
 from kg.formats import ontologies
 from kg.formats.files import File, extension, open_bytes
 from kg.formats.obo.ids import UNNAMED, ontology_iri
+from kg.formats.rdf.reader import COUNTED_AS
 from kg.formats.registry import detect
 from kg.formats.report import Report
 from kg.formats.triples import Triple
@@ -63,9 +66,11 @@ def read_apart(
     root = Path(path)
     mapped = _Catalog(Path(catalog)) if catalog else None
     waiting: list[tuple[str, str, Path]] = []
-    imports = OWL.imports
+    imports, declarations = OWL.imports, []
     for triple in ontologies.read(path, format, report):
-        if triple[1] == imports and triple[2][0] == "<":
+        if triple[2] in COUNTED_AS:
+            declarations.append(triple)
+        elif triple[1] == imports and triple[2][0] == "<":
             waiting.append((triple[0], triple[2], root))
         yield triple
     if waiting and not mapped and root.with_name(CATALOG).is_file():
@@ -99,6 +104,15 @@ def read_apart(
             missing.add(imported)
             into.triples += [(ontology, imports, imported)] * (importer != root)
     into.found += sorted({imported for _, imported, _ in waiting} - missing)
+    if report.read["imports"]:
+        _recount(report, chain(declarations, into.triples))
+
+
+def _recount(report: Report, triples: Iterable[Triple]) -> None:
+    """Several files may declare one entity."""
+    named = {(COUNTED_AS[o], s) for s, p, o in triples if o in COUNTED_AS and p == RDF.type}
+    counts = Counter(noun for noun, entity in named if entity[0] == "<")
+    report.read = counts + Counter(imports=report.read["imports"])
 
 
 def _candidates(
@@ -156,7 +170,6 @@ def _body(triples: list[Triple], headers: set[str], label: str) -> Iterator[Trip
 
 
 def _add(own: Report, report: Report, file: Path) -> None:
-    report.read.update(own.read)
     report.read["imports"] += 1
     for prefix, base in own.prefixes.items():
         report.prefixes.setdefault(prefix, base)

@@ -29,7 +29,7 @@ _SYNTAXES = {
     "ntriples": RdfFormat.N_TRIPLES,
     "jsonld": RdfFormat.JSON_LD,
 }
-_COUNTED_AS = {
+COUNTED_AS = {
     **dict.fromkeys(CLASS_TYPES, "terms"),
     OWL.ObjectProperty: "relations",
     OWL.NamedIndividual: "instances",
@@ -54,8 +54,8 @@ def tallied(triples: Iterator[Triple], path: File, report: Report) -> Iterator[T
                 versions[subject, predicate] = value_of(value)
             elif value == OWL.Ontology:
                 ontologies.append(subject)
-            elif value in _COUNTED_AS and subject[0] == "<":
-                entities[_COUNTED_AS[value]].add(subject)
+            elif value in COUNTED_AS and subject[0] == "<":
+                entities[COUNTED_AS[value]].add(subject)
     report.read.update({noun: len(names) for noun, names in entities.items()})
     if triple is None:
         raise InputError(f"{path} holds no statements. Check the file and its format.")

@@ -150,8 +150,8 @@ def test_a_term_is_edited_on_every_back_end(any_graph, mine, tmp_path):
 
 
 def test_an_edited_ontology_still_counts_its_terms(mine):
-    assert (loaded := mine.view().dataset("tool").summary).startswith("8 terms, 3 relations")
+    assert (loaded := mine.view().dataset("tool").summary).startswith("7 terms, 2 relations")
     mine.change_term("TOOL:003", label="handsaw")
     assert mine.view().dataset("tool").summary == f"{loaded}, edited"
     mine.add_term("axe", parents="tool")
-    assert mine.view().dataset("tool").summary == "9 terms, 3 relations, edited"
+    assert mine.view().dataset("tool").summary == "8 terms, 2 relations, edited"

@@ -120,7 +120,8 @@ def test_pyshacl_finds_the_same(tmp_path, found_by_pyshacl):
     report = validated(tmp_path, *(addition for _, _, addition in FAULTS))
     triples = report.view.snapshot.triples(report.dataset.graph)
     expected = found_by_pyshacl(triples, shapes_for("ontology"))
-    assert {finding._replace(problem="") for finding in report.findings} == expected
+    assert {found._replace(problem="") for found in report.findings if found.shape} == expected
+    assert {found.rule for found in report.findings if not found.shape} == {"is_a_cycle"}
 
 
 def test_findings_are_robots(data):
