@@ -1,54 +1,19 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import kg
 from kg.cli.options import Curator, Replace, Save, TableOutput, open_graph, output_option
-from kg.cli.reviewing import (
-    Above,
-    Note,
-    OnlySet,
-    PairFile,
-    SetName,
-    Status,
-    add_history_commands,
-    list_set,
-    pairs_given,
-    refuse_pairs,
-    tell,
-)
+from kg.cli.reviewing import Above, Ids, Note, PairFile, Review, SetName
 from kg.progress import log
 
-if TYPE_CHECKING:
-    from kg.matching.review import MappingSet
-
-app = typer.Typer(help="Review, suggest and score mappings.", no_args_is_help=True)
-
-PAIR = "a subject and an object for each mapping"
+_FORMATS = ".xlsx, .csv or SSSOM's .tsv. A .rdf file is OAEI, and .owl has axioms"
+REVIEW = Review("MappingSet", "a subject and an object for each mapping", "comment", _FORMATS)
 _SUGGESTED = "subject_id", "subject_label", "object_id", "object_label", "comment"
-Ids = Annotated[
-    list[str] | None, typer.Argument(metavar="[SUBJECT OBJECT]...", help="Pairs of ids or labels.")
-]
-Sheet = Annotated[
-    Path | None, output_option("A sheet to review (.xlsx, .csv; .tsv is SSSOM), OAEI or OWL.")
-]
+Sheet = Annotated[Path | None, output_option(f"Write to {_FORMATS}.")]
 
 
-def _open(context: typer.Context, name: str | None) -> "MappingSet":
-    from kg.matching.review import MappingSet
-
-    return MappingSet(open_graph(context), name)
-
-
-@app.command("list")
-def list_mappings(
-    context: typer.Context, name: OnlySet = None, status: Status = None, output: Sheet = None
-) -> None:
-    """Each mapping with its confidence, its status and why it was made."""
-    list_set(_open(context, name), status, output, why="comment")
-
-
-@app.command()
 def accept(
     context: typer.Context,
     name: SetName,
@@ -67,47 +32,12 @@ def accept(
     curator: Curator = None,
     note: Note = "",
 ) -> None:
-    """Turn mappings into axioms, if the shapes allow."""
-    if above is None:
-        pairs = pairs_given(ids, file, PAIR)
-        count = _open(context, name).accept(pairs, predicate=predicate, curator=curator, note=note)
-    else:
-        refuse_pairs(ids, file)
-        count = _open(context, name).accept_above(
-            above, predicate=predicate, curator=curator, note=note
-        )
-    tell("Accepted", count, "mapping")
+    """Turn mappings, each a subject and an object, into axioms, if the shapes allow."""
+    options = {"predicate": predicate, "curator": curator, "note": note}
+    REVIEW.decide(context, "accept", name, ids, file, above, **options)
 
 
-@app.command()
-def reject(
-    context: typer.Context,
-    name: SetName,
-    ids: Ids = None,
-    file: PairFile = None,
-    curator: Curator = None,
-    note: Note = "",
-) -> None:
-    """Withdraw mappings, and keep later runs from proposing them."""
-    pairs = pairs_given(ids, file, PAIR)
-    tell("Rejected", _open(context, name).reject(pairs, curator=curator, note=note), "mapping")
-
-
-@app.command()
-def reopen(
-    context: typer.Context,
-    name: SetName,
-    ids: Ids = None,
-    file: PairFile = None,
-    curator: Curator = None,
-    note: Note = "",
-) -> None:
-    """Withdraw the verdicts on mappings. They stay in the history."""
-    pairs = pairs_given(ids, file, PAIR)
-    tell("Reopened", _open(context, name).reopen(pairs, curator=curator, note=note), "mapping")
-
-
-add_history_commands(app, _open)
+app = REVIEW.app("Review, suggest and score mappings.", accept)
 
 
 @app.command()
@@ -163,7 +93,7 @@ def suggest(
         graph.save(found, save, replace=replace)
         log.info("Review them with `kg mappings list %s -o sheet.xlsx`, or on the pages.", save)
     if output and save:
-        _open(context, save).write(output)
+        REVIEW.open(context, save).write(output)
     elif output:
         found.write(output)
     elif not save:
@@ -185,7 +115,9 @@ def score(
     from kg.formats.tables.rows import Rows
     from kg.matching.scoring import score_mappings
 
-    held = open_graph(context).view().datasets
-    made, key = (_open(context, name) if name in held else name for name in (mappings, reference))
+    held = (graph := open_graph(context)).view().datasets
+    made, key = (
+        kg.MappingSet(graph, name) if name in held else name for name in (mappings, reference)
+    )
     measures = score_mappings(made, key, seeds=seeds or ())
     show(Rows(measures._fields, [measures]), output)

@@ -1,20 +1,17 @@
 """`MappingSet`: a saved set of mappings, to list and to review."""
 
-import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from kg.errors import InputError, NotFoundError
+from kg.errors import InputError
 from kg.formats.files import File, extension
-from kg.formats.identifiers import USUAL
+from kg.formats.identifiers import USUAL, Prefixes
 from kg.formats.mappings import sssom
 from kg.formats.mappings.predicates import (
     CHOICES,
     EQUIVALENCES,
     chosen_predicate,
     inverse,
-    on_acceptance,
     predicate_named,
 )
 from kg.formats.mappings.record import (
@@ -23,36 +20,43 @@ from kg.formats.mappings.record import (
     REJECTED,
     Curies,
     Mapping,
-    MappingFile,
+    literal_id,
 )
 from kg.formats.tables.reader import read_table
 from kg.formats.tables.rows import Rows
-from kg.formats.tables.writer import write_table
-from kg.graph.review.history import Verdict, is_among
+from kg.graph.review.history import Verdict
 from kg.graph.review.mapping_ledger import (
     DECISIONS,
     MappingLedger,
     chosen_in,
     decided_mappings,
+    mappings_among,
     stored_mappings,
+    stored_metadata,
 )
-from kg.graph.review.reviewed_set import Names, ReviewedSet, check_confidence, known_status
+from kg.graph.review.reviewed_set import (
+    Names,
+    Pairs,
+    ReviewedSet,
+    check_confidence,
+    is_file,
+    known_status,
+)
 from kg.graph.review.sheets import (
-    is_overtaken,
-    protect_answers,
-    rows_meant,
+    Answer,
     status_marked,
-    warn_overtaken,
 )
 from kg.graph.view import View
 from kg.matching.alignment import PLAIN_TABLES, SSSOM_EXTENSIONS, write_mappings
-from kg.matching.pair_files import PAIR_COLUMNS, Identifiers, Pairs, read_pairs
+from kg.matching.pair_files import PAIR_COLUMNS, Identifiers, read_pairs
 from kg.vocab import SKOS
 
 COLUMNS = (
     "subject_id", "subject_label", "object_id", "object_label", "confidence", "status",
     "predicate_id", "mapping_justification", "comment", sssom.REVIEWER, sssom.NOTE,
 )  # fmt: skip
+_ENDS = "subject_id", "object_id"
+_Lookup = Callable[[str], str | None]
 
 
 class MappingSet(ReviewedSet[Mapping]):
@@ -81,13 +85,22 @@ class MappingSet(ReviewedSet[Mapping]):
             >>> kg.MappingSet(graph).mappings()[0].object
             '<http://purl.obolibrary.org/obo/GO_0006281>'
         """
-        status = known_status(status)
-        return [m for m in self._stored().mappings.values() if status in (None, m.status)]
+        status, view = known_status(status), self.graph.view()
+        held = stored_mappings(view, view.pick("mappings", self.name)).mappings
+        return [mapping for mapping in held.values() if status in (None, mapping.status)]
 
     @property
     def prefixes(self) -> dict[str, str]:
         """The namespaces of the CURIEs in `rows`."""
-        return self._metadata()["curie_map"]
+        view = self.graph.view()
+        declared = self._declared(view)
+
+        def minted() -> dict[str, str]:
+            terms = (term for mapping in self.mappings() for term in mapping[:4])
+            return Curies(terms, declared | sssom.BUILT_IN).used
+
+        key = "mapped prefixes", view.dataset(self.name).key, declared
+        return declared | view.remembered(key, minted)
 
     def rows(self, status: str | None = None) -> Rows:
         """List the mappings with CURIEs, without pandas.
@@ -118,34 +131,6 @@ class MappingSet(ReviewedSet[Mapping]):
         view = self.graph.view()
         key = "mapping rows", view.dataset(self.name).key, view.prefixes.namespaces, status
         return view.remembered(key, build)
-
-    def write(self, path: File, status: str | None = None) -> None:
-        """Write the mappings. A table has a column `status` for a curator to fill in.
-
-        Args:
-            path: SSSOM for `.tsv`, OAEI for `.rdf`, OWL, or a plain table such as `.xlsx`.
-            status: Only those that are `proposed`, `accepted` or `rejected`.
-
-        Raises:
-            ConflictError: The file is a sheet with answers that have not been recorded.
-
-        Examples:
-            >>> _ = open("lab.sql", "w").write("CREATE TABLE dna_repair (id INTEGER)")
-            >>> _ = graph.save(kg.align(graph, "lab.sql", "go"), "lab-go")
-            >>> kg.MappingSet(graph).write("sheet.csv")
-            >>> print(open("sheet.csv").read())
-            subject_id,subject_label,object_id,object_label,confidence,status,...
-            lab:dna_repair,...,GO:0006281,DNA repair,...,proposed,...
-        """
-        mappings = self.mappings(status)
-        advice = f"`kg mappings accept {self.name} --file` and `reject --file`"
-        protect_answers(path, lambda: self._unrecorded(path), advice)
-        if extension(path) in PLAIN_TABLES:
-            write_table(self.rows(status), path)
-        elif extension(path) in SSSOM_EXTENSIONS:
-            write_mappings(*sssom.for_review(mappings, self._metadata()), path)
-        else:
-            write_mappings(mappings, self._metadata(), path)
 
     def accept(
         self,
@@ -183,8 +168,8 @@ class MappingSet(ReviewedSet[Mapping]):
             1
         """
         usual = chosen_predicate(predicate) if predicate else None
-        found = self._find(pairs, ACCEPTED, usual)
-        noted = ((_to_accept(m, chosen), own or note) for m, chosen, own in found)
+        meant = self._meant(pairs, ACCEPTED)
+        noted = ((_accepted_by(row, held, usual), row.note or note) for row, held in meant)
         return self._record(ACCEPTED, noted, curator, based_on)
 
     def accept_above(
@@ -230,74 +215,15 @@ class MappingSet(ReviewedSet[Mapping]):
 
         return self._record(ACCEPTED, confident(), curator)
 
-    def reject(
-        self,
-        pairs: Pairs,
-        *,
-        curator: str | None = None,
-        note: str = "",
-        based_on: str | None = None,
-    ) -> int:
-        """Withdraw the pairs, and keep later runs from proposing them.
-
-        Args:
-            pairs: A file, rows of `table`, or two ids or labels each, in either order.
-            curator: Who signs the verdict. The default is $KG_CURATOR, or else the login name.
-            note: The reason, for each pair to which a file gives none.
-            based_on: As for `accept`.
-
-        Returns:
-            How many mappings changed.
-
-        Examples:
-            >>> _ = open("lab.sql", "w").write("CREATE TABLE dna_repair (id INTEGER)")
-            >>> _ = graph.save(kg.align(graph, "lab.sql", "go"), "lab-go")
-            >>> kg.MappingSet(graph).reject([("lab:dna_repair", "GO:0006281")])
-            1
-        """
-        noted = ((m, own or note) for m, _, own in self._find(pairs, REJECTED))
-        return self._record(REJECTED, noted, curator, based_on)
-
-    def reopen(
-        self,
-        pairs: Pairs,
-        *,
-        curator: str | None = None,
-        note: str = "",
-        based_on: str | None = None,
-    ) -> int:
-        """Withdraw the verdicts on the pairs. They stay in the history.
-
-        Args:
-            pairs: A file, rows of `table`, or two ids or labels each, in either order.
-            curator: Who signs this. The default is $KG_CURATOR, or else the login name.
-            note: The reason.
-            based_on: As for `accept`.
-
-        Returns:
-            How many mappings changed.
-
-        Examples:
-            >>> _ = open("lab.sql", "w").write("CREATE TABLE dna_repair (id INTEGER)")
-            >>> _ = graph.save(kg.align(graph, "lab.sql", "go"), "lab-go")
-            >>> review = kg.MappingSet(graph)
-            >>> review.reject(review.table), review.reopen(review.table)
-            (1, 1)
-        """
-        noted = ((m, note) for m, _, _ in self._find(pairs, PROPOSED))
-        return self._record(PROPOSED, noted, curator, based_on)
-
     def _ledger(self) -> MappingLedger:
-        return MappingLedger(self.prefixes)
+        return MappingLedger(self._declared(self.graph.view()))
 
     def _named(self, view: View) -> dict[str, tuple[Names, Mapping]]:
         def build() -> dict[str, tuple[Names, Mapping]]:
             ledger = self._ledger()
             held = ledger.reopened(view) if self.name == DECISIONS else []
             held += stored_mappings(view, dataset).mappings.values()
-            ids = Curies(
-                (term for m in held for term in m[:4]), ledger.prefixes | sssom.BUILT_IN
-            ).of
+            ids = Curies((term for m in held for term in m[:4]), self.prefixes | sssom.BUILT_IN).of
             sides = ((ids[m.subject], m.subject_label, ids[m.object], m.object_label) for m in held)
             return {ledger.claim(m): (names, m) for names, m in zip(sides, held, strict=True)}
 
@@ -310,91 +236,113 @@ class MappingSet(ReviewedSet[Mapping]):
         words = (word for word, predicate in CHOICES.items() if predicate == chosen)
         return f"accepted as {next(words, USUAL.contract(chosen))}"
 
-    def _stored(self) -> MappingFile:
-        view = self.graph.view()
-        return stored_mappings(view, view.pick("mappings", self.name))
+    def _declared(self, view: View) -> dict[str, str]:
+        dataset = view.pick("mappings", self.name)
+        own = stored_metadata(view, dataset).get("curie_map", {})
+        return {**view.prefixes.namespaces, **dataset.prefixes, **own}
 
-    def _metadata(self) -> dict[str, Any]:
-        view, (mappings, metadata) = self.graph.view(), self._stored()
-        own = view.dataset(self.name).prefixes
-        declared = {**view.prefixes.namespaces, **own, **metadata.get("curie_map", {})}
-        terms = sorted({term for mapping in mappings.values() for term in mapping[:4]})
-        used = view.remembered(
-            ("mapped prefixes", terms, declared),
-            lambda: Curies(terms, declared | sssom.BUILT_IN).used,
-        )
-        return metadata | {"curie_map": declared | used}
+    def _write(self, path: File, status: str | None) -> None:
+        view, mappings = self.graph.view(), self.mappings(status)
+        metadata = stored_metadata(view, view.dataset(self.name)) | {"curie_map": self.prefixes}
+        if extension(path) in PLAIN_TABLES:
+            super()._write(path, status)
+        elif extension(path) in SSSOM_EXTENSIONS:
+            write_mappings(*sssom.for_review(mappings, metadata), path)
+        else:
+            write_mappings(mappings, metadata, path)
 
-    def _finder(self, held: list[Mapping]) -> Callable[[Mapping], tuple[list[Mapping], Mapping]]:
-        """Finds the mappings of a pair by its ids or labels, and gives the pair with its IRIs."""
-        by_pair, prefixes = defaultdict(list), self.prefixes
-        for mapping in sorted(held, key=lambda m: not m.proposed().says_same):
-            by_pair[mapping.pair].append(mapping)
-        subjects = Identifiers({m.subject: m.subject_label for m in held}, prefixes)
-        objects = Identifiers({m.object: m.object_label for m in held}, prefixes)
+    def _answers(self, pairs: Pairs) -> list[Answer]:
+        def answer(row: Mapping) -> Answer:
+            # The notes in rows of `table` are those of earlier verdicts.
+            cells = row.slots if is_file(pairs) else {}
+            note = next(filter(None, map(cells.get, (sssom.NOTE, *sssom.NOTE_HEADINGS))), "")
+            said = row.status, note, cells.get(sssom.REVIEWER, ""), row.predicate
+            return Answer(row.subject, row.object, *said, row.is_chosen, _is_acceptable(row))
 
-        def find(pair: Mapping) -> tuple[list[Mapping], Mapping]:
-            for first, second in (subjects, objects), (objects, subjects):
-                one, other = first.find(pair.subject) or "", second.find(pair.object) or ""
-                if found := by_pair.get(frozenset((one, other))):
-                    return found, pair._replace(subject=one, object=other)
-            return [], pair
+        return list(map(answer, read_pairs(pairs)))
 
-        return find
-
-    def _find(
-        self, pairs: Pairs, status: str, usual: str | None = None
-    ) -> Iterator[tuple[Mapping, str | None, str]]:
-        """Each pair's mapping, the predicate chosen as that is turned, and a file's note."""
-        find = self._finder(self.mappings())
-        given, is_file = read_pairs(pairs), isinstance(pairs, str | os.PathLike)
-        view, ledger, overtaken = self.graph.view(), self._ledger(), 0
-        for row in rows_meant(given, status, is_file=is_file, acceptable=_is_acceptable):
-            held, pair = find(row)
-            if not held:
-                raise NotFoundError(
-                    f"{self.name} proposes no mapping of {row.subject} and {row.object}. "
-                    f"See `kg mappings list {self.name}`; add a pair with `kg align --seeds`."
-                )
-            chosen = pair.predicate if _is_a_choice(pair, held) else usual
-            pair = pair._replace(predicate=chosen or pair.predicate)
-            # A set may say several things of one pair, such as a close match and a broad one.
-            mapping = min(held, key=lambda m: pair.claim not in (m.claim, m.proposed().claim))
-            if status == ACCEPTED and chosen and chosen not in (*EQUIVALENCES, *CHOICES.values()):
-                raise InputError(
-                    f"{row.subject} and {row.object} cannot be accepted as "
-                    f"{USUAL.contract(chosen)}. Use {', '.join(CHOICES)}."
-                )
-            notes = (row.slots.get(slot) for slot in (sssom.NOTE, *sssom.NOTE_HEADINGS) if is_file)
-            note = next(filter(None, notes), "")
-            signed = row.slots.get(sssom.REVIEWER, "") if is_file else ""
-            if signed and is_overtaken(ledger.trail(view, mapping), status, signed, note):
-                overtaken += 1
-            else:
-                yield mapping, chosen and _said_by(pair, mapping.subject), note
-        warn_overtaken(overtaken)
-
-    def _unrecorded(self, sheet: File) -> Iterator[tuple[str, str]]:
-        ends, marks = ("subject_id", "object_id"), ("status", "predicate_modifier", "predicate_id")
-        columns = {name: PAIR_COLUMNS[name] for name in (*ends, *marks, sssom.REVIEWER, sssom.NOTE)}
-        rows = read_table(sheet, columns, required=ends, needs_header=True)
-        view, ledger = self.graph.view(), self._ledger()
-        find = self._finder([*self.mappings(), *decided_mappings(view)])
-        for subject, object, answer, negated, stated, signed, note, _ in rows:
-            named = predicate_named(answer)
-            marked = {ACCEPTED if named else status_marked(answer), REJECTED if negated else ""}
+    def _cells(self, sheet: File) -> list[Answer]:
+        labels, marks = ("subject_label", "object_label"), ("status", "predicate_modifier")
+        names = *_ENDS, *labels, *marks, "predicate_id", sssom.NOTE, sssom.REVIEWER
+        columns = {name: PAIR_COLUMNS.get(name, ()) for name in names}
+        rows, answers = read_table(sheet, columns, required=_ENDS, needs_header=True), []
+        for subject, object, *texts, mark, negated, stated, note, curator, _ in rows:
+            subject, object = subject or literal_id(texts[0]), object or literal_id(texts[1])
+            named = predicate_named(mark)
+            status = ACCEPTED if named else status_marked(mark) or (REJECTED if negated else "")
             predicate = named or predicate_named(stated) or SKOS.closeMatch
-            held, pair = find(Mapping(subject, object, predicate, is_chosen=bool(named)))
-            trails = [ledger.trail(view, m) for m in held if note or signed]
-            marked = {
-                s for s in marked if not any(is_overtaken(t, s, signed, note) for t in trails)
-            }
-            said = [entry.verdict.note for trail in trails for entry in trail]
-            is_noted = is_among(note, [*said, *(cell for m in held for cell in m.slots.values())])
-            if ACCEPTED in marked and _is_a_choice(pair, held):
-                held = [m for m in held if _is_same(_said_by(m, pair.subject), predicate)]
-            if marked - {"", *(m.status for m in held if m.status != PROPOSED)} or not is_noted:
-                yield subject, object
+            answers.append(Answer(subject, object, status, note, curator, predicate, bool(named)))
+        return answers
+
+    def _locate(
+        self, view: View, answers: Sequence[Answer], *, or_decided: bool = False
+    ) -> Iterator[tuple[Answer, list[Mapping]]]:
+        """An answer that is found comes back with its IRIs."""
+        expand = Prefixes(self._declared(view)).expand
+        ids = {text: expand(text.strip(" <>")) for answer in answers for text in answer[:2]}
+        held = list(mappings_among(view, view.pick("mappings", self.name), ids.values()).values())
+        held += decided_mappings(view, ids.values()) if or_decided else []
+        by_pair = _by_pair(held)
+        readings: list[tuple[_Lookup, _Lookup]] = [(ids.get, ids.get)]
+        if any(frozenset(map(ids.get, answer[:2])) not in by_pair for answer in answers):
+            # Only a label, or an id that is spelt in another way, needs the whole set.
+            held = [*self.mappings(), *(decided_mappings(view) if or_decided else ())]
+            subjects = Identifiers({m.subject: m.subject_label for m in held}, self.prefixes).find
+            objects = Identifiers({m.object: m.object_label for m in held}, self.prefixes).find
+            by_pair, readings = (
+                _by_pair(held),
+                [*readings, (subjects, objects), (objects, subjects)],
+            )
+        for answer in answers:
+            ends = (
+                (one(answer.first) or "", other(answer.second) or "") for one, other in readings
+            )
+            if pair := next((pair for pair in ends if frozenset(pair) in by_pair), None):
+                located = answer._replace(first=pair[0], second=pair[1])
+                yield located, _likeliest_first(located, by_pair[frozenset(pair)])
+            else:
+                yield answer, []
+
+    def _lacks(self, answer: Answer) -> str:
+        return (
+            f"{self.name} proposes no mapping of {answer.first} and {answer.second}. "
+            f"See `kg mappings list {self.name}`; add a pair with `kg align --seeds`."
+        )
+
+    def _repeats(self, answer: Answer, item: Mapping, verdict: Verdict) -> bool:
+        if answer.status != verdict.status or answer.status != ACCEPTED:
+            return answer.status == verdict.status
+        stands = _said_by(item._replace(predicate=chosen_in(verdict, item)), answer.first)
+        return not _is_a_choice(answer, [item]) or _is_same(stands, answer.predicate)
+
+    def _own_notes(self, item: Mapping) -> Iterable[str]:
+        return item.slots.values()
+
+
+def _by_pair(mappings: Iterable[Mapping]) -> dict[frozenset[str], list[Mapping]]:
+    found = defaultdict(list)
+    for mapping in sorted(mappings, key=lambda m: not m.proposed().says_same):
+        found[mapping.pair].append(mapping)
+    return found
+
+
+def _likeliest_first(answer: Answer, held: list[Mapping]) -> list[Mapping]:
+    """A set may say several things of one pair, such as a close match and a broad one."""
+    claim = Mapping(answer.first, answer.second, answer.predicate).claim
+    return sorted(held, key=lambda m: claim not in (m.claim, m.proposed().claim))
+
+
+def _accepted_by(answer: Answer, held: list[Mapping], usual: str | None) -> Mapping:
+    """The item to accept, with the row's own predicate, or else the `usual` one."""
+    if not (chosen := answer.predicate if _is_a_choice(answer, held) else usual):
+        return _to_accept(held[0], None)
+    if chosen not in (*EQUIVALENCES, *CHOICES.values()):
+        first, second, predicate = map(USUAL.contract, (*answer[:2], chosen))
+        raise InputError(
+            f"{first} and {second} cannot be accepted as {predicate}. Use {', '.join(CHOICES)}."
+        )
+    mapping = _likeliest_first(answer._replace(predicate=chosen), held)[0]
+    return _to_accept(mapping, chosen if mapping.subject == answer.first else inverse(chosen))
 
 
 def is_taken_with_many(mapping: Mapping, predicate: str | None) -> bool:
@@ -418,9 +366,9 @@ def _is_acceptable(row: Mapping) -> bool:
     return row.status == ACCEPTED or bool(is_known)
 
 
-def _is_a_choice(row: Mapping, held: Iterable[Mapping]) -> bool:
+def _is_a_choice(row: Answer, held: Iterable[Mapping]) -> bool:
     """Whether a row's predicate is the curator's own, and not just the proposal's or the usual."""
-    proposals = (_said_by(m.proposed(), row.subject) for m in held)
+    proposals = (_said_by(m.proposed(), row.first) for m in held)
     return row.is_chosen or row.predicate not in (SKOS.closeMatch, *proposals)
 
 
@@ -428,5 +376,5 @@ def _to_accept(mapping: Mapping, predicate: str | None) -> Mapping:
     """The item that `MappingLedger` takes."""
     if mapping.status == ACCEPTED and _is_same(predicate or mapping.predicate, mapping.predicate):
         return mapping
-    predicate = predicate or on_acceptance(mapping.predicate)
+    predicate = predicate or mapping.on_acceptance
     return mapping.accepted(predicate)._replace(status=PROPOSED)

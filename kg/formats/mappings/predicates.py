@@ -57,8 +57,3 @@ def chosen_predicate(name: str) -> str:
 def inverse(predicate: str) -> str:
     """What says the same with the subject and the object exchanged."""
     return _INVERSES.get(predicate, predicate)
-
-
-def on_acceptance(predicate: str) -> str:
-    """What a proposal becomes if its curator chooses nothing else."""
-    return OWL.equivalentClass if predicate in LIKENESSES else predicate

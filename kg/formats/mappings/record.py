@@ -31,6 +31,8 @@ PROPOSED_AS = "proposed_as"
 SIMILARITY = "similarity_score"
 # How the comment on a candidate starts, since that is what every format keeps.
 SUGGESTION = "suggestion no. "
+# The type of a side that is a piece of text, and the prefix of the ids that stand for such.
+LITERAL, LITERAL_PREFIX, LITERALS = "rdfs literal", "ol_literal", OL.base + "literal/"
 DECLARATIONS = {
     "owl class": OWL.Class,
     "owl object property": OWL.ObjectProperty,
@@ -84,6 +86,11 @@ class Mapping(NamedTuple):
         return "property" in self.slots.get("subject_type", "")
 
     @property
+    def maps_literal(self) -> bool:
+        """Text is no class, so such a mapping never becomes a logical axiom."""
+        return LITERAL in (self.slots.get("subject_type"), self.slots.get("object_type"))
+
+    @property
     def child_and_parent(self) -> tuple[str, str] | None:
         """Its two terms, if it puts one below the other."""
         if self.predicate == SKOS.narrowMatch:
@@ -105,10 +112,16 @@ class Mapping(NamedTuple):
         if self.status == REJECTED:
             return []
         found = [(self.subject, self.predicate, self.object)]
-        if self.status == ACCEPTED and (ends := self.child_and_parent):
+        if self.status == ACCEPTED and (ends := self.child_and_parent) and not self.maps_literal:
             below = RDFS.subPropertyOf if self.joins_properties else RDFS.subClassOf
             found.append((ends[0], below, ends[1]))
         return list(dict.fromkeys(found))
+
+    @property
+    def on_acceptance(self) -> str:
+        """The predicate that it gets if its curator chooses no other."""
+        is_alike = self.predicate in LIKENESSES and not self.maps_literal
+        return OWL.equivalentClass if is_alike else self.predicate
 
     def proposed(self) -> "Mapping":
         """The same pair, as it was before any review."""
@@ -121,7 +134,9 @@ class Mapping(NamedTuple):
     def accepted(self, predicate: str) -> "Mapping":
         """The same pair with a curator's predicate. `proposed` takes that back."""
         proposal = self.proposed()
-        if predicate in EQUIVALENCES:
+        if predicate in EQUIVALENCES and self.maps_literal:
+            predicate = SKOS.exactMatch
+        elif predicate in EQUIVALENCES:
             predicate = OWL.equivalentProperty if self.joins_properties else OWL.equivalentClass
         accepted = proposal._replace(predicate=predicate, status=ACCEPTED)
         is_usual = predicate in EQUIVALENCES and proposal.predicate in LIKENESSES
@@ -141,6 +156,10 @@ class MappingFile(NamedTuple):
 def node_for(*parts: object) -> str:
     """A stable IRI term for an axiom, so that one mapping can be changed in place."""
     return OL["mapping/" + hashlib.sha256(repr(parts).encode()).hexdigest()[:24]]
+
+
+def literal_id(label: str) -> str:
+    return f"<{LITERALS}{quote(label, safe='')}>"
 
 
 def describe(node: str, mapping: Mapping) -> Iterator[Triple]:

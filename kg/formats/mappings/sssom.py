@@ -23,28 +23,30 @@ from kg.formats.mappings.record import (
     Mapping,
 )
 from kg.formats.report import Report
+from kg.formats.tables.answers import SPELLINGS
 from kg.formats.tables.reader import FORMULA, decode, unguarded
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, iri
-from kg.vocab import OL, OWL, PREFIXES, SEMAPV, SKOS, SSSOM
+from kg.vocab import OL, PREFIXES, SEMAPV, SKOS, SSSOM
 
 BUILT_IN = {
     prefix: PREFIXES[prefix] for prefix in ("owl", "rdf", "rdfs", "skos", "xsd", "sssom", "semapv")
-} | {"linkml": "https://w3id.org/linkml/"}
+} | {"linkml": "https://w3id.org/linkml/", model.LITERAL_PREFIX: model.LITERALS}
 NO_LICENSE = SSSOM.base + "license/unspecified"
 # The slots that say who gave a verdict, and why.
 REVIEWER, NOTE = "reviewer_label", "reviewer_note"
 NOTE_HEADINGS = "note", "notes"
 STATUS_HEADINGS = "status", "answer", "decision", "verdict"
 
+_STATUSES = {"yes": ACCEPTED, "no": REJECTED, "unsure": UNDECIDED}
 ANSWERS = {
-    **dict.fromkeys((ACCEPTED, "accept", "yes", "y", "true"), ACCEPTED),
-    **dict.fromkeys((REJECTED, "reject", "no", "n", "false"), REJECTED),
-    **dict.fromkeys((PROPOSED, "unsure", ""), UNDECIDED),
+    **{spelling: _STATUSES[answer] for spelling, answer in SPELLINGS.items()},
+    **dict.fromkeys((ACCEPTED, "accept"), ACCEPTED),
+    **dict.fromkeys((REJECTED, "reject"), REJECTED),
+    **dict.fromkeys((PROPOSED, "", "-"), UNDECIDED),
 }
 _REQUIRED = "subject_id", "predicate_id", "object_id"
 _ENDS = "subject", "object"
-_LITERAL = "skipped, maps a literal"
 _STATUS_SLOT = {"slot_name": "status", "property": "ol:mappingStatus"}
 _OLD_MATCH_TYPES = {
     "Lexical": "LexicalMatching",
@@ -65,7 +67,7 @@ def _as_stored(mapping: Mapping) -> Mapping:
     """A reviewer changes a row's status, and its predicate has to follow."""
     is_chosen, mapping = mapping.is_chosen, mapping._replace(is_chosen=False)
     if mapping.status == ACCEPTED and mapping.predicate == SKOS.closeMatch and not is_chosen:
-        return mapping.accepted(OWL.equivalentClass)
+        return mapping.accepted(mapping.on_acceptance)
     return mapping.proposed() if mapping.status == UNDECIDED else mapping
 
 
@@ -102,24 +104,26 @@ def read_mappings(path: File, report: Report) -> tuple[list[Mapping], dict[str, 
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise ValueError(f"the row has more cells than the header's {len(header)}")
             row = {k: v.strip() for k, v in zip(header, cells, strict=False) if k and v.strip()}
-            if row and _maps_literal(metadata | row):
-                report.warn(_LITERAL, line=start + table.line_num)
-            elif row:
+            if row:
+                row |= _literal_sides(metadata | row)
                 answer = row.pop(marks, "") if marks else None
                 mappings.append(judged(_mapping(row, namespaces), answer, report))
     except (ValueError, csv.Error) as error:
         raise InputError(f"{path}, line {start + table.line_num}: {error}.") from error
-    if not mappings and report.problems[_LITERAL]:
-        raise InputError(
-            f"{path} is SSSOM, but maps only literals (rdfs literal), and Ontoloom keeps mappings "
-            "between terms. Give each literal a term's id, or choose another set."
-        )
     report.read["mappings"] += len(mappings)
     return mappings, metadata
 
 
-def _maps_literal(slots: Table[str, Any]) -> bool:
-    return any(str(slots.get(f"{end}_type")).lower() == "rdfs literal" for end in _ENDS)
+def _literal_sides(slots: Table[str, Any]) -> dict[str, str]:
+    """A literal stands in the label's column. It gets an id here, which is never written."""
+    cells = {}
+    for end in _ENDS:
+        if str(slots.get(f"{end}_type")).lower() == model.LITERAL:
+            if not isinstance(label := slots.get(f"{end}_label"), str):
+                raise ValueError(f"the {end} is a literal, but {end}_label is empty")
+            identifier = slots.get(f"{end}_id") or model.literal_id(label)[1:-1]
+            cells |= {f"{end}_id": str(identifier), f"{end}_type": model.LITERAL}
+    return cells
 
 
 def _bare(line: str) -> str:
@@ -277,6 +281,11 @@ def print_mappings(
     metadata = dict(metadata)
     prefixes = {**prefixes, **metadata.pop("curie_map", {})}
     table, used = tabulate(mappings, prefixes)
+    if used.pop(model.LITERAL_PREFIX, None):
+        ends = [table.columns.index(f"{end}_id") for end in _ENDS]
+        table = Rows(
+            table.columns, [_without(row, ends, f"{model.LITERAL_PREFIX}:") for row in table]
+        )
     if "status" in table.columns:  # A sheet to review, which a spreadsheet will open.
         table = Rows(table.columns, [tuple(map(_guarded, row)) for row in table])
     body = io.StringIO()
@@ -294,6 +303,10 @@ def print_mappings(
     lines = yaml.safe_dump(header, sort_keys=False, allow_unicode=True, width=1 << 20).split("\n")
     stream.writelines(f"#{line}\n" for line in lines[:-1])
     stream.write(body.getvalue())
+
+
+def _without(row: Sequence[Any], places: Sequence[int], start: str) -> list[Any]:
+    return ["" if n in places and cell.startswith(start) else cell for n, cell in enumerate(row)]
 
 
 def _guarded(cell: Any) -> Any:

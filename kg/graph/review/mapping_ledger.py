@@ -4,9 +4,9 @@ A verdict is about a proposal's claim. One that accepts may give it another pred
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kg.formats.mappings.predicates import EQUIVALENCES, SAMENESS, inverse
 from kg.formats.mappings.record import (
@@ -24,13 +24,14 @@ from kg.formats.mappings.record import (
     node_for,
 )
 from kg.formats.mappings.sssom import NOTE, REVIEWER
-from kg.formats.triples import Triple
+from kg.formats.triples import Triple, text
 from kg.graph.dataset import Dataset
 from kg.graph.default_graph import visible
 from kg.graph.proposal import Provenance
 from kg.graph.review.history import Verdict, stored_history
 from kg.graph.review.verdicts import Decision, Ledger
-from kg.vocab import OWL, SKOS
+from kg.progress import counted
+from kg.vocab import OL, OWL, SKOS, SSSOM
 
 if TYPE_CHECKING:
     from kg.graph.change import Change
@@ -40,18 +41,52 @@ DECISIONS = "mapping-decisions"
 
 
 def stored_mappings(view: "View", dataset: Dataset) -> MappingFile:
-    return view.remembered(("mappings", dataset.key), lambda: from_triples(view.triples(dataset)))
+    if not (kept := _kept(view, dataset)):
+        kept.append(from_triples(view.triples(dataset)))
+    return kept[0]
 
 
-def decided_mappings(view: "View") -> list[Mapping]:
+def _kept(view: "View", dataset: Dataset) -> list[MappingFile]:
+    """The whole set, if this process has read it."""
+    return view.remembered(("mappings", dataset.key), list)
+
+
+def mappings_among(view: "View", dataset: Dataset, terms: Collection[str]) -> dict[str, Mapping]:
+    """The mappings between any two of some terms, without reading the rest of the set."""
+    ends = set(terms)
+    if kept := _kept(view, dataset):
+        found = kept[0].mappings
+    else:
+        naming = _statements(view, dataset, value=ends)
+        nodes = {node for node, key, _ in naming if key in (OWL.annotatedSource, SSSOM.subject_id)}
+        found = from_triples(_statements(view, dataset, subject=nodes)).mappings
+    return {node: m for node, m in found.items() if m.subject in ends and m.object in ends}
+
+
+def stored_metadata(view: "View", dataset: Dataset) -> dict[str, Any]:
+    def read() -> dict[str, Any]:
+        homes = [home for home, _, _ in _statements(view, dataset, value=[SSSOM.MappingSet])]
+        return from_triples(_statements(view, dataset, subject=homes)).metadata
+
+    return view.remembered(("mapping metadata", dataset.key), read)
+
+
+def _statements(view: "View", dataset: Dataset, **chosen: Collection[str]) -> list[Triple]:
+    """The triples with some values of `subject`, `property` or `value`."""
+    values = {place: sorted(terms) for place, terms in chosen.items()}
+    rows = view.solve("statements_about", [dataset], **values).rows if all(values.values()) else []
+    return [(subject, key, value) for subject, key, value in rows]
+
+
+def decided_mappings(view: "View", among: Collection[str] | None = None) -> list[Mapping]:
     """What was accepted or rejected in this store, or in a mapping file loaded into it."""
-    latest_last = sorted(view.of_kind("mappings"), key=lambda d: (d.name == DECISIONS, d.created))
-    found = {
-        mapping.proposed().claim: mapping
-        for dataset in latest_last
-        for mapping in stored_mappings(view, dataset).mappings.values()
-        if mapping.status != PROPOSED
-    }
+    found = {}
+    for dataset in sorted(view.of_kind("mappings"), key=lambda d: (d.name == DECISIONS, d.created)):
+        if among is None:
+            held = stored_mappings(view, dataset).mappings
+        else:
+            held = mappings_among(view, dataset, among)
+        found |= {m.proposed().claim: m for m in held.values() if m.status != PROPOSED}
     return list(found.values())
 
 
@@ -89,21 +124,19 @@ class MappingLedger(Ledger[Mapping]):
         is_turned = item.subject > item.object and inverse(item.predicate) != item.predicate
         return "^" * is_turned + item.predicate
 
-    def standing(self, view: "View") -> dict[str, Verdict]:
+    def standing(self, view: "View", claims: Collection[str]) -> dict[str, Verdict]:
         def verdict(m: Mapping) -> Verdict:
             curator, note = (m.slots.get(slot, "") for slot in (REVIEWER, NOTE))
             predicate = self.predicate(m) if m.status == ACCEPTED else ""
             return Verdict(m.status, curator, "", note, predicate)
 
-        return view.remembered(
-            ("mapping verdicts", [(d.key, d.created) for d in view.of_kind("mappings")]),
-            lambda: {self.claim(m): verdict(m) for m in decided_mappings(view)},
-        )
+        terms = {term for claim in claims for term in claim.split(" ")}
+        return {self.claim(m): verdict(m) for m in decided_mappings(view, terms)}
 
-    def outdated(self, view: "View", items: Iterable[Mapping], status: str) -> set[str]:
+    def outdated(self, view: "View", items: Collection[Mapping], status: str) -> set[str]:
         """Those whose set says otherwise, or whose verdict only a loaded file holds."""
         ledger = view.datasets.get(DECISIONS)
-        held = stored_mappings(view, ledger).mappings if ledger else {}
+        held = mappings_among(view, ledger, _terms(items)) if ledger else {}
         return {
             self.claim(m)
             for m in items
@@ -124,9 +157,8 @@ class MappingLedger(Ledger[Mapping]):
         """Write the decisions, and bring every set that holds one of the pairs up to date."""
         mappings = [decision.item for decision in decisions]
         verdicts = {self.claim(decision.item): decision.verdict for decision in decisions}
-        pairs = {mapping.pair for mapping in mappings}
         ontologies = [d for d in visible(change.datasets.values()) if d.kind == "ontology"]
-        terms = sorted({term for mapping in mappings for term in mapping.pair})
+        terms = sorted(_terms(mappings))
         declared = change.solve("entity_types", ontologies, entity=terms).rows if ontologies else []
         names = {declaration: name for name, declaration in DECLARATIONS.items()}
         types = {entity: names[kind] for entity, kind in declared}
@@ -146,7 +178,7 @@ class MappingLedger(Ledger[Mapping]):
         if DECISIONS not in change.datasets:
             change.put(DECISIONS, "mappings", [], Provenance("review mappings"), reviewed=True)
         ledger = change.pick("mappings", DECISIONS)
-        earlier = stored_mappings(change, ledger).mappings
+        earlier = _statements(change, ledger, property=[OL.mappingStatus])
         change.relabel(
             DECISIONS,
             inputs=tuple(ontology.as_input() for ontology in ontologies),
@@ -154,24 +186,21 @@ class MappingLedger(Ledger[Mapping]):
             reviewed=True,
         )
         kept = [mapping for mapping in mappings if verdicts[self.claim(mapping)].status != PROPOSED]
+        standing = {node: status for node, _, status in earlier}
         for dataset in sorted(change.of_kind("mappings"), key=lambda d: d.name != DECISIONS):
-            held = stored_mappings(change, dataset).mappings
-            old = {n: m for n, m in held.items() if m.pair in pairs and self.claim(m) in verdicts}
+            near = mappings_among(change, dataset, terms)
+            old = {node: m for node, m in near.items() if self.claim(m) in verdicts}
             if dataset.name == DECISIONS:
-                _rewrite(change, dataset, old, {_node(m): decided(m) for m in kept}, history)
+                _rewrite(change, dataset, near, old, {_node(m): decided(m) for m in kept}, history)
+                standing = {node: status for node, status in standing.items() if node not in old}
             elif old:
-                _rewrite(change, dataset, old, {node: decided(m) for node, m in old.items()})
-        count = len(set(map(self.claim, earlier.values())) - verdicts.keys()) + len(kept)
-        change.relabel(DECISIONS, summary=f"{count:,} decisions")
-        if earlier and any(verdict.status == ACCEPTED for verdict in verdicts.values()):
+                _rewrite(change, dataset, near, old, {node: decided(m) for node, m in old.items()})
+        change.relabel(DECISIONS, summary=counted(len(standing) + len(kept), "decision"))
+        accepted = {node for node, status in standing.items() if status == text(ACCEPTED)}
+        if accepted and any(verdict.status == ACCEPTED for verdict in verdicts.values()):
             # A new axiom can also make unsatisfiable what was accepted below it.
             ledger = change.dataset(DECISIONS)
             below = change.solve("equivalences_below", [ledger, *ontologies], term=terms).rows
-            accepted = {
-                node
-                for node, m in earlier.items()
-                if m.status == ACCEPTED and self.claim(m) not in verdicts
-            }
             if affected := sorted(accepted.intersection(axiom for (axiom,) in below)):
                 change.check(ledger, affected)
 
@@ -183,6 +212,10 @@ def chosen_in(verdict: Verdict, mapping: Mapping) -> str:
     return inverse(predicate) if is_turned else predicate
 
 
+def _terms(mappings: Iterable[Mapping]) -> set[str]:
+    return {term for mapping in mappings for term in mapping[:2]}
+
+
 def _node(mapping: Mapping) -> str:
     return node_for(*mapping.proposed().claim)
 
@@ -190,25 +223,25 @@ def _node(mapping: Mapping) -> str:
 def _rewrite(
     change: "Change",
     dataset: Dataset,
+    near: dict[str, Mapping],
     old: dict[str, Mapping],
     new: dict[str, Mapping],
     history: Sequence[Triple] = (),
 ) -> None:
+    """Put `new` in the place of `old`. What other mappings `near` them also state stays."""
     fresh = {triple for node, mapping in new.items() for triple in describe(node, mapping)}
     # Classes are declared by their ontologies. Repeating that would slow every later write.
     fresh.update(triple for triple in declarations(new.values()) if triple[2] != OWL.Class)
-    held, metadata = stored_mappings(change, dataset)
-    pairs = {m.pair for m in old.values()}
-    others = (m for node, m in held.items() if node not in old and m.pair in pairs)
+    others = (m for node, m in near.items() if node not in old)
     statements = {statement for m in old.values() for statement in m.statements}
     statements.difference_update(*(m.statements for m in others))
-    subjects = sorted({*old, *(triple[0] for triple in fresh | statements)})
+    subjects = {*old, *(triple[0] for triple in fresh | statements)}
     # The store respells numbers, so what goes is taken from it rather than described again.
-    rows = change.solve("statements_about", [dataset], subject=subjects).rows
-    stored = {(subject, predicate, value) for subject, predicate, value in rows}
+    stored = set(_statements(change, dataset, subject=subjects))
     gone = {triple for triple in stored if triple[0] in old or triple in statements}
     added = [*sorted(fresh - stored), *history]
     amended = change.amend(dataset.name, remove=sorted(gone - fresh), add=added)
     # Reading the whole set back would cost more than the decision.
-    now = {node: m for node, m in held.items() if node not in old} | from_triples(fresh).mappings
-    change.remembered(("mappings", amended.key), lambda: MappingFile(by_confidence(now), metadata))
+    for held, metadata in _kept(change, dataset)[:1]:
+        now = {n: m for n, m in held.items() if n not in old} | from_triples(fresh).mappings
+        _kept(change, amended).append(MappingFile(by_confidence(now), metadata))

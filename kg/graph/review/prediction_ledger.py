@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from kg.formats.mappings.record import PROPOSED, REJECTED
@@ -65,21 +65,15 @@ def _nodes(triples: Iterable[Triple]) -> dict[str, dict[str, str]]:
     return nodes
 
 
-def stored_predictions(view: View, dataset: Dataset) -> tuple[dict[Pair, Call], dict[str, str]]:
-    """A set's predictions, best first, and the labels of their terms."""
-
-    def read() -> tuple[dict[Pair, Call], dict[str, str]]:
-        nodes, calls = _nodes(view.triples(dataset)), []
-        for said in [said for said in nodes.values() if OL.score in said]:
-            target = nodes[said[OWL.annotatedTarget]]
-            ends = said[OWL.annotatedSource], target[OWL.someValuesFrom], target[OWL.onProperty]
-            notes = (said[p] for p in (OL.score, OL.eco, PROV.wasGeneratedBy, OL.explanation))
-            calls.append(Call(*ends, *notes))
-        calls.sort(key=lambda call: (-float(value_of(call.score)), call))
-        labels = {call.term: _text(nodes[call.term][RDFS.label]) for call in calls}
-        return {(call.gene, call.term): call for call in calls}, labels
-
-    return view.remembered(("predictions", dataset.key), read)
+def stored_predictions(
+    view: View, dataset: Dataset, genes: Collection[str] | None = None
+) -> tuple[dict[Pair, Call], dict[str, str]]:
+    """A set's predictions, or those for some genes, best first, and the labels of their terms."""
+    chosen = {} if genes is None else {"gene": sorted(genes)}
+    rows = view.solve("predictions_of", [dataset], **chosen).rows if all(chosen.values()) else []
+    calls = [Call(*(cell or "" for cell in row[:-1])) for row in rows]
+    calls.sort(key=lambda call: (-float(value_of(call.score)), call))
+    return {(c.gene, c.term): c for c in calls}, {row[1]: _text(row[-1]) for row in rows}
 
 
 def decided_calls(view: View) -> dict[Pair, Call]:
@@ -106,7 +100,7 @@ class PredictionLedger(Ledger[Call]):
     def claim(self, item: Call) -> str:
         return f"{item.gene} {item.term}"
 
-    def standing(self, view: View) -> dict[str, Verdict]:
+    def standing(self, view: View, claims: Collection[str]) -> dict[str, Verdict]:
         ledger = view.datasets.get(DECISIONS)
         return view.remembered(
             ("prediction verdicts", ledger and ledger.key),

@@ -1,15 +1,32 @@
 """What a set of mappings and a set of predictions have in common."""
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias
 
 from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats.files import File
-from kg.formats.mappings.record import PROPOSED
+from kg.formats.mappings.record import ACCEPTED, PROPOSED, REJECTED
 from kg.formats.tables.rows import Rows
+from kg.formats.tables.writer import write_table
 from kg.graph.proposal import ShownAsTable, curator_name
-from kg.graph.review.history import Entry, Trail, Verdict, concurring, in_force, stored_history
+from kg.graph.review.history import (
+    Entry,
+    Trail,
+    Verdict,
+    concurring,
+    in_force,
+    is_among,
+    stored_history,
+)
+from kg.graph.review.sheets import (
+    Answer,
+    answers_meant,
+    is_overtaken,
+    protect_answers,
+    warn_overtaken,
+)
 from kg.graph.review.verdicts import VERBS, Item, Ledger, StaleError, record
 from kg.progress import counted
 
@@ -21,6 +38,7 @@ if TYPE_CHECKING:
 
 # An id and a name for each side of a pair.
 Names = tuple[str, str, str, str]
+Pairs: TypeAlias = "File | Iterable[tuple[Any, ...]] | pd.DataFrame"
 
 
 class ReviewedSet(ShownAsTable, ABC, Generic[Item]):
@@ -53,16 +71,129 @@ class ReviewedSet(ShownAsTable, ABC, Generic[Item]):
     def rows(self, status: str | None = None) -> Rows:
         """Each row starts with an id and a name for both of its sides. The surest come first."""
 
-    @abstractmethod
-    def write(self, path: File, status: str | None = None) -> None: ...
+    def write(self, path: File, status: str | None = None) -> None:
+        """Write `rows` as a sheet, in which a curator fills in each status and note.
 
-    @abstractmethod
+        Args:
+            path: A table, in the format that its extension names. For mappings, `.tsv` is SSSOM,
+                `.rdf` is the OAEI format, and `.owl` and `.ttl` are axioms.
+            status: Only those that are `proposed`, `accepted` or `rejected`.
+
+        Raises:
+            ConflictError: The file is a sheet with answers that have not been recorded.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, ["TP53"], method="itss", min_score=0.3), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> calls.write("sheet.csv")
+            >>> open("sheet.csv").readline().strip()
+            'gene,symbol,term,label,score,status,evidence,curator,note'
+        """
+        advice = f"`kg {self.noun}s accept {self.name} --file` and `reject --file`"
+        protect_answers(path, lambda: self._unrecorded(path), advice)
+        self._write(path, status)
+
     def accept(
-        self, pairs: Any, *, curator: str | None = None, note: str = "", based_on: str | None = None
-    ) -> int: ...
+        self,
+        pairs: Pairs,
+        *,
+        curator: str | None = None,
+        note: str = "",
+        based_on: str | None = None,
+    ) -> int:
+        """Make the pairs axioms, which queries then see.
+
+        Args:
+            pairs: A file, rows of `table`, or the ids or names of each pair's two sides.
+            curator: Who signs this. The default is $KG_CURATOR, or else the login name.
+            note: The reason, for each pair to which a file gives none.
+            based_on: The `revision` at which the pairs were read. If one has since been given
+                another verdict, nothing is recorded and `ConflictError` is raised.
+
+        Returns:
+            How many pairs changed.
+
+        Raises:
+            NotFoundError: The set does not have one of the pairs.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, ["TP53"], method="itss", min_score=0.3), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> calls.accept(calls.table.head(2), curator="me", note="fits the literature")
+            2
+        """
+        noted = ((items[0], row.note or note) for row, items in self._meant(pairs, ACCEPTED))
+        return self._record(ACCEPTED, noted, curator, based_on)
+
+    def reject(
+        self,
+        pairs: Pairs,
+        *,
+        curator: str | None = None,
+        note: str = "",
+        based_on: str | None = None,
+    ) -> int:
+        """Record that the pairs are wrong. Later alignments do not propose a rejected mapping.
+
+        Args:
+            pairs: A file, rows of `table`, or the ids or names of each pair's two sides.
+            curator: Who signs this. The default is $KG_CURATOR, or else the login name.
+            note: The reason, for each pair to which a file gives none.
+            based_on: The `revision` at which the pairs were read. If one has since been given
+                another verdict, nothing is recorded and `ConflictError` is raised.
+
+        Returns:
+            How many pairs changed.
+
+        Raises:
+            NotFoundError: The set does not have one of the pairs.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, ["TP53"], method="itss", min_score=0.3), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> best = calls.table.iloc[0]
+            >>> calls.reject([(best.symbol, best.term)], note="another tissue")
+            1
+        """
+        noted = ((items[0], row.note or note) for row, items in self._meant(pairs, REJECTED))
+        return self._record(REJECTED, noted, curator, based_on)
+
+    def reopen(
+        self,
+        pairs: Pairs,
+        *,
+        curator: str | None = None,
+        note: str = "",
+        based_on: str | None = None,
+    ) -> int:
+        """Withdraw the verdicts on the pairs. They stay in the history.
+
+        Args:
+            pairs: A file, rows of `table`, or the ids or names of each pair's two sides.
+            curator: Who signs this. The default is $KG_CURATOR, or else the login name.
+            note: The reason.
+            based_on: The `revision` at which the pairs were read. If one has since been given
+                another verdict, nothing is recorded and `ConflictError` is raised.
+
+        Returns:
+            How many pairs changed.
+
+        Raises:
+            NotFoundError: The set does not have one of the pairs.
+
+        Examples:
+            >>> _ = graph.save(kg.predict(graph, ["TP53"], method="itss", min_score=0.3), "calls")
+            >>> calls = kg.PredictionSet(graph)
+            >>> calls.reject(calls.table.head(2)), calls.reopen(calls.table)
+            (2, 2)
+        """
+        noted = ((items[0], note) for _, items in self._meant(pairs, PROPOSED))
+        return self._record(PROPOSED, noted, curator, based_on)
 
     @abstractmethod
-    def accept_above(self, confidence: float, *, curator: str | None = None) -> int: ...
+    def accept_above(
+        self, confidence: float, *, curator: str | None = None, note: str = ""
+    ) -> int: ...
 
     @property
     def revision(self) -> str:
@@ -89,7 +220,7 @@ class ReviewedSet(ShownAsTable, ABC, Generic[Item]):
         """
         view, wanted = self.graph.view(), {name.strip().casefold() for name in names}
         named = self._named(view)
-        claims: Iterable[str] = named
+        claims: Collection[str] = named
         for name in wanted:
             claims = [c for c in claims if name in map(str.casefold, named[c][0])]
         rows = []
@@ -185,6 +316,69 @@ class ReviewedSet(ShownAsTable, ABC, Generic[Item]):
     def _named(self, view: "View") -> dict[str, tuple[Names, Item]]:
         """The set's items by their claims."""
 
+    @abstractmethod
+    def _answers(self, pairs: Pairs) -> list[Answer]: ...
+
+    @abstractmethod
+    def _cells(self, sheet: File) -> list[Answer]:
+        """A sheet's rows. A status that cannot be read stays as it was typed, or empty."""
+
+    @abstractmethod
+    def _locate(
+        self, view: "View", answers: Sequence[Answer], *, or_decided: bool = False
+    ) -> Iterable[tuple[Answer, list[Item]]]:
+        """Each answer with the items that it may mean, the likeliest first.
+
+        `or_decided` also looks among the verdicts on other sets.
+        """
+
+    @abstractmethod
+    def _lacks(self, answer: Answer) -> str:
+        """The message for a pair that is not in the set."""
+
+    def _write(self, path: File, status: str | None) -> None:
+        write_table(self.rows(status), path)
+
+    def _repeats(self, answer: Answer, item: Item, verdict: Verdict) -> bool:
+        return answer.status == verdict.status
+
+    def _own_notes(self, item: Item) -> Iterable[str]:
+        """What a sheet shows as a note, though no verdict came with it."""
+        return ()
+
+    def _meant(self, pairs: Pairs, status: str) -> list[tuple[Answer, list[Item]]]:
+        """The rows that a verdict takes, each with the items that it may mean."""
+        view, ledger = self.graph.view(), self._ledger()
+        given = answers_meant(self._answers(pairs), status, is_file=is_file(pairs))
+        found = list(self._locate(view, given))
+        if unknown := [answer for answer, items in found if not items]:
+            raise NotFoundError(self._lacks(unknown[0]))
+        trails = ledger.trails(view, {ledger.claim(items[0]) for a, items in found if a.curator})
+        meant = [
+            (answer, items)
+            for answer, items in found
+            if not is_overtaken(trails.get(ledger.claim(items[0]), ()), answer, status)
+        ]
+        warn_overtaken(len(found) - len(meant))
+        return meant
+
+    def _unrecorded(self, sheet: File) -> Iterator[Answer]:
+        view, ledger = self.graph.view(), self._ledger()
+        filled = [answer for answer in self._cells(sheet) if answer.status or answer.note]
+        found = list(self._locate(view, filled, or_decided=True))
+        trails = ledger.trails(view, {ledger.claim(item) for _, items in found for item in items})
+        for answer, items in found:
+            held = [(item, trails[ledger.claim(item)]) for item in items]
+            notes = [entry.verdict.note for _, trail in held for entry in trail]
+            notes += [note for item in items for note in self._own_notes(item)]
+            is_known = not answer.status or any(
+                self._repeats(answer, item, in_force(trail))
+                or is_overtaken(trail, answer, answer.status)
+                for item, trail in held
+            )
+            if not (is_known and is_among(answer.note, notes)):
+                yield answer
+
     def _worded(self, item: Item, verdict: Verdict) -> str:
         return f"{VERBS[verdict.status]}ed"
 
@@ -211,6 +405,10 @@ class ReviewedSet(ShownAsTable, ABC, Generic[Item]):
         return record(
             graph, ledger, status, noted, curator=curator, set_name=self.name, based_on=based_on
         )
+
+
+def is_file(pairs: Pairs) -> bool:
+    return isinstance(pairs, str | os.PathLike)
 
 
 def title_of(row: Sequence[Any]) -> str:

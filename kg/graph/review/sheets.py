@@ -1,9 +1,10 @@
 """Sheets that curators fill in: which rows a verdict takes, and what must not be written over."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import NamedTuple
 
 from kg.errors import ConflictError, InputError
 from kg.formats.files import File, extension
@@ -15,47 +16,56 @@ from kg.progress import counted, log
 
 SHEET_EXTENSIONS = "", ".tsv", ".csv", ".txt", ".md", ".xlsx"
 _ANSWER_HEADINGS = *STATUS_HEADINGS, *NOTE_HEADINGS, NOTE, "comment"
+_LEFT_OUT = {
+    ACCEPTED: "marked for `accept`",
+    REJECTED: "marked for `reject`",
+    UNDECIDED: "without a verdict",
+    PROPOSED: "unmarked, or with a predicate that is no match",
+}
 
 
-class _Marked(Protocol):
-    @property
-    def status(self) -> str: ...
+class Answer(NamedTuple):
+    """A pair as a curator hands it in, with what its row says of it.
 
-
-Row = TypeVar("Row", bound=_Marked)
-
-
-def rows_meant(
-    given: Sequence[Row],
-    status: str,
-    *,
-    is_file: bool,
-    acceptable: Callable[[Row], bool] = lambda row: True,
-) -> Sequence[Row]:
-    """A file that marks its rows can be given to accept, reject and reopen: each takes its own.
-
-    Where nothing is marked, every row is `PROPOSED`. A sheet's open rows are `UNDECIDED`.
+    Where no row is marked, each is `PROPOSED`. The open rows of a marked sheet are `UNDECIDED`.
+    `is_chosen` says that the answer itself names the `predicate`.
     """
-    meant: Sequence[Row]
+
+    first: str
+    second: str
+    status: str = PROPOSED
+    note: str = ""
+    curator: str = ""
+    predicate: str = ""
+    is_chosen: bool = False
+    is_acceptable: bool = True
+
+
+def answers_meant(given: Sequence[Answer], status: str, *, is_file: bool) -> Sequence[Answer]:
+    """A file that marks its rows can be given to accept, reject and reopen: each takes its own."""
+    meant: Sequence[Answer]
     if status == ACCEPTED:
-        meant = [row for row in given if row.status in (ACCEPTED, PROPOSED) and acceptable(row)]
+        meant = [row for row in given if row.status in (ACCEPTED, PROPOSED) and row.is_acceptable]
     elif status == REJECTED:
         is_sheet = is_file and any(row.status != PROPOSED for row in given)
         meant = [row for row in given if row.status == REJECTED] or ([] if is_sheet else given)
     else:
         meant = [row for row in given if row.status == UNDECIDED] or given
-    if others := len(given) - len(meant):
-        left = f"{others:,} of {counted(len(given), 'pair')}"
-        log.warning("Left out %s, whose status or predicate does not say %s.", left, status)
+    left = Counter(row.status for row in given) - Counter(row.status for row in meant)
+    if left:
+        kinds = ", ".join(f"{count:,} {_LEFT_OUT[kind]}" for kind, count in left.items())
+        log.warning(
+            "Left out %s of %s: %s.", f"{left.total():,}", counted(len(given), "pair"), kinds
+        )
     return meant
 
 
-def is_overtaken(trail: Trail, status: str, curator: str, note: str) -> bool:
+def is_overtaken(trail: Trail, answer: Answer, status: str) -> bool:
     """Whether a sheet's row is only a copy of a verdict that has since been replaced."""
-    if not curator or in_force(trail).status == status:
+    if not answer.curator or in_force(trail).status == status:
         return False
-    signed = (entry.verdict for entry in trail if entry.verdict.curator == curator)
-    return {v.status for v in signed if v.note.split() == note.split()} == {status}
+    signed = (entry.verdict for entry in trail if entry.verdict.curator == answer.curator)
+    return {v.status for v in signed if v.note.split() == answer.note.split()} == {status}
 
 
 def warn_overtaken(count: int) -> None:

@@ -1,7 +1,7 @@
 """Recording verdicts. They are kept apart from the sets that were reviewed, and outlive them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeVar
 
 from kg.errors import ConflictError
@@ -54,8 +54,8 @@ class Ledger(ABC, Generic[Item]):
         """What a verdict is about, in whichever set the item is proposed."""
 
     @abstractmethod
-    def standing(self, view: "View") -> Mapping[str, Verdict]:
-        """The verdicts in force, by claim."""
+    def standing(self, view: "View", claims: Collection[str]) -> Mapping[str, Verdict]:
+        """The verdicts in force on at least these claims."""
 
     @abstractmethod
     def write(
@@ -67,7 +67,7 @@ class Ledger(ABC, Generic[Item]):
         """The `Verdict.predicate` that accepting the item gives."""
         return ""
 
-    def outdated(self, view: "View", items: Iterable[Item], status: str) -> set[str]:
+    def outdated(self, view: "View", items: Collection[Item], status: str) -> set[str]:
         """The claims that need a write even if their verdict stays, as a set's status may lag."""
         return set()
 
@@ -75,18 +75,15 @@ class Ledger(ABC, Generic[Item]):
         """The item as text, if an undo may have no set left to take it from."""
         return ""
 
-    def trails(self, view: "View", claims: Iterable[str]) -> dict[str, Trail]:
+    def trails(self, view: "View", claims: Collection[str]) -> dict[str, Trail]:
         """The history of each claim, with the verdict in force even if a file brought it."""
-        stored, standing = stored_history(view, self.name).trails, self.standing(view)
+        stored, standing = stored_history(view, self.name).trails, self.standing(view, claims)
         found = {}
         for claim in claims:
             trail, held = stored.get(claim, ()), standing.get(claim, Verdict())
             is_known = in_force(trail)._replace(time="") == held._replace(time="")
             found[claim] = trail if is_known else (*trail, Entry(held))
         return found
-
-    def trail(self, view: "View", item: Item) -> Trail:
-        return self.trails(view, [claim := self.claim(item)])[claim]
 
     def extend(
         self, change: "Change", items: Mapping[str, Item], trails: Mapping[str, Trail], time: str

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 INTERNAL = (
     "annotation_subjects", "anonymous_owners", "entity_types", "equivalences_below",
     "exported_results", "gene_rows", "module_axiom_notes", "module_genera",
-    "module_statements", "row_genes", "shared_triples", "spellings", "stated", "statements_about",
-    "symbols", "term_links", "union_members", "unstated_axioms",
+    "module_statements", "predictions_of", "row_genes", "shared_triples", "spellings", "stated",
+    "statements_about", "symbols", "term_links", "union_members", "unstated_axioms",
 )  # fmt: skip
 
 

@@ -13,10 +13,9 @@ from kg.formats.mappings.predicates import (
     CHOICES,
     EQUIVALENCES,
     chosen_predicate,
-    on_acceptance,
     predicate_named,
 )
-from kg.formats.mappings.record import ACCEPTED, PROPOSED, SUGGESTION, Mapping
+from kg.formats.mappings.record import ACCEPTED, LITERAL_PREFIX, PROPOSED, SUGGESTION, Mapping
 from kg.formats.tables.rows import Rows
 from kg.graph.dataset import Dataset
 from kg.graph.ontology.term_card import TermCard
@@ -100,7 +99,9 @@ def _context(view: View, held: MappingSet, pair: dict[str, Any] | None) -> dict[
 def _usual(pair: dict[str, Any]) -> str:
     """The word for what accepting makes of a row; "" if it has a predicate of another kind."""
     predicate = predicate_named(pair["predicate_id"]) or ""
-    predicate = predicate if pair["status"] == ACCEPTED else on_acceptance(predicate)
+    is_text = any(pair[end].startswith(LITERAL_PREFIX) for end in ("subject_id", "object_id"))
+    if pair["status"] != ACCEPTED and not is_text:
+        predicate = Mapping("", "", predicate).on_acceptance
     predicate = CHOICES["equivalent"] if predicate in EQUIVALENCES else predicate
     return next((word for word, choice in CHOICES.items() if choice == predicate), "")
 
