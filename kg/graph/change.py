@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from kg.formats.owl.imports import Imported
 
 FINDINGS_SHOWN = 5
-MANY_TOUCHED = 1_000
 
 
 class Change(View):
@@ -135,9 +134,7 @@ class Change(View):
         dataset = follow_edit(self.snapshot, self.datasets.values(), old, dataset, add, remove)
         self.datasets[name] = dataset
         touched = {subject for subject, _, _ in chain(add, remove)}
-        # Naming many nodes in each query costs more than checking all of a small dataset.
-        is_much = len(touched) > MANY_TOUCHED and 4 * len(add) > dataset.size
-        is_whole = is_much or any(subject[0] == "_" for subject in touched)
+        is_whole = any(subject[0] == "_" for subject in touched)  # A query cannot name those.
         self.check(dataset, None if is_whole else sorted(touched))
         return dataset
 

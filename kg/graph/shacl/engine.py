@@ -90,6 +90,10 @@ class _Validator:
         if self.shapes.one(root, SH.target):
             raise UnsupportedError
         targets = self._targets(root)
+        if self.focus and all(node[0] != "_" for node in self.focus):
+            # Which of the nodes are targets is then asked once, and not in each query.
+            nodes = " ".join(self.target_nodes(root))
+            targets = nodes and f"{{ VALUES ?this {{ {nodes} }} }}"
         if targets and self._has_targets(targets):
             for query in list(self._queries(root, targets, ())):
                 yield from self._run(query)
