@@ -6,6 +6,7 @@ An example starts in a folder with the sample files, and `graph` holds them as `
 import doctest
 import inspect
 import re
+import shutil
 
 import pandas as pd
 import pytest
@@ -45,8 +46,16 @@ def test_parameters_and_result_are_documented(name):
     assert ">>>" in text
 
 
+@pytest.fixture(scope="module")
+def shared_cache(tmp_path_factory):
+    """Entries are named after their inputs, so one example can use what another computed."""
+    return tmp_path_factory.mktemp("cache")
+
+
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
-def test_the_example_runs(name, sample_store, tmp_path, monkeypatch):
+def test_the_example_runs(name, sample_store, shared_cache, tmp_path, monkeypatch):
+    shutil.rmtree(sample_store / "cache", ignore_errors=True)
+    (sample_store / "cache").symlink_to(shared_cache)
     monkeypatch.chdir(tmp_path)
     kg.copy_sample()
     names = {"kg": kg, "graph": kg.KnowledgeGraph(sample_store)}
