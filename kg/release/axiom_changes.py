@@ -174,6 +174,8 @@ class AxiomDifference:
         for row in worded:
             rows[row.term].add(row.change)
         whole = {"added", "obsoleted", "merged", "removed", "restored"}
+        # Such an id only echoes an `alt_id` of its heir.
+        bare_ids = {t for t in old.merges() | new.merges() if not (old.label(t) or new.label(t))}
         sides: dict[tuple[str, str], list[list[Statement]]] = defaultdict(lambda: [[], []])
         for side, statements in enumerate((self.lost, self.gained)):
             restated = {statement[:3] for statement in statements if not statement.notes}
@@ -189,7 +191,7 @@ class AxiomDifference:
                 elif kinds:
                     continue
                 else:
-                    kind = "other"
+                    kind = "annotated" if term in bare_ids else "other"
                 sides[kind, term][side].append(statement)
         speaker = Edition([])
         speaker.said, speaker.curie = self._forms.said(), new.curie

@@ -155,7 +155,7 @@ def build_release(
                 writer_for(file, "ontology").write(contents[stem], file, written)
                 # What a format cannot say of a variant, it cannot say of the whole.
                 if stem == identity.id:
-                    written.tell()
+                    _tell_losses(written, has_owl="owl" in endings and ending != "owl")
             with working("Reading the release back"):
                 files = {ending: draft / f"{identity.id}.{ending}" for ending in endings}
                 if "owl" in files and (differing := read_owl_back(files.pop("owl"), triples)):
@@ -195,6 +195,17 @@ def check_vacant(folder: Path, replace: bool) -> None:
         raise ConflictError(
             f"{folder} holds a release, and a release should not change. "
             "Give another --version or folder, or --replace if it was never published."
+        )
+
+
+def _tell_losses(written: Report, *, has_owl: bool) -> None:
+    if not has_owl:
+        written.tell()
+    elif written.problems:
+        log.info(
+            "%s rewords or leaves out what its format cannot say. The OWL file has it all, and "
+            "`kg convert` from that file lists the differences.",
+            written.file,
         )
 
 

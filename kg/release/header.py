@@ -76,7 +76,8 @@ class Identity(NamedTuple):
             raise InputError(f"The ontology's IRI must be a web address, and {address} is not.")
         stem = id or header.id
         if not _ID.fullmatch(stem):
-            raise InputError(f"Name the ontology with --id, as in --id pato; {stem!r} will not do.")
+            cause = f"{stem!r} will not do as an id" if stem else "The ontology has no id or IRI"
+            raise InputError(f"{cause}. Name the ontology with --id, as in --id pato.")
         if not address:
             renamed = stem != header.id and header.address.startswith(OBO.base)
             is_usable = header.address.startswith("http") and not renamed

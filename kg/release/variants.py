@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import chain
 
+from kg.formats.identifiers import Prefixes
 from kg.formats.obo.tags import is_reserved
 from kg.formats.owl.constructs import DECLARATIONS, SWRL, SYMMETRIC
 from kg.formats.owl.ownership import own_terms
 from kg.formats.owl.vocabulary import CLASS_TYPES, is_built_in
 from kg.formats.triples import Triple, iri
+from kg.progress import counted, log
 from kg.reachability import along, nearest
 from kg.reasoning.axioms import names
 from kg.release.checksums import VARIANTS
@@ -48,7 +50,17 @@ class _Variants:
 
     def full(self) -> list[Triple]:
         classified = self._classified
-        return classified.triples(classified.others, classified.reduced(classified.links))
+        links = classified.reduced(classified.links)
+        joined = {below for below, above in links if above[0] == "and" and isinstance(below, str)}
+        joined -= {below for below, above in links if isinstance(above, str)}
+        if orphans := sorted(map(Prefixes().contract, joined and joined & self._own)):
+            log.warning(
+                "OBO and JSON give no parent to %s, such as %s, whose parent is stated only inside "
+                "a conjunction. State each part as a superclass of its own.",
+                counted(len(orphans), "term"),
+                orphans[0],
+            )
+        return classified.triples(classified.others, links)
 
     def base(self) -> list[Triple]:
         """What is asserted of its own terms, for others to import and reason over."""

@@ -16,17 +16,21 @@ from kg.errors import KgError
 from kg.formats.annotations.gpad import read_gpi
 from kg.formats.identifiers import Prefixes
 from kg.formats.owl.entity_names import EntityNames
+from kg.formats.owl.imports import read_with_imports
 from kg.formats.registry import FORMATS, detect
 from kg.formats.report import Report
 from kg.formats.sequences.protein import Protein
 from kg.formats.tables.experiments import read_experiment
 from kg.formats.tables.gene_sets import read_sets
 from kg.formats.tables.positions import read_positions
-from kg.formats.tables.reader import read_list
+from kg.formats.tables.reader import read_list, read_terms
 from kg.formats.triples import ntriples
+from kg.graph.shacl.project_checks import read_checks
+from kg.graph.shacl.validation import robots_rules
 from kg.graph.updates.confinement import for_server
 from kg.graph.updates.update_text import operations
 from kg.proteins.search.hits import read_hits
+from kg.release.classification import Classification
 from kg.release.templates.rows import state
 from kg.release.templates.sheet import read_sheet
 from kg.store.sparql import text as sparql_text
@@ -99,6 +103,21 @@ def template(path):
     return triples
 
 
+def classified(format, *targets):
+    def parse(path):
+        made = Classification(convert(path, format, *targets))
+        return made.triples(made.others, made.reduced(made.links))
+
+    return parse
+
+
+def catalog(path):
+    imports = "http://purl.obolibrary.org/obo/tst/imports/up.owl", "http://example.org/a.owl"
+    edit_file = path.with_name("edit.obo")
+    edit_file.write_text("".join(f"import: {iri}\n" for iri in imports) + "[Term]\nid: T:1\n")
+    return list(read_with_imports(edit_file, "obo", Report(), catalog=path))
+
+
 def hits(path):
     proteins = [Protein("UniProtKB:P00001", "MK"), Protein("UniProtKB:P00002", "MA")]
     return read_hits(path, proteins, proteins).to_numpy().tolist()
@@ -132,4 +151,9 @@ PARSERS = {
     "medline": converter("medline"),
     "recipe": read_recipe,
     "template": template,
+    "terms": read_terms,
+    "profile": lambda path: read_checks([path], robots_rules()).levels,
+    "catalog": catalog,
+    "functional": classified("functional", "functional", "obo", "rdfxml", "obographs"),
+    "skos": classified("turtle", "obo", "obographs"),
 }

@@ -97,3 +97,8 @@ def test_files_of_one_version_are_told_apart_by_name(graph, tools):
     dated = "ontology: tool", "ontology: tool\ndata-version: 2024-01-01"
     found = kg.diff(graph, tools(dated, name="old.obo"), tools(dated))
     assert found.markdown().startswith("# Changes from old.obo to tool.obo")
+
+
+def test_an_alt_id_that_was_never_a_term_is_an_annotation(graph, tools):
+    edited = tools(("name: saw", "name: saw\nalt_id: TOOL:77"), name="new.obo")
+    assert kg.diff(graph, tools(), edited).summary.startswith("only annotations changed")

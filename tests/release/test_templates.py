@@ -205,3 +205,9 @@ def test_a_fault_is_placed_by_the_sheets_own_column_numbers(graph, tools, tmp_pa
     (sheet := tmp_path / "margin.csv").write_text(",,ID,SC %\n,,# a note,x\n,,TOOL:9,spanner\n")
     with pytest.raises(InputError, match=r"^\S+ row 3, column 4 \(SC %\)"):
         kg.template(graph, sheet, ontology=tools())
+
+
+def test_a_label_is_found_however_its_accents_are_stored(graph, tools, tmp_path):
+    (sheet := tmp_path / "mac.csv").write_text("ID,SC %\nTOOL:9,e\u0301pe\u0301e\n")
+    terms = kg.template(graph, sheet, ontology=tools(("name: blade", "name: \xe9p\xe9e")))
+    assert any(value.endswith("TOOL_4>") for _, _, value in terms.body)

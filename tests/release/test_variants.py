@@ -179,3 +179,12 @@ def test_definitions_and_cardinalities_are_relaxed_into_expressions_of_their_own
     assert (OBO.D, ("some", OBO.r, OBO.E)) not in links
     used = [o for _, p, o in triples if o[0] == "_" and p != OWL.annotatedTarget]
     assert len(used) == len(set(used))
+
+
+def test_a_parent_that_only_a_conjunction_states_is_pointed_out(graph, tmp_path, caplog):
+    (file := tmp_path / "x.ofn").write_text(
+        f"""Prefix(:=<{OBO.base}>) Ontology(<{OBO.base}x.owl>
+        SubClassOf(:X_1 ObjectIntersectionOf(:X_2 ObjectSomeValuesFrom(:r :X_3))))"""
+    )
+    kg.build_release(graph, file, tmp_path / "out", fail_on="none", formats="obo")
+    assert "no parent to 1 term, such as X:1" in caplog.text

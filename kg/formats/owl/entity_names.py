@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from unicodedata import normalize
 
 from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats.identifiers import Prefixes, is_absolute, normalise_term
@@ -142,4 +143,4 @@ class EntityNames:
 
 
 def _folded(name: str) -> str:
-    return " ".join(name.casefold().replace("_", " ").split())
+    return " ".join(normalize("NFKC", name).casefold().replace("_", " ").split())

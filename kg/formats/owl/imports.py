@@ -221,4 +221,5 @@ class _Catalog:
 
 
 def _local(reference: str) -> str:
-    return unquote(re.sub("^file:(//)?", "", reference))
+    """On Windows, people write backslashes."""
+    return unquote(re.sub("^file:(//)?", "", reference)).replace("\\", "/")

@@ -285,5 +285,6 @@ def typed(value: str, datatype: str) -> str:
             convert(value)
         except (ValueError, ArithmeticError):
             name = datatype[1:-1].rpartition("#")[2]
-            raise InputError(f"{value!r} is not a value of xsd:{name}.") from None
+            advice = " Write the day as 2025-01-31." * name.startswith("date")
+            raise InputError(f"{value!r} is not a value of xsd:{name}.{advice}") from None
     return literal(value, "" if datatype == XSD.string else datatype)

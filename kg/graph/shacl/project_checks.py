@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
+from os.path import isfile
 from pathlib import Path
 from urllib.parse import unquote
 
 from kg.errors import InputError
 from kg.formats.files import File, extension, open_text
+from kg.formats.tables.reader import read_cells
 from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.shapes import LEVELS, read_shapes
 from kg.graph.updates.confinement import ForbiddenError, confine
@@ -77,12 +79,11 @@ def read_checks(files: File | Iterable[File], rules: Collection[str]) -> Project
 def _read_profile(file: Path, rules: Collection[str], checks: ProjectChecks) -> None:
     """Each line is a level, and then the name of a rule or `file:` and the path of a query."""
     checks.levels = checks.levels or {}
-    with open_text(file) as stream:
-        lines = [(number, line.strip()) for number, line in enumerate(stream, 1)]
-    if not (lines := [(number, line) for number, line in lines if line[:1] not in ("", "#")]):
+    rows = ((number, list(filter(None, cells))) for number, cells in read_cells(file))
+    if not (lines := [(number, cells) for number, cells in rows if cells[0][0] != "#"]):
         raise InputError(f"{file} names no rule, so it would check nothing.")
-    for number, line in lines:
-        level, name = [*line.split(maxsplit=1), ""][:2]
+    for number, cells in lines:
+        level, name = [*" ".join(cells[:2]).split(maxsplit=1), ""][:2]
         if level.upper() not in LEVELS.values() or not name:
             raise InputError(
                 f"{file}, line {number}: write ERROR, WARN or INFO, a tab, and a rule or a query."
@@ -90,8 +91,9 @@ def _read_profile(file: Path, rules: Collection[str], checks: ProjectChecks) -> 
         if name.startswith("file:") or extension(name) in _QUERY_EXTENSIONS:
             path = Path(unquote(_QUERY_ADDRESS.sub("", name)))
             # ROBOT reads a path from where it runs, which is most often the profile's folder.
-            query = path if path.is_file() and not (file.parent / path).is_file() else None
-            checks.queries[query or file.parent / path] = level.upper()
+            if not (query := next(filter(isfile, (file.parent / path, path)), None)):
+                raise InputError(f"{file}, line {number}: there is no query at {str(path)!r}.")
+            checks.queries[query] = level.upper()
         elif name.lower() in rules:
             checks.levels[name.lower()] = level.upper()
         else:
