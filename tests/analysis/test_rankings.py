@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import kg
-from kg.analysis.enrichment.random_sets import significance
+from kg.analysis.enrichment.significance import significance
 from kg.analysis.enrichment.running_sum import peaks
 
 GENES = np.array([f"G{number}" for number in range(2_000)])
@@ -42,8 +42,21 @@ def test_p_and_nes_agree_with_a_count_of_all_sets():
     chances = np.array([0.3, 1e-2, 1e-3, 1e-4])
     scores = np.quantile(every[every > 0], 1 - chances)
     normalised, p = significance(weights, np.full(4, 5), scores)
-    assert p == pytest.approx(chances, rel=0.5)
+    assert p == pytest.approx(chances, rel=0.25)
     assert normalised == pytest.approx(scores / every[every > 0].mean(), rel=0.02)
+
+
+def test_small_p_is_right_where_a_few_genes_outweigh_the_rest():
+    draw = np.random.default_rng(4)
+    weights = abs(np.sort(draw.standard_cauchy(6_000))[::-1])
+    ranks = np.sort(draw.integers(6_000, size=(1_500_000, 12), dtype=np.int16))
+    ranks = ranks[np.diff(ranks).all(axis=1)]
+    plain = np.concatenate([peaks(weights, some).scores for some in np.array_split(ranks, 300)])
+    chances = np.array([1e-2, 1e-3, 1e-4, 5e-5])
+    scores = np.quantile(plain[plain > 0], 1 - chances)
+    # 12 lies between the sizes that are sampled.
+    p = significance(weights, np.r_[[12] * 4, 10, 20], np.r_[scores, 0.5, 0.5])[1]
+    assert p[:4] == pytest.approx(chances, rel=0.3)
 
 
 @pytest.mark.parametrize("alternative", ["two-sided", "greater"])

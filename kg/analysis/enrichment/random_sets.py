@@ -1,141 +1,123 @@
-"""The enrichment scores of random sets, from which a score gets its p-value.
+"""The enrichment scores of random sets, with enough extreme ones to show the tail.
 
-Sets of a few sizes stand for all sizes. Most are drawn with too many genes from an end of the
-ranking, and count for as much less as they are likelier (importance sampling). So thousands of
-sets reach a p of one in a million. Beyond that, p falls at the rates of `deviations`.
+The first sets are drawn evenly. Each later round draws sets that resemble the most extreme so far
+(the cross-entropy method), and a set counts for as much less as that made it likelier (importance
+sampling). So thousands of sets reach a chance of one in a million, however uneven the weights are.
 """
 
-from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from kg.analysis.enrichment.deviations import deviation_rates
 from kg.analysis.enrichment.running_sum import Floats, peaks
-from kg.analysis.statistics import log_hypergeometric
 from kg.learning.term_sets import Places
 
+RAREST = 1e-6
 _EVEN_SETS = 4_000
-_SETS_PER_BLOCK = 400
-_BLOCKS = 10
-_SIZE_STEP = 1.5
-_LEVELS = np.geomspace(1, 1e-6, 600)
-_RAREST_COUNT = 1e-8
+# Each round imitates the sets that are this rare among all.
+_ROUNDS = (2e-2, 2e-3, 2e-4, 2e-5, 2e-6)
+_SETS_PER_ROUND = 900
+# A few genes at the very top score high, and so do many a little up. One average fits neither.
+_KINDS = 3
+_BINS_PER_END = 11
+_SHUFFLES = 200
+_PRIOR_SETS = 2
 _CELLS_AT_ONCE = 50_000
-_ROUNDING = 1e-9
 
 
-class _Sample(NamedTuple):
-    """Random sets' scores, and how much each counts."""
+class Sample(NamedTuple):
+    """Random sets' scores, and the share of all sets that each stands for."""
 
     scores: Floats
     shares: Floats
 
 
-def significance(
-    weights: Floats, sizes: Places, scores: Floats, alternative: str = "two-sided"
-) -> tuple[Floats, Floats]:
-    """Each set's normalised score and p, both among random sets of its size and sign.
-
-    A one-sided p is among all random sets of the size.
-    """
-    steps = np.log(sizes.max() / sizes.min()) / np.log(_SIZE_STEP)
-    grid = np.unique(np.geomspace(sizes.min(), sizes.max(), int(steps) + 2).round().astype(int))
-    sampler = _Sampler(len(weights), grid[-1])
-    samples = [sampler.sample(weights, size) for size in grid]
-    normalised, p = np.zeros(len(sizes)), np.ones(len(sizes))
-    for sign in 1, -1:
-        if len(chosen := np.flatnonzero(sign * scores > 0)):
-            sides = [_side(sample, sign) for sample in samples]
-            means = [float(side.scores @ side.shares) for side in sides]
-            normalised[chosen] = scores[chosen] / _between(grid, means, sizes[chosen])
-            p[chosen] = _chances(weights[::sign], grid, sides, sizes[chosen], sign * scores[chosen])
-            if alternative != "two-sided":
-                shares = [np.average(sign * own.scores > 0, weights=own.shares) for own in samples]
-                p[chosen] *= _between(grid, shares, sizes[chosen])
-                if (alternative == "greater") != (sign > 0):
-                    p[chosen] = 1 - p[chosen]
-    return normalised, p
+def random_scores(weights: Floats, sizes: Places) -> list[Sample]:
+    """A sample for each size. The seed is fixed, so that a ranking always gets the same answer."""
+    total, draw = len(weights), np.random.default_rng(0)
+    near_end = np.geomspace(1, total / 2, _BINS_PER_END).round().astype(int)
+    edges = np.unique(np.r_[0, near_end, total - near_end, total])
+    shuffles = np.tile(np.arange(total, dtype=np.int32), (_SHUFFLES, 1))
+    for start, end in pairwise(edges):
+        shuffles[:, start:end] = draw.permuted(shuffles[:, start:end], axis=1)
+    return [_Sampler(weights, size, edges, shuffles).sample() for size in sizes]
 
 
 class _Sampler:
-    """Draws sets evenly, and with extra members from a block of genes at the top or the bottom.
+    """The genes lie in bins, which are finest at the ends. A bin's genes are equally likely.
 
-    The seed is fixed, so that a ranking always gets the same answer.
+    Each row of `shuffles` has all ranks, shuffled within their bins.
     """
 
-    def __init__(self, total: int, largest: int) -> None:
-        self._total, self._draw = total, np.random.default_rng(0)
-        self._blocks = np.unique(np.geomspace(1, total / 2, _BLOCKS + 1)[1:].astype(int)).tolist()
-        self._even = self._orders(total, largest, _EVEN_SETS)
-        self._inside = [self._orders(block, largest, _SETS_PER_BLOCK) for block in self._blocks]
-        self._outside = [
-            block + self._orders(total - block, largest, _SETS_PER_BLOCK) for block in self._blocks
-        ]
+    def __init__(self, weights: Floats, size: int, edges: Places, shuffles: Places) -> None:
+        self._weights, self._size, self._draw = weights, size, np.random.default_rng(size)
+        self._starts, self._widths, self._shuffles = edges[:-1], np.diff(edges), shuffles
+        self._even = np.full(len(self._widths), size / len(weights))
+        self._scores, self._peaks = np.empty(0), np.empty(0, np.intp)
+        self._counts = np.empty((0, len(self._widths)))
+        # For each draw, the log of how often it gives a set is `counts @ odds + offset`.
+        self._odds, self._offsets = list[Floats](), list[float]()
 
-    def _orders(self, genes: int, most: int, count: int) -> Places:
-        """Rows of distinct genes, so that the start of any row is a random set."""
-        rows = [self._draw.choice(genes, min(genes, most), replace=False) for _ in range(count)]
-        return np.array(rows, np.int32)
+    def sample(self) -> Sample:
+        self._add(self._even, _EVEN_SETS)
+        for rarity in _ROUNDS:
+            shares = self._shares()
+            for chances in self._like(1, shares, rarity) + self._like(-1, shares, rarity):
+                self._add(chances, _SETS_PER_ROUND // _KINDS)
+        return Sample(self._scores, self._shares())
 
-    def sample(self, weights: Floats, size: int) -> _Sample:
-        total, columns = self._total, np.arange(size)
-        crowded, excesses = [], []
-        for block, inside, outside in zip(self._blocks, self._inside, self._outside, strict=True):
-            counts, logs = log_hypergeometric(block, size, total)
-            usable = (counts >= size * block / total) & (logs > np.log(_RAREST_COUNT))
-            usable[logs.argmax()] = True
-            drawn = np.resize(counts[usable], _SETS_PER_BLOCK)[:, None]
-            pool = np.hstack([inside[:, :size], outside[:, :size]])
-            places = np.where(columns < drawn, columns, columns - drawn + min(block, size))
-            crowded.append(np.take_along_axis(pool, places, axis=1))
-            excess = np.bincount(drawn[:, 0], minlength=size + 1).astype(float)
-            excess[counts[usable]] /= np.exp(logs[usable])
-            excesses.append(excess)
-        ranks = np.vstack([self._even[:, :size], *crowded, *(total - 1 - sets for sets in crowded)])
-        ranks.sort(axis=1)
-        # How much likelier each set is to be in the sample than to be one even draw.
-        likelier = np.full(len(ranks), float(_EVEN_SETS))
-        rows = np.arange(len(ranks))[:, None]
-        blocks, flat = np.array(self._blocks), (ranks + rows * total).ravel()
-        tops = flat.searchsorted(rows * total + blocks) - rows * size
-        bottoms = (rows + 1) * size - flat.searchsorted((rows + 1) * total - blocks)
-        for excess, top, bottom in zip(excesses, tops.T, bottoms.T, strict=True):
-            likelier += excess[top] + excess[bottom]
-        batches = np.array_split(ranks, min(len(ranks), 1 + ranks.size // _CELLS_AT_ONCE))
-        return _Sample(np.concatenate([peaks(weights, b).scores for b in batches]), 1 / likelier)
+    def _add(self, chances: Floats, wanted: int) -> None:
+        """About `wanted` sets, in which a gene of each bin has that chance."""
+        counts = self._bin_counts(chances, wanted)
+        self._counts = np.vstack([self._counts, counts])
+        batches = np.array_split(counts, 1 + len(counts) * self._size // _CELLS_AT_ONCE)
+        found = [peaks(self._weights, self._members(batch)) for batch in batches]
+        self._scores = np.concatenate([self._scores, *(own.scores for own in found)])
+        self._peaks = np.concatenate([self._peaks, *(own.members for own in found)])
 
+    def _bin_counts(self, chances: Floats, wanted: int) -> Places:
+        """Binomial counts that add up to the size.
 
-def _side(sample: _Sample, sign: int) -> _Sample:
-    """The sets of one sign, the most extreme first."""
-    order = np.argsort(-sign * sample.scores)
-    order = order[: max(1, np.count_nonzero(sign * sample.scores > 0))]
-    return _Sample(abs(sample.scores[order]), sample.shares[order] / sample.shares[order].sum())
+        The bin that varies most takes what is left, and the set is kept as often as that is likely.
+        """
+        odds, spread = np.log(chances / (1 - chances)), self._widths * chances * (1 - chances)
+        last = spread.argmax()
+        tries = int(wanted * np.sqrt(spread.sum() / spread[last]))
+        counts = self._draw.binomial(self._widths[:, None], chances[:, None], (len(odds), tries)).T
+        counts[:, last] += self._size - counts.sum(axis=1)
+        held = np.arange(min(self._widths[last], self._size))
+        logs = np.r_[0, np.cumsum(np.log((self._widths[last] - held) / (held + 1)) + odds[last])]
+        counts = counts[(counts[:, last] >= 0) & (counts[:, last] < len(logs))]
+        others = np.delete(self._widths * np.log1p(-chances), last).sum()
+        self._odds.append(odds)
+        self._offsets.append(np.log(tries) + others - logs.max())
+        return counts[self._draw.random(len(counts)) < np.exp(logs - logs.max())[counts[:, last]]]
 
+    def _members(self, counts: Places) -> Places:
+        """Sorted ranks. From each bin a set takes neighbours in one of the shuffles."""
+        rows = self._draw.integers(_SHUFFLES, size=counts.shape)
+        skipped = (self._draw.random(counts.shape) * (self._widths - counts + 1)).astype(int)
+        firsts = rows * len(self._weights) + self._starts + skipped
+        firsts -= counts.cumsum(axis=1) - counts
+        places = firsts.ravel().repeat(counts.ravel()).reshape(-1, self._size)
+        return np.sort(self._shuffles.take(places + np.arange(self._size)), axis=1)
 
-def _between(grid: Places, values: "Sequence[float] | Floats", sizes: Places) -> Floats:
-    """Scores fall about as a power of the size."""
-    logs = np.log(np.maximum(values, _ROUNDING))
-    return np.exp(np.interp(np.log(sizes), np.log(grid), logs))
+    def _shares(self) -> Floats:
+        logs = self._counts @ np.transpose(self._odds) + self._offsets
+        # The first draw is even, so it gives every set equally often.
+        shares = 1 / np.exp(np.clip(logs - logs[:, :1], -50, 500)).sum(axis=1)
+        return shares / shares.sum()
 
-
-def _chances(
-    weights: Floats, grid: Places, sides: list[_Sample], sizes: Places, scores: Floats
-) -> Floats:
-    on_grid = np.array([np.interp(_LEVELS, side.shares.cumsum(), side.scores) for side in sides])
-    distinct, size_of = np.unique(sizes, return_inverse=True)
-    quantiles = np.array([_between(grid, column, distinct) for column in on_grid.T]).T
-    p = np.empty(len(scores))
-    for place, own in enumerate(quantiles):
-        # Of equal quantiles the likeliest counts, since p includes the sets that tie.
-        chosen = size_of == place
-        p[chosen] = np.interp(_ROUNDING - scores[chosen], -own[::-1], _LEVELS[::-1])
-    if len(far := np.flatnonzero(scores > quantiles[size_of, -1] + _ROUNDING)):
-        used, start_of = np.unique(size_of[far], return_inverse=True)
-        starts = deviation_rates(weights, distinct[used], quantiles[used, -1])[start_of]
-        rates = deviation_rates(weights, sizes[far], scores[far])
-        p[far] = _LEVELS[-1] * np.exp(np.minimum(starts - rates, 0))
-    # No score is rarer than one set among all of its size.
-    total = len(weights)
-    one_set = np.exp(np.cumsum(np.log(np.arange(1, grid[-1] + 1) / (total - np.arange(grid[-1])))))
-    return np.maximum(p, np.maximum(one_set[sizes - 1], np.finfo(float).tiny))
+    def _like(self, sign: int, shares: Floats, rarity: float) -> list[Floats]:
+        """Chances that imitate the sets of a rarity, in kinds from an early peak to a late one."""
+        order = np.argsort(-sign * self._scores)
+        best = order[: max(10 * _KINDS, shares[order].cumsum().searchsorted(rarity))]
+        kinds = []
+        for rows in np.array_split(best[np.argsort(self._peaks[best], kind="stable")], _KINDS):
+            # Roots keep a few heavy sets from deciding alone.
+            own = np.sqrt(shares[rows])
+            own *= own.sum() / (own @ own)
+            found = own @ self._counts[rows] / self._widths + _PRIOR_SETS * self._even
+            kinds.append(found / (own.sum() + _PRIOR_SETS))
+        return kinds
