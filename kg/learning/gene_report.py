@@ -1,13 +1,16 @@
 """What each name of a gene list became, and why."""
 
+import os
 from typing import TYPE_CHECKING
 
 from kg.formats.annotations.evidence import Choice
 from kg.formats.annotations.gene_record import kind_of
+from kg.formats.tables.experiments import read_experiment
+from kg.formats.tables.reader import MISSING
 from kg.formats.tables.rows import Rows
 from kg.graph.annotations.gene_ids import GeneIndex, Match
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.learning.names import Names, listed
+from kg.learning.names import Names, is_file, listed
 from kg.progress import log
 
 if TYPE_CHECKING:
@@ -44,7 +47,7 @@ def resolve_genes(
 
 def gene_rows(graph: KnowledgeGraph, genes: Names, annotations: str | None, taxon: Choice) -> Rows:
     index = graph.view().annotations(annotations).index(taxon)
-    names = dict.fromkeys(listed(genes))
+    names = dict.fromkeys(_names(genes, index))
     rows = Rows(COLUMNS, [(name, *_outcome(index, index.resolve(name))) for name in names])
     statuses = rows.column("status")
     counts = (f"{statuses.count(status):,} {status}" for status in sorted(set(statuses)))
@@ -53,6 +56,14 @@ def gene_rows(graph: KnowledgeGraph, genes: Names, annotations: str | None, taxo
         example = rows.column("name")[statuses.index("unknown")]
         log.warning("The annotations lack most of the names. %s", index.advice(example))
     return rows
+
+
+def _names(genes: Names, index: GeneIndex) -> list[str]:
+    """Of a file, the column that an enrichment would use."""
+    if not (isinstance(genes, str | os.PathLike) and is_file(genes)):
+        return listed(genes)
+    table = read_experiment(genes)
+    return [name for name in table.columns[table.gene_column(index.has)] if name not in MISSING]
 
 
 def _outcome(index: GeneIndex, match: Match) -> tuple[str, ...]:

@@ -17,6 +17,21 @@ TOOLS = {
     "edgeR": {"logFC": CHANGE, "F": CHANGE**2, "PValue": P, "FDR": P},
     "limma": {"logFC": CHANGE, "t": CHANGE, "P.Value": P, "adj.P.Val": P, "B": CHANGE},
     "Seurat": {"p_val": P, "avg_log2FC": CHANGE, "pct.1": 0.5, "p_val_adj": P},
+    "sleuth": {"pval": P, "qval": P, "b": CHANGE, "se_b": 1.0},
+    "Perseus": {
+        "N: Q-value": 0.0,
+        "N: Score": 50.0,
+        "T: Majority protein IDs": "?",
+        "N: -Log Student's T-test p-value KO_WT": -np.log10(P),
+        "N: Student's T-test Difference KO_WT": CHANGE,
+    },
+    "Proteome Discoverer": {
+        "Exp. q-value: Combined": 0.0,
+        "Abundance Ratio (log2): (KO) / (WT)": CHANGE,
+        "Abundance Ratio Adj. P-Value: (KO) / (WT)": P,
+    },
+    "labelled": {"log2FoldChange_KO": CHANGE, "padj_KO": P},
+    "volcano": {"logFC": CHANGE, "FDR": P, "group": ["Up"] * 10 + ["Down"] * 10 + ["NS"] * 100},
     "unadjusted": {"logFC": CHANGE, "PValue": P},
 }
 SAVES = {
@@ -26,6 +41,11 @@ SAVES = {
     "unquoted": lambda t, path: t.to_csv(path, sep=" ", index_label=False, na_rep="NA"),
     "tabs": lambda t, path: t.to_csv(path, sep="\t", index_label=False, na_rep="NA"),
     "row numbers": lambda t, path: t.reset_index(names="gene").iloc[::-1].to_csv(path),
+    "Galaxy": lambda t, path: (
+        t.assign(baseMean=9, lfcSE=1)
+        .iloc[:, [4, 0, 5, 1, 2, 3]]
+        .to_csv(path, sep="\t", header=False, na_rep="NA")
+    ),
     "title": lambda t, path: path.write_text("\ufeffTable S1\r\n\r\n" + t.to_csv()),
 }
 
@@ -94,6 +114,43 @@ def test_clusters_are_lists_of_their_markers(tmp_path):
     seurat.set_index(seurat.gene + ".1").rename_axis(None).to_csv(tmp_path / "markers.csv")
     assert found(tmp_path / "markers.csv") == [[*row[:3], 120] for row in expected]
     assert found({"a": SETS["S3"], "b": SETS["S4"]}) == [["a", "S3", 10, 120], ["b", "S4", 10, 120]]
+
+
+def two_comparisons(first, second):
+    return [
+        [f"{first} up", "S0", 10, 110],
+        [f"{first} down", "S1", 10, 110],
+        [f"{second} up", "S1", 10, 110],
+        [f"{second} down", "S0", 10, 110],
+    ]
+
+
+def test_comparisons_side_by_side_are_each_tested(tmp_path):
+    wide = {"name": GENES, "KO.logFC": CHANGE, "KO.FDR": P, "OE.logFC": -CHANGE, "OE.FDR": P}
+    pd.DataFrame(wide).to_csv(path := tmp_path / "wide.csv", index=False)
+    assert found(path) == two_comparisons("KO", "OE")
+    assert found(path, columns={"padj": "KO.FDR"}) == UP_AND_DOWN
+
+
+def test_cuffdiff_has_several_comparisons_and_untested_genes():
+    own = {"test_id": "XLOC", "gene": GENES, "sample_1": "wt", "q_value": np.nan_to_num(P, nan=1)}
+    own["status"] = np.where(np.isnan(P), "NOTEST", "OK")
+    ko = pd.DataFrame({**own, "sample_2": "ko", "log2(fold_change)": CHANGE})
+    oe = pd.DataFrame({**own, "sample_2": "oe", "log2(fold_change)": -CHANGE})
+    assert found(ko) == UP_AND_DOWN
+    assert found(pd.concat([ko, oe])) == two_comparisons("ko vs wt", "oe vs wt")
+
+
+def test_a_clusters_contrasts_are_kept_apart(result):
+    other = result.assign(log2FoldChange=-CHANGE, contrast="b")
+    both = pd.concat([result.assign(contrast="a"), other]).assign(cluster_id="T")
+    assert found(both) == two_comparisons("T a", "T b")
+
+
+def test_maxquants_proteins_are_one_list_without_contaminants():
+    marks = {"Q-value": 0.06, "Score": 9.0, "Potential contaminant": [""] * 10 + ["+"] * 10}
+    proteins = pd.DataFrame({"Majority protein IDs": GENES[:20], **marks})
+    assert kg.enrich(None, proteins, sets=SETS).term.tolist() == ["S0"]
 
 
 def test_the_column_of_genes_that_fits_is_used(result):

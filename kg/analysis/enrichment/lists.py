@@ -13,14 +13,9 @@ from kg.analysis.enrichment.running_sum import Floats
 from kg.analysis.statistics import false_discovery_rate
 from kg.errors import InputError
 from kg.formats.files import extension
-from kg.formats.tables.experiments import (
-    CONTRAST_COLUMN,
-    MISSING,
-    Experiment,
-    experiment,
-    read_experiment,
-)
-from kg.formats.tables.reader import header_key
+from kg.formats.tables.experiments import MOST_LISTS, Experiment, experiment, read_experiment
+from kg.formats.tables.reader import MISSING, header_key
+from kg.formats.tables.result_columns import CONTRAST_COLUMN
 from kg.graph.annotations.gene_ids import GeneIndex
 from kg.learning.names import Names, examples, is_file
 from kg.progress import counted, log
@@ -30,10 +25,8 @@ Genes = Names | Mapping[str, Any]
 Texts = NDArray[np.object_]
 Mask = NDArray[np.bool_]
 
-MOST_LISTS = 200
 # A table of all tested genes has p-values up to 1.
 _LARGEST_P_IF_CUT = 0.1
-_NAMES_TRIED = 300
 
 
 class Lists(NamedTuple):
@@ -90,14 +83,8 @@ def _cells(column: pd.Series) -> list[str]:
 
 
 def gene_names(table: Experiment, index: GeneIndex, choices: Choices | None = None) -> Texts:
-    """Of several columns of genes, the one whose names fit best. Empty where a row has none."""
-
-    def fitting(place: int) -> int:
-        cells = table.columns[place]
-        sample = cells[:: 1 + len(cells) // _NAMES_TRIED]
-        return sum(index.resolve(name).place is not None for name in sample if name not in MISSING)
-
-    place = max(table.genes, key=fitting) if table.genes[1:] else table.genes[0]
+    """Empty where a row has none."""
+    place = table.gene_column(index.has)
     if choices is not None and len(table.header) > 1 and table.source != "The list":
         choices.tell("genes", f"column {table.header[place] or place + 1} (--column gene=NAME)")
     return np.array(["" if name in MISSING else name for name in table.columns[place]], object)
@@ -138,7 +125,8 @@ def choose_lists(table: Experiment, names: Texts, options: Options, choices: Cho
             raise InputError(f"{table.source} has no fold change. Give --column change=NAME.")
         chosen &= abs(table.numbers("change")) >= options.min_change
         rules.append(f"{table.heading('change')} beyond ±{options.min_change:g} (--min-change)")
-    are_markers = "list" in roles and header_key(table.heading("list")) not in CONTRAST_COLUMN
+    contrasts = map(header_key, (*CONTRAST_COLUMN, "label"))
+    are_markers = "list" in roles and header_key(table.heading("list")) not in contrasts
     usual = "either" if not (has_p and signed) else "up" if are_markers else "both"
     sides = {"": chosen}
     if (direction := options.direction or usual) != "either":

@@ -26,14 +26,21 @@ GENE_COLUMN = (
     "uniprot", "uniprot id", "entry", "db object id", "id", "symbol", "gene symbol", "gene name",
     "ensembl gene id", "ensembl id", "ensembl", "gene stable id", "entrez id", "entrez gene id",
     "entrez", "ncbi gene id", "hgnc symbol", "mgi symbol", "external gene name", "locus tag",
-    "majority protein ids", "protein ids", "gene names", "names", "feature",
+    "majority protein ids", "protein ids", "gene names", "names", "feature", "ext gene", "ens gene",
+    "target id", "entrezgene", "entrezgene id", "ensembl gene id version", "protein group",
+    "protein groups", "pg protein groups", "pg genes", "tracking id", "gene short name",
 )  # fmt: skip
 TERM_COLUMN = ("term", "terms", "term id", "go", "go id", "go ids", "go term", "go terms", "class")
 ADJUSTED_P_COLUMN = (
-    "padj", "fdr", "adj p val", "p val adj", "pvals adj", "p adjust", "adj p", "adj p value",
+    "padj", "p adj", "fdr", "adj p val", "p val adj", "pvals adj", "p adjust", "adj p", "adj p value",
     "adjusted p", "adjusted p value", "p value adj", "fdr p value", "q value", "q val",
 )  # fmt: skip
-CLUSTER_COLUMN = ("cluster", "group", "cell type", "list", "module")
+CLUSTER_COLUMN = ("cluster", "cluster id", "group", "cell type", "list", "module")
+_FAILED_FORMULAS = ("#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!")
+# What R, pandas, databases and spreadsheets write in a cell that has no value.
+MISSING = frozenset(
+    ("", "NA", "NaN", "nan", "N/A", "n/a", "NULL", "null", "None", "<NA>", "-", ".", "---")
+).union(_FAILED_FORMULAS)
 
 # What R, readr and pandas call a column of row names when they read it back, or merge on it.
 _ROW_NAMES = ("", "X", "...1", "Unnamed: 0", "Row.names", "row", "rowname", "rn", "index")
@@ -45,7 +52,6 @@ _R_ROW = re.compile(r'"[^"]*" \S')
 _SEPARATORS = "\t;,|"
 # A spreadsheet runs what starts like this, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_FAILED_FORMULAS = ("#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!")
 
 
 def decode(data: bytes) -> str:

@@ -85,6 +85,10 @@ class GeneIndex:
         best = min(known, key=lambda m: (m.place is None, not m.places), default=None)
         return best._replace(how=f"{how}: {best.how}") if best else Match()
 
+    def has(self, name: str) -> bool:
+        """Whether the name fits one gene."""
+        return self.resolve(name).place is not None
+
     def matches(self, name: str) -> Sequence[int]:
         """The places of all the genes that a name could mean."""
         return self.resolve(name).places
