@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import kg
-from kg.analysis.enrichment.significance import significance
 from kg.analysis.enrichment.running_sum import peaks
+from kg.analysis.enrichment.significance import significance
 
 GENES = np.array([f"G{number}" for number in range(2_000)])
 SCORES = pd.Series(np.sort(np.random.default_rng(1).standard_t(4, 2_000))[::-1], GENES)

@@ -10,8 +10,8 @@ from kg.analysis.enrichment.folding import heads_by_leading_edge
 from kg.analysis.enrichment.gene_sets import FEWEST_FOR_RANKING, Aspect, GeneSets
 from kg.analysis.enrichment.lists import Texts
 from kg.analysis.enrichment.options import Choices
-from kg.analysis.enrichment.significance import significance
 from kg.analysis.enrichment.running_sum import Floats, peaks
+from kg.analysis.enrichment.significance import significance
 from kg.analysis.enrichment.tables import folded_into, joined_names, tested_table
 from kg.errors import InputError
 from kg.graph.ontology.hierarchy import row_of

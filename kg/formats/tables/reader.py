@@ -32,8 +32,9 @@ GENE_COLUMN = (
 )  # fmt: skip
 TERM_COLUMN = ("term", "terms", "term id", "go", "go id", "go ids", "go term", "go terms", "class")
 ADJUSTED_P_COLUMN = (
-    "padj", "p adj", "fdr", "adj p val", "p val adj", "pvals adj", "p adjust", "adj p", "adj p value",
-    "adjusted p", "adjusted p value", "p value adj", "fdr p value", "q value", "q val",
+    "padj", "p adj", "fdr", "adj p val", "p val adj", "pvals adj", "p adjust", "adj p",
+    "adj p value", "adjusted p", "adjusted p value", "p value adj", "fdr p value", "q value",
+    "q val",
 )  # fmt: skip
 CLUSTER_COLUMN = ("cluster", "cluster id", "group", "cell type", "list", "module")
 _FAILED_FORMULAS = ("#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!")
@@ -201,7 +202,9 @@ def header_key(name: str) -> str:
 
 
 def _places(cells: list[str], columns: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    keys, places = list(map(header_key, cells)), dict[str, int]()
+    # After the first column, `#GOs` is a count, and not the column `GOs`.
+    keys = ["" if n and cell[:1] == "#" else header_key(cell) for n, cell in enumerate(cells)]
+    places: dict[str, int] = {}
     for name, aliases in columns.items():
         known = (keys.index(key) for key in map(header_key, (name, *aliases)) if key in keys)
         if (place := next((p for p in known if p not in places.values()), None)) is not None:

@@ -14,7 +14,9 @@ ROLES = {
         "log fold change", "lfc", "avg diff", "summary log fc", "avg log2 ratio", "log2 ratio",
         "ratio log2", "difference",
     ),
-    "score": ("stat", "t", "scores", "score", "statistic", "metric", "wald stats", "test statistic"),
+    "score": (
+        "stat", "t", "scores", "score", "statistic", "metric", "wald stats", "test statistic",
+    ),
     "list": (*CLUSTER_COLUMN, *CONTRAST_COLUMN),
 }  # fmt: skip
 # Where a table has the first heading, the others have these roles, or none.
@@ -22,7 +24,7 @@ _TOOLS = {
     "seb": {"b": "change"},  # sleuth
     "missingpercentage": {"label": "list"},  # MSstats
     # MaxQuant's say how surely a protein was identified, and not whether it changed.
-    **dict.fromkeys(("majorityproteinids", "proteinids"), {"qvalue": "", "score": ""}),
+    **{key: {"qvalue": "", "score": ""} for key in ("majorityproteinids", "proteinids")},
 }
 # Perseus, like many plots, has -log10 p.
 MINUS_LOG = re.compile(r"\W*(?:neg|minus)?[\W_]*log(?:10)?(?![a-z2]|[\W_]*(?:f|2))", re.IGNORECASE)
