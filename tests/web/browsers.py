@@ -42,7 +42,8 @@ def held_back(page, key, address):
 
 
 def settled(page):
-    """Wait until the page takes keys again."""
+    """Wait until the page takes keys. A new page shows its text before its scripts have run."""
+    page.wait_for_load_state()
     expect(page.locator("main")).not_to_have_attribute("aria-busy", "true")
 
 

@@ -65,7 +65,8 @@ def test_reviewing_predictions(page, workplace):
 
 def test_running_a_query(page, workplace):
     page.goto("/query")
-    page.select_option("[name=example]", "descendants")
+    with page.expect_navigation():
+        page.select_option("[name=example]", "descendants")
     page.fill("[name='set.start']", "GO:0008150")
     page.keyboard.press("Control+Enter")
     expect(page.locator("#results")).to_contain_text(workplace.hostile)

@@ -22,8 +22,9 @@ export function say(message, { error = false, stay = error } = {}) {
   const toast = document.querySelector("#toast");
   toast.textContent = message.trim();
   toast.classList.toggle("error", error);
+  toast.classList.remove("faded");
   clearTimeout(fading);
-  if (!stay) fading = setTimeout(() => say("", { stay: true }), 3000);
+  if (!stay) fading = setTimeout(() => toast.classList.add("faded"), 3000);
 }
 
 export function post(url, form, { headers, signal } = {}) {

@@ -13,11 +13,13 @@ function choose(place) {
   box.setAttribute("aria-activedescendant", list.children[place]?.id ?? "");
 }
 
+// A late answer must not take away what the reader has just chosen.
 function show(hits) {
+  const kept = list.children[chosen]?.dataset.url;
   list.replaceChildren(...hits.map(option));
   list.hidden = !hits.length;
   box.ariaExpanded = String(!list.hidden);
-  choose(-1);
+  choose(hits.findIndex((hit) => hit.url === kept));
 }
 
 function option(hit, place) {
@@ -33,6 +35,7 @@ function option(hit, place) {
 
 box.addEventListener("input", async () => {
   asking?.abort();
+  choose(-1);
   const { signal } = (asking = new AbortController());
   const url = `${document.documentElement.dataset.root}suggest?${new URLSearchParams(new FormData(box.form))}`;
   try {
