@@ -27,7 +27,7 @@ from kg.formats.triples import Triple, value_of, without_collection
 from kg.graph.proposal import Provenance
 from kg.graph.review.reviewed_set import check_confidence
 from kg.matching.scoring import Mappings
-from kg.progress import log, working
+from kg.progress import counted, log, working
 from kg.reasoning.reasoner import Reasoner
 from kg.vocab import OL, OWL, RDF
 
@@ -206,7 +206,10 @@ def augment_side(
         ledger.settings,
     )
     release = f"{theirs.name} {theirs.version}".strip()
-    notes = f"{len(matches):,} matched in {release}. {result.summary}"
+    broader = f", and {counted(len(placements), 'broader match', 'broader matches')}" * bool(
+        placements
+    )
+    notes = f"{len(matches):,} matched in {release}{broader}. {result.summary}"
     log.info("%s", notes + (f" Skipped: {len(skipped):,}." if skipped else ""))
     return result
 

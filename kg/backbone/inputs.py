@@ -31,6 +31,8 @@ from kg.vocab import OBO, OWL, SKOS
 if TYPE_CHECKING:
     from kg.graph.knowledge_graph import KnowledgeGraph
 
+_UNREVIEWED = "only proposed, and not used unless accepted or --above is given"
+
 
 @dataclass(eq=False)
 class Side:
@@ -185,7 +187,7 @@ def find_matches(
     for theirs, ours in waiting.items():
         if above is None and theirs not in matches:
             name = backbone.document.label(ours) or local_name(ours)
-            report.warn("only proposed, and not used unless accepted or --above is given", name)
+            report.warn(_UNREVIEWED, name)
 
     def placements(found: Iterable[Match], report: Report) -> Iterable[tuple[Placement, Match]]:
         for pair, match in locate((m for m in found if m.child_and_parent), report):
@@ -204,6 +206,11 @@ def find_matches(
         if is_sure(match)
         if match.status == ACCEPTED or placement.child_and_parent[0] not in matched
     }
+    for placement in sorted({placement for placement, _ in broader} - placed - refused):
+        if above is None and placement.child_and_parent[0] not in matched:
+            report.warn(
+                _UNREVIEWED, backbone.document.label(placement.ours) or local_name(placement.ours)
+            )
     recorded = ledger.settings.get("placed", ()) if remember else ()
     again = [Match(iri(child), iri(parent), SKOS.broadMatch) for child, parent in recorded]
     placed |= {p for p, _ in placements(again, report) if (p.theirs, p.ours) not in rejected}

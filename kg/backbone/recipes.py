@@ -195,7 +195,7 @@ class _RecipeRun:
             pair if pair.status == REJECTED else pair._replace(status=ACCEPTED)
             for file in recipe.pairs
             for pair in read_decided(file)
-            if pair.status == REJECTED or (pair.says_same or pair.child_and_parent)
+            if pair.status in (ACCEPTED, REJECTED) or _grows(pair)
             if pair.status == REJECTED or not pair.is_suggestion
         ]
         self.used: set[int] = set()
@@ -217,7 +217,12 @@ class _RecipeRun:
         ]
         seeds = list(filter(is_about_sameness, known)) or None
         alignment = align(self.graph, self.backbone.input, side.input, seeds=seeds)
-        settled = {frozenset(ends) for ends, _ in located}
+        # That one term is not below another leaves open whether the two are the same.
+        settled = {
+            frozenset(ends)
+            for ends, pair in located
+            if pair.status == ACCEPTED or is_about_sameness(pair)
+        }
         proposed = [mapping for mapping in alignment.mappings if mapping.pair not in settled]
         sure = [
             m for m in proposed if source.above is not None and (m.confidence or 0) >= source.above
@@ -244,7 +249,8 @@ class _RecipeRun:
         self.changes += [(source.name, *row) for row in result.rows]
         self.skipped += [(source.name, *row) for row in result.skipped]
         added = Counter(kind for change, kind, *_ in result.rows if change == "add")
-        counts = sum(m.says_same for m in mappings), len(proposed), *(added[k] for k in _KINDS)
+        mapped = sum(m.status == ACCEPTED and _grows(m) for m in mappings)
+        counts = mapped, len(proposed), *(added[k] for k in _KINDS)
         self.summary.append((source.name, file.name, side.version, *counts, sha256(file)))
 
     def _known_in(self, side: Side) -> Iterator[Located]:
@@ -257,9 +263,13 @@ class _RecipeRun:
 
     def tell_unused(self) -> None:
         for number, pair in enumerate(self.known):
-            if number not in self.used and pair.says_same:
+            if number not in self.used and pair.status == ACCEPTED:
                 ends = map(self.grown.ids.contract, pair[:2])
                 log.warning("%s and %s are not terms of the backbone and of a source.", *ends)
+
+
+def _grows(pair: Mapping) -> bool:
+    return pair.says_same or bool(pair.child_and_parent)
 
 
 def _current(side: Side, terms: Iterable[str]) -> Iterator[str]:

@@ -16,6 +16,7 @@ from kg.graph.default_graph import visible
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.ontology.ontology import Ontology
 from kg.graph.view import View
+from kg.learning.study import Study
 from kg.progress import log
 
 # A name; None for the only one, if it fits; False for none.
@@ -26,19 +27,18 @@ def choose_inputs(
     view: View, ontology: str | None, annotations: AnnotationsChoice
 ) -> list[Dataset]:
     """A topic's ontology and, if there are any that fit it, its annotations."""
-    source = view.ontology(ontology)
     if annotations is False or (annotations is None and not view.of_kind("annotations")):
-        return [source.dataset]
-    annotated, hierarchy = view.annotations(annotations), source.hierarchy(IS_A)
+        return [view.ontology(ontology).dataset]
+    study = Study(view, ontology=ontology, annotations=annotations, relations=IS_A)
+    source, annotated = study.ontology.dataset, study.annotation_set
     try:
-        annotated.matrix(hierarchy)
+        study.matrix_of(annotated)
     except InputError:
         if annotations:
             raise
-        names = annotated.dataset.name, source.dataset.name
-        log.info("%s does not annotate %s, so it is not used.", *names)
-        return [source.dataset]
-    return [source.dataset, annotated.dataset]
+        log.info("%s does not annotate %s, so it is not used.", annotated.dataset.name, source.name)
+        return [source]
+    return [source, annotated.dataset]
 
 
 def newer_release(view: View, topic: Dataset) -> Dataset | None:

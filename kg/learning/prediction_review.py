@@ -7,7 +7,7 @@ from kg.errors import InputError
 from kg.formats.files import File
 from kg.formats.identifiers import USUAL, gene_iri, normalise_term
 from kg.formats.mappings.record import ACCEPTED, PROPOSED
-from kg.formats.mappings.sssom import NOTE_HEADINGS, STATUS_HEADINGS, status_in_sheet
+from kg.formats.mappings.sssom import NOTE_HEADINGS, STATUS_HEADINGS, filled, status_in_sheet
 from kg.formats.report import Report
 from kg.formats.tables.reader import GENE_COLUMN, TERM_COLUMN, read_table
 from kg.formats.tables.rows import Rows
@@ -164,7 +164,8 @@ class PredictionSet(ReviewedSet[Call]):
     def _cells(self, sheet: File) -> list[Answer]:
         rows = read_table(sheet, _SHEET, required=_ENDS, needs_header=True)
         return [
-            Answer(gene, term, status_marked(mark), *said) for gene, term, mark, *said, _ in rows
+            Answer(gene, term, status_marked(mark), *map(filled, said))
+            for gene, term, mark, *said, _ in rows
         ]
 
     def _locate(
@@ -202,8 +203,8 @@ def _read_sheet(path: File) -> list[Answer]:
     is_marked = any(table.column("status"))
     for gene, term, answer, note, curator, line in table:
         if gene and term:
-            status = status_in_sheet(answer, report) if is_marked else PROPOSED
-            given.append(Answer(gene, term, status, note, curator))
+            status = status_in_sheet(filled(answer), report) if is_marked else PROPOSED
+            given.append(Answer(gene, term, status, filled(note), filled(curator)))
         else:
             report.warn("skipped, lacks a gene or a term", line=line)
     report.tell()

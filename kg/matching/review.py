@@ -121,7 +121,7 @@ class MappingSet(ReviewedSet[Mapping]):
         """
 
         def build() -> Rows:
-            mappings = self.mappings(status)
+            mappings = _labelled(view, self.mappings(status))
             table = sssom.tabulate(mappings, self.prefixes)[0]
             own = {slot: [m.slots.get(slot, "") for m in mappings] for slot in COLUMNS[-2:]}
             own["status"] = [m.status for m in mappings]
@@ -129,7 +129,7 @@ class MappingSet(ReviewedSet[Mapping]):
             return Rows(COLUMNS, list(zip(*columns, strict=True)))
 
         view = self.graph.view()
-        key = "mapping rows", view.dataset(self.name).key, view.prefixes.namespaces, status
+        key = "mapping rows", self._shown_as(view), status
         return view.remembered(key, build)
 
     def accept(
@@ -222,13 +222,20 @@ class MappingSet(ReviewedSet[Mapping]):
         def build() -> dict[str, tuple[Names, Mapping]]:
             ledger = self._ledger()
             held = ledger.reopened(view) if self.name == DECISIONS else []
-            held += stored_mappings(view, dataset).mappings.values()
+            held += stored_mappings(view, view.pick("mappings", self.name)).mappings.values()
+            labelled = _labelled(view, held)
             ids = Curies((term for m in held for term in m[:4]), self.prefixes | sssom.BUILT_IN).of
-            sides = ((ids[m.subject], m.subject_label, ids[m.object], m.object_label) for m in held)
+            sides = (
+                (ids[m.subject], m.subject_label, ids[m.object], m.object_label) for m in labelled
+            )
             return {ledger.claim(m): (names, m) for names, m in zip(sides, held, strict=True)}
 
-        dataset = view.pick("mappings", self.name)
-        return view.remembered(("named mappings", dataset.key, view.prefixes.namespaces), build)
+        return view.remembered(("named mappings", self._shown_as(view)), build)
+
+    def _shown_as(self, view: View) -> object:
+        """All that the set's ids and labels depend on."""
+        datasets = view.pick("mappings", self.name), *view.of_kind("ontology")
+        return [dataset.key for dataset in datasets], view.prefixes.namespaces
 
     def _worded(self, item: Mapping, verdict: Verdict) -> str:
         if verdict.status != ACCEPTED or (chosen := chosen_in(verdict, item)) in EQUIVALENCES:
@@ -247,7 +254,7 @@ class MappingSet(ReviewedSet[Mapping]):
         if extension(path) in PLAIN_TABLES:
             super()._write(path, status)
         elif extension(path) in SSSOM_EXTENSIONS:
-            write_mappings(*sssom.for_review(mappings, metadata), path)
+            write_mappings(*sssom.for_review(_labelled(view, mappings), metadata), path)
         else:
             write_mappings(mappings, metadata, path)
 
@@ -268,6 +275,7 @@ class MappingSet(ReviewedSet[Mapping]):
         rows, answers = read_table(sheet, columns, required=_ENDS, needs_header=True), []
         for subject, object, *texts, mark, negated, stated, note, curator, _ in rows:
             subject, object = subject or literal_id(texts[0]), object or literal_id(texts[1])
+            negated, note, curator = map(sssom.filled, (negated, note, curator))
             named = predicate_named(mark)
             status = ACCEPTED if named else status_marked(mark) or (REJECTED if negated else "")
             predicate = named or predicate_named(stated) or SKOS.closeMatch
@@ -287,8 +295,9 @@ class MappingSet(ReviewedSet[Mapping]):
         if any(frozenset(map(ids.get, answer[:2])) not in by_pair for answer in answers):
             # Only a label, or an id that is spelt in another way, needs the whole set.
             held = [*self.mappings(), *(decided_mappings(view) if or_decided else ())]
-            subjects = Identifiers({m.subject: m.subject_label for m in held}, self.prefixes).find
-            objects = Identifiers({m.object: m.object_label for m in held}, self.prefixes).find
+            named = _labelled(view, held)
+            subjects = Identifiers({m.subject: m.subject_label for m in named}, self.prefixes).find
+            objects = Identifiers({m.object: m.object_label for m in named}, self.prefixes).find
             by_pair, readings = (
                 _by_pair(held),
                 [*readings, (subjects, objects), (objects, subjects)],
@@ -317,6 +326,25 @@ class MappingSet(ReviewedSet[Mapping]):
 
     def _own_notes(self, item: Mapping) -> Iterable[str]:
         return item.slots.values()
+
+
+def _labelled(view: View, mappings: list[Mapping]) -> list[Mapping]:
+    """A file of ids alone is shown with the labels that the store's ontologies have."""
+    sides = ((m.subject, m.subject_label, m.object, m.object_label) for m in mappings)
+    unnamed = {row[place] for row in sides for place in (0, 2) if not row[place + 1]}
+    labels: dict[str, str] = {}
+    for ontology in view.current_ontologies() if view.of_kind("ontology") else ():
+        found = ontology.labels(sorted(unnamed - labels.keys()))
+        labels |= {term: label for term, label in found.items() if label}
+    if not labels:
+        return mappings
+    return [
+        m._replace(
+            subject_label=m.subject_label or labels.get(m.subject, ""),
+            object_label=m.object_label or labels.get(m.object, ""),
+        )
+        for m in mappings
+    ]
 
 
 def _by_pair(mappings: Iterable[Mapping]) -> dict[frozenset[str], list[Mapping]]:

@@ -104,6 +104,17 @@ def test_a_rejected_id_that_was_merged_does_not_undo_an_accepted_one(recipe, tmp
     assert "ZOO:3" in grown.changes.column("term")
 
 
+def test_a_recipe_follows_the_predicates_of_its_sheet(recipe, tmp_path, caplog):
+    rows = "ZOO:2,Organism,,broad", "CellLine,ZOO:4,,related", "ZOO:77,Organism,,broad"
+    rows += ("ZOO:1,Organism,skos:broadMatch,no",)
+    (tmp_path / "pairs.csv").write_text("\n".join(["subject,object,predicate,status", *rows]))
+    grown = kg.grow(recipe(), sources=tmp_path / "files", folder=tmp_path / "out")
+    why = dict(zip(grown.changes.column("term"), grown.changes.column("why"), strict=True))
+    assert why.keys() == {"ZOO:2", "ZOO:3"} and "its broader match" in why["ZOO:2"]
+    assert [mapping.object for mapping in grown.unreviewed] == [OBO.ZOO_1]
+    assert grown.rows.column("mapped") == [1] and "are not terms of the backbone" in caplog.text
+
+
 def test_the_backbone_is_valid_and_coherent():
     file = resource("ontologies", "microrna.ttl")
     report = kg.validate(kg.KnowledgeGraph(), file, reason=bool(shutil.which("java")))

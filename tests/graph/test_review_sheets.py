@@ -50,6 +50,16 @@ def test_a_sheet_is_kept_until_its_answers_are_recorded(held, tmp_path, name):
     assert held.rows().column("status")[:2] == ["accepted", "rejected"]
 
 
+def test_a_sheet_that_went_through_r_has_no_notes(held, tmp_path):
+    held.write(sheet := tmp_path / "sheet.csv")
+    mark(sheet, "1", "0")
+    header, *rows = (cells for _, cells in read_cells(sheet))
+    write_table(Rows(header, [[cell or "NA" for cell in row] for row in rows]), sheet)
+    assert (held.accept(sheet), held.reject(sheet)) == (1, 1)
+    assert held.history().column("note") == ["", ""]
+    held.write(sheet)
+
+
 @pytest.mark.parametrize("answer", ["acepted", "unsure", '"ask the lab'])
 def test_what_cannot_be_read_as_a_verdict_is_kept_too(held, tmp_path, answer):
     held.write(sheet := tmp_path / "sheet.csv")

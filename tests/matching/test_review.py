@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import kg
@@ -101,6 +103,31 @@ def loaded(tmp_path, pairs, ours="", theirs=""):
     )
     graph.load(tmp_path / "a.ttl", tmp_path / "b.ttl", tmp_path / "m.sssom.tsv")
     return graph
+
+
+def test_a_set_of_ids_is_shown_and_found_by_the_labels_in_the_store(tmp_path):
+    graph = loaded(tmp_path, ["xy"], ':x a owl:Class; rdfs:label "wing" .')
+    held = kg.MappingSet(graph)
+    assert held.rows().values[0][:4] == ("a:x", "wing", "b:y", "")
+    assert held.reject([("wing", "b:y")]) == 1
+    assert held.history("wing").column("verdict") == ["rejected"]
+
+
+def test_terms_without_a_match_do_not_become_equivalent(tmp_path):
+    graph, file = loaded(tmp_path, ["AA", "BB"]), tmp_path / "m.sssom.tsv"
+    file.write_text(re.sub(r"b:[AB]", "sssom:NoTermFound", file.read_text()))
+    graph.load(file, replace=True)
+    assert kg.MappingSet(graph).accept_above(0.5) == 2
+    assert (seen(graph, "owl:equivalentClass"), seen(graph, "skos:exactMatch")) == (0, 2)
+
+
+def test_a_verdict_by_ids_does_not_read_the_whole_set(tmp_path, monkeypatch):
+    held, pair = kg.MappingSet(loaded(tmp_path, ["AA", "BB"])), [("b:A", "a:A")]
+    with monkeypatch.context() as patch:
+        patch.setattr("kg.matching.review.stored_mappings", None)
+        patch.setattr("kg.graph.review.mapping_ledger.stored_mappings", None)
+        assert (held.accept(pair), held.accept(pair), held.reject(pair)) == (1, 0, 1)
+    assert held.rows().column("status") == ["rejected", "proposed"]
 
 
 def test_properties_become_equivalent_properties(tmp_path):

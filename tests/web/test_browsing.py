@@ -9,9 +9,11 @@ from urllib.parse import parse_qs, urljoin, urlsplit
 import pytest
 
 import kg
+from kg.web.pages.annotated import annotated
 from kg.web.pages.messages import as_text
 from kg.web.pages.uploads import MOST_UNPACKED, PASTED, Upload
-from tests.web.conftest import HOSTILE, OTHER, TOY
+from tests import servers
+from tests.web.conftest import HOSTILE, OTHER, TOY, toy_graph
 
 NEWER = (
     TOY.replace("2020-01-01", "2021-01-01").replace("GO:0000009", "GO:0000019")
@@ -80,9 +82,14 @@ OUTSIDE = {
 
 @pytest.fixture(scope="module")
 def site(serving, tmp_path_factory):
-    """Two releases, two organisms, another ontology, and each kind of result."""
     folder = tmp_path_factory.mktemp("browsing")
-    graph = kg.KnowledgeGraph(folder / "store")
+    with serving(furnished(folder, folder / "store"), "--workers", "1") as server:
+        yield server
+
+
+def furnished(folder, location):
+    """Two releases, two organisms, another ontology, and each kind of result."""
+    graph = kg.KnowledgeGraph(location)
 
     def load(file, text):
         (folder / file).write_text(text)
@@ -97,8 +104,7 @@ def site(serving, tmp_path_factory):
     load("go.obo", NEWER)
     mouse = "".join(GAF.splitlines(True)[:3]).replace("P1", "Q1").replace("FAT", "Fat")
     load("mouse.gaf", mouse.replace(":9606", ":10090"))
-    with serving(graph.location, "--workers", "1") as server:
-        yield server
+    return graph.location
 
 
 def get(site, path):
@@ -152,6 +158,32 @@ def test_every_link_leads_somewhere(site):
     assert outside >= OUTSIDE
     assert {"/term/BFO:0000051", "/term/GO:0000009", "/gene/UniProtKB:Q10000"} <= seen
     assert {"/explained/GO:0000010", "/predictions/calls", "/validation/pairs"} <= seen
+
+
+def test_a_remote_store_has_the_same_pages(site, serving, tmp_path):
+    if not servers.program("oxigraph"):
+        pytest.skip("oxigraph is not installed")
+    paths = (
+        "term/GO:0000010 term/GO:0000011 term/GO:0000099 term/GO:0000009?ontology=old gene/TP53 "
+        "gene/Fat1 search?q=insulin search?q=lipid search?q=TWIN mappings/pairs predictions/calls"
+    )
+    with (
+        servers.Server("oxigraph", tmp_path / "remote") as remote,
+        serving(furnished(tmp_path, remote.url), "--workers", "1") as other,
+    ):
+        for path in paths.split():
+            assert words(other, f"/{path}") == words(site, f"/{path}"), path
+
+
+def test_annotations_go_with_their_own_ontology_beside_a_larger_one(tmp_path):
+    graph = toy_graph(tmp_path)
+    terms = ["GO:0000002", *(f"BIG:{number}" for number in range(99))]
+    text = "".join(f"\n[Term]\nid: {term}\nname: {term}\n" for term in terms)
+    (file := tmp_path / "big.obo").write_text("ontology: big\n" + text)
+    graph.load(file)
+    view = graph.view()
+    assert annotated(view, view.annotations()).ontology.dataset.name == "go"
+    assert kg.Topic.create(graph, "fats", keywords=["lipid"]).next(1).term[0].startswith("GO:")
 
 
 def test_names_are_links_and_keep_the_chosen_datasets(site):

@@ -86,9 +86,10 @@ class Mapping(NamedTuple):
         return "property" in self.slots.get("subject_type", "")
 
     @property
-    def maps_literal(self) -> bool:
-        """Text is no class, so such a mapping never becomes a logical axiom."""
-        return LITERAL in (self.slots.get("subject_type"), self.slots.get("object_type"))
+    def joins_terms(self) -> bool:
+        """A side may also be text, or say that no term was found. No logical axiom follows then."""
+        types = self.slots.get("subject_type"), self.slots.get("object_type")
+        return LITERAL not in types and SSSOM.NoTermFound not in (self.subject, self.object)
 
     @property
     def child_and_parent(self) -> tuple[str, str] | None:
@@ -112,7 +113,7 @@ class Mapping(NamedTuple):
         if self.status == REJECTED:
             return []
         found = [(self.subject, self.predicate, self.object)]
-        if self.status == ACCEPTED and (ends := self.child_and_parent) and not self.maps_literal:
+        if self.status == ACCEPTED and (ends := self.child_and_parent) and self.joins_terms:
             below = RDFS.subPropertyOf if self.joins_properties else RDFS.subClassOf
             found.append((ends[0], below, ends[1]))
         return list(dict.fromkeys(found))
@@ -120,7 +121,7 @@ class Mapping(NamedTuple):
     @property
     def on_acceptance(self) -> str:
         """The predicate that it gets if its curator chooses no other."""
-        is_alike = self.predicate in LIKENESSES and not self.maps_literal
+        is_alike = self.predicate in LIKENESSES and self.joins_terms
         return OWL.equivalentClass if is_alike else self.predicate
 
     def proposed(self) -> "Mapping":
@@ -134,7 +135,7 @@ class Mapping(NamedTuple):
     def accepted(self, predicate: str) -> "Mapping":
         """The same pair with a curator's predicate. `proposed` takes that back."""
         proposal = self.proposed()
-        if predicate in EQUIVALENCES and self.maps_literal:
+        if predicate in EQUIVALENCES and not self.joins_terms:
             predicate = SKOS.exactMatch
         elif predicate in EQUIVALENCES:
             predicate = OWL.equivalentProperty if self.joins_properties else OWL.equivalentClass

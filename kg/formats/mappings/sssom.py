@@ -46,7 +46,13 @@ ANSWERS = {
     **dict.fromkeys((PROPOSED, "", "-"), UNDECIDED),
 }
 _REQUIRED = "subject_id", "predicate_id", "object_id"
+_KNOWN = (
+    *_REQUIRED, "subject_label", "object_label", "subject_type", "object_type",
+    "predicate_modifier", "mapping_justification", REVIEWER, NOTE,
+)  # fmt: skip
 _ENDS = "subject", "object"
+# What R and pandas write into the empty cells of a table that they have read.
+_MISSING = "NA", "NaN", "nan", "<NA>"
 _STATUS_SLOT = {"slot_name": "status", "property": "ol:mappingStatus"}
 _OLD_MATCH_TYPES = {
     "Lexical": "LexicalMatching",
@@ -79,6 +85,7 @@ def write(triples: Iterable[Triple], path: File, format: str, report: Report) ->
 def read_mappings(path: File, report: Report) -> tuple[list[Mapping], dict[str, Any]]:
     with open_bytes(path) as stream:
         lines = io.StringIO(decode(stream.read()), newline=None).readlines()
+    lines = ["\n" if line.startswith("```") else line for line in lines]
     start = next((n for n, line in enumerate(lines) if "predicate_id" in _bare(line)), None)
     if start is None:
         raise InputError(f"{path} is not SSSOM: no header row names {', '.join(_REQUIRED)}.")
@@ -93,7 +100,7 @@ def read_mappings(path: File, report: Report) -> tuple[list[Mapping], dict[str, 
     mappings = []
     namespaces = report.prefixes | BUILT_IN
     try:
-        header = [name.strip().lower() for name in next(table)]
+        header = [_heading(name) for name in next(table)]
         # A literal stands in the label's column, so a set of literals needs no column of ids.
         typed = {f"{end}_id" for end in _ENDS if f"{end}_type" in (*header, *metadata)}
         if missing := [name for name in _REQUIRED if name not in (*header, *typed)]:
@@ -127,7 +134,13 @@ def _literal_sides(slots: Table[str, Any]) -> dict[str, str]:
 
 
 def _bare(line: str) -> str:
-    return "" if line.lstrip('"').startswith("#") else line.lower()
+    return "" if line.lstrip('"').startswith("#") else line.lower().replace(" ", "_")
+
+
+def _heading(cell: str) -> str:
+    """The columns that SSSOM requires, or that a review reads, may be written as words."""
+    name = cell.strip().lower()
+    return spaced if (spaced := name.replace(" ", "_")) in _KNOWN else name
 
 
 def _metadata(path: File, lines: Sequence[str], delimiter: str) -> dict[str, Any]:
@@ -159,6 +172,8 @@ def _metadata(path: File, lines: Sequence[str], delimiter: str) -> dict[str, Any
 
 
 def _expand(identifier: str, namespaces: Table[str, str]) -> str:
+    if not identifier.isprintable():
+        raise ValueError(f"{identifier!r} has a line break, a tab or another hidden character")
     if is_absolute(identifier):
         return iri(identifier)
     prefix, colon, local = identifier.partition(":")
@@ -195,7 +210,8 @@ def judged(mapping: Mapping, answer: str | None, report: Report) -> Mapping:
     `answer` is its cell in the status column, if the table has one. The name of a predicate there
     accepts the row with it. Raises `ValueError`.
     """
-    slots = dict(mapping.slots)
+    slots = {name: cell for name, cell in mapping.slots.items() if filled(cell)}
+    answer = answer and filled(answer)
     modifier, confidence = slots.pop("predicate_modifier", ""), slots.pop("confidence", "")
     if modifier.lower() not in ("", "not"):
         raise ValueError(f"predicate_modifier is {modifier}, but may only be Not or empty")
@@ -208,6 +224,10 @@ def judged(mapping: Mapping, answer: str | None, report: Report) -> Mapping:
         raise ValueError(f"the status is {answer}, but predicate_modifier is Not. Change one")
     status = REJECTED if modifier else status
     return mapping._replace(status=status, confidence=_confidence(confidence), slots=slots)
+
+
+def filled(cell: str) -> str:
+    return "" if cell in _MISSING else cell
 
 
 def status_in_sheet(answer: str, report: Report) -> str:

@@ -299,15 +299,15 @@ class ReviewedSet(ShownAsTable, ABC, Generic[Item]):
             }
             ledger.extend(change, {claim: named[claim][1] for claim in step}, after, time)
         claim, entry = next(iter(step.items()))
-        told = f"Took back “{VERBS[entry.verdict.status]}ed”: "
         if len(step) > 1:
             decided = sum(in_force(trail).status != PROPOSED for trail in after.values())
             rest = f" Another verdict is in force on {decided:,}." if decided else ""
-            return f"{told}{counted(len(step), self.noun)}.{rest}"
+            verb = VERBS[entry.verdict.status]
+            return f"Took back “{verb}ed”: {counted(len(step), self.noun)}.{rest}"
         (sides, item), now = named[claim], in_force(after[claim])
         by = f" by {now.curator}" if now.curator else ""
         state = "has no verdict" if now.status == PROPOSED else f"is {self._worded(item, now)}{by}"
-        return f"{told}{title_of(sides)}. It {state}."
+        return f"Took back “{self._worded(item, entry.verdict)}”: {title_of(sides)}. It {state}."
 
     @abstractmethod
     def _ledger(self) -> Ledger[Item]: ...

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kg.errors import ConflictError, InputError
 from kg.formats.files import File, extension
 from kg.formats.mappings.record import ACCEPTED, PROPOSED, REJECTED, UNDECIDED
-from kg.formats.mappings.sssom import ANSWERS, NOTE, NOTE_HEADINGS, STATUS_HEADINGS
+from kg.formats.mappings.sssom import ANSWERS, NOTE, NOTE_HEADINGS, STATUS_HEADINGS, filled
 from kg.formats.tables.reader import HEADER_WITHIN, read_cells
 from kg.graph.review.history import Trail, in_force
 from kg.progress import counted, log
@@ -81,7 +81,7 @@ def status_marked(cell: str) -> str:
     """The status that a sheet's cell spells. Other words stay as they are, and `proposed` goes."""
     if (status := ANSWERS.get(cell.lower())) in (ACCEPTED, REJECTED):
         return status
-    return "" if cell.lower() == PROPOSED else cell
+    return "" if cell.lower() == PROPOSED else filled(cell)
 
 
 def protect_answers(path: File, unrecorded: Callable[[], Iterable[object]], command: str) -> None:

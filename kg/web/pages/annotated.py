@@ -51,12 +51,20 @@ def mismatches(annotations: AnnotationSet, ontology: Ontology) -> list[str]:
 
 
 def annotated(view: View, annotations: AnnotationSet, chosen: str | None = None) -> Annotated:
-    """With the chosen ontology if it has most of their terms, or else the largest with any."""
+    """With the chosen ontology if it has most of their terms, or else the one that has most."""
+
+    def share(ontology: Ontology) -> float:
+        def count() -> float:
+            terms = annotations.terms()
+            return sum(map(ontology.has_term, terms)) / max(len(terms), 1)
+
+        return view.remembered(("share", annotations.dataset.key, ontology.dataset.key), count)
+
     candidates = view.current_ontologies()
-    if chosen:
-        ontology, terms = view.ontology(chosen), annotations.terms()
-        if 2 * sum(map(ontology.has_term, terms)) > len(terms):
-            candidates.insert(0, ontology)
+    if candidates[1:]:
+        candidates.sort(key=share, reverse=True)
+    if chosen and share(view.ontology(chosen)) > 0.5:
+        candidates.insert(0, view.ontology(chosen))
     for candidate in candidates:
         if matrix := matrix_of(annotations, candidate):
             return Annotated(annotations, candidate, matrix)
