@@ -23,7 +23,8 @@ from kg.web.access import Access, Guard, is_protocol
 from kg.web.endpoint.pool import Pool
 from kg.web.endpoint.protocol import Protocol
 from kg.web.limits import Limits, RefusalError, status_of
-from kg.web.pages import editor, enriching, genes, lookup, terms, validating
+from kg.web.pages import editor, enriching, validating
+from kg.web.pages.browsing import genes, lookup, terms
 from kg.web.pages.messages import as_text
 from kg.web.pages.review import augmenting, curating
 from kg.web.pages.review import mappings as mapping_review

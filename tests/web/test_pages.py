@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 import pytest
 
 import kg
-from kg.web.pages import ancestor_graph
+from kg.web.pages.browsing import ancestor_graph
 from tests.web.conftest import GAF, TOY, toy_graph
 
 HTML = {"accept": "text/html"}

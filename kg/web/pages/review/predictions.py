@@ -9,7 +9,7 @@ from kg.errors import NotFoundError
 from kg.graph.ontology.hierarchy import row_of
 from kg.graph.view import View
 from kg.learning.prediction_review import PredictionSet
-from kg.web.pages.genes import facts_of, locate
+from kg.web.pages.browsing.genes import facts_of, locate
 from kg.web.pages.review import queue
 from kg.web.pages.site import Site
 

@@ -19,8 +19,8 @@ from kg.graph.view import View
 from kg.learning.prediction_review import PredictionSet
 from kg.vocab import ASPECTS, OL
 from kg.web.pages.annotated import Annotated, annotated, annotation_sets, mismatches
-from kg.web.pages.gene_search import NAME
-from kg.web.pages.lookup import HITS, find
+from kg.web.pages.browsing.gene_search import NAME
+from kg.web.pages.browsing.lookup import HITS, find
 from kg.web.pages.messages import heard
 from kg.web.pages.site import Site, records
 

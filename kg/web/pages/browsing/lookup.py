@@ -8,7 +8,7 @@ from kg.graph.default_graph import visible
 from kg.graph.ontology.search import folded
 from kg.graph.view import View
 from kg.web.pages.annotated import annotated, annotation_sets
-from kg.web.pages.gene_search import ID, NAME, OTHER_NAME, PART, Hit, find_genes
+from kg.web.pages.browsing.gene_search import ID, NAME, OTHER_NAME, PART, Hit, find_genes
 from kg.web.pages.site import Site, url
 
 HITS = 50

@@ -19,8 +19,8 @@ from kg.graph.ontology.term_card import Edge, TermCard
 from kg.graph.view import View
 from kg.matching.review import MappingSet
 from kg.web.names import Names
-from kg.web.pages import ancestor_graph
 from kg.web.pages.annotated import annotation_sets, matrix_of, mismatches
+from kg.web.pages.browsing import ancestor_graph
 from kg.web.pages.messages import heard
 from kg.web.pages.site import Site, download, number, page_of, records
 

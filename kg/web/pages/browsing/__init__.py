@@ -1,0 +1,1 @@
+"""The pages on which a reader looks up terms and genes."""
