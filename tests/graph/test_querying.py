@@ -160,6 +160,7 @@ def test_ctrl_c_stops_the_work_itself(tmp_path, on_disk):
         ('?r ol:gene ?g ; ol:code "IDA"', "none of them also fits `?r ol:gene ?g`"),
         ("?r ol:term GO:0000002 ; ol:code ?c", "The path ol:evidence/ol:code leads to one."),
         ("?g a ol:Gene ; ol:evidence ?e", "The path ^ol:gene/ol:evidence leads to one."),
+        ("?g a ol:Gene VALUES () {}", "none of them also fits `VALUES () {}`"),
         ('?g ol:symbol "AAA", "BBB"', 'VALUES ?value { "AAA" "BBB" }'),
         ('?g ol:symbol "AAA" ; ol:annotatedWith GO:0000005', "To include the terms below it"),
         ('?t rdfs:label ?l FILTER CONTAINS(?l, "Death")', "Letter case counts."),

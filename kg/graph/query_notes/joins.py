@@ -73,7 +73,7 @@ class Joins(Inquiry):
             elif node.kind == "triples":
                 for nodes in node.patterns():
                     yield _Part(" ".join(map(self._tree.source, nodes)), nodes)
-            elif node.kind in ("values", "filter") and not is_negative(node.children[0]):
+            elif node.kind in ("values", "filter") and not any(map(is_negative, node.children)):
                 yield _Part(self._tree.source(node), (node,))
 
     def _first_row(self, parts: Sequence[_Part]) -> list[dict[str, str]] | None:

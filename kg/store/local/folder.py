@@ -120,7 +120,7 @@ class FolderStore:
 
     def _history(self) -> list[Commit]:
         try:
-            if self._pointer.exists():
+            with suppress(FileNotFoundError):
                 return read_pointer(self.folder)
             if not self._has_content():
                 return [BEGINNING]

@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -24,6 +25,7 @@ Answer = bool | tuple[bool, bytes]
 _BARE_CELL = re.compile(r"[\t\n][-+.0-9tf]")
 
 
+@lru_cache(256)
 def node(graph: str) -> ox.NamedNode:
     return ox.NamedNode(graph[1:-1])
 

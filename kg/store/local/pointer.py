@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
@@ -29,7 +30,12 @@ BEGINNING = Commit(generation="", description="", base="")
 
 def read_pointer(store: Path) -> list[Commit]:
     """`ValueError` if the file is not a whole pointer."""
-    content = (store / POINTER).read_bytes()
+    with open(f"{store}/{POINTER}", "rb", buffering=0) as file:  # noqa: PTH123
+        return [commit.copy() for commit in _history(file.read(), store)]
+
+
+@lru_cache(8)  # A server reads the pointer for each request.
+def _history(content: bytes, store: Path) -> list[Commit]:
     try:
         pointer = json.loads(content)
         check_format(pointer["format"], store)

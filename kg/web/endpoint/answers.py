@@ -5,7 +5,7 @@ from collections import OrderedDict
 
 MOST_BYTES = 16 << 20
 _OVERHEAD = 512
-_CHANGEABLE = re.compile(rb"(?i)(?:rand|now|uuid|bnode)\s*[(#]")
+_CHANGEABLE = re.compile(rb"(?:rand|now|uuid|bnode)\s*[(#]")
 
 
 class Answers:
@@ -22,7 +22,7 @@ class Answers:
         return answer
 
     def keep(self, query: bytes, wishes: str, content_type: str, answer: bytes) -> None:
-        if not _CHANGEABLE.search(query):
+        if not _CHANGEABLE.search(query.lower()):
             self._kept[query, wishes] = content_type, answer
             self._size += len(query) + len(wishes) + len(answer) + _OVERHEAD
         while self._size > MOST_BYTES:

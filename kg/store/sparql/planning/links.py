@@ -80,9 +80,11 @@ class Links:
         plain = f"{subject} {link.verb} {value}"
         if link.graph:
             return f"GRAPH {link.graph} {{ {plain} }}"
+        homes = self._homes(link)
+        if not homes and not may_be_empty(path):
+            return f"{{ {plain} FILTER (false) }}"
         if not self._is_narrow(link):
             return f"{{ {plain} }}"
-        homes = self._homes(link)
         if not may_be_empty(path):
             places = [f"GRAPH {graph} {{ {plain} }}" for graph in homes]
             return " UNION ".join(f"{{ {place} }}" for place in places) if homes[1:] else places[0]
