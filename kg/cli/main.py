@@ -29,6 +29,7 @@ VERBS = {
     "genes": "Show which gene each name of a list stands for.",
     "query": "Run SPARQL.",
     "queries": "List the named queries, or print one.",
+    "update": "Change the store with SPARQL Update.",
     "similarity": "Semantic similarity of terms and genes.",
     "enrich": "Find the terms that a gene list is enriched in.",
     "slim": "Map annotations to a few broad terms.",

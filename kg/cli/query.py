@@ -14,7 +14,13 @@ from kg.graph import querying
 
 def command(
     context: typer.Context,
-    query: Annotated[str, typer.Argument(metavar="TEXT|FILE|NAME", help="See `kg queries`.")],
+    query: Annotated[
+        str,
+        typer.Argument(
+            metavar="TEXT|FILE|NAME",
+            help="`kg queries` lists the names, and - reads standard input.",
+        ),
+    ],
     graphs: Annotated[
         list[str] | None,
         typer.Option("--graph", metavar="NAME", help="Ask this dataset, not the default graph."),
@@ -30,6 +36,8 @@ def command(
 ) -> None:
     """Run SPARQL, with the usual prefixes declared. A CONSTRUCT can be written as RDF."""
     view = open_graph(context).view()
+    if query == "-":
+        query = typer.get_text_stream("stdin").read()
     if explain:
         if output:
             raise typer.BadParameter("--explain prints a plan, and writes no file. Leave out -o.")

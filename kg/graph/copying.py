@@ -58,12 +58,12 @@ def copy_datasets(
             held = _graph(source).view().snapshot
         catalogue = read_catalogue(held.triples(CATALOGUE))
         names = [names] if isinstance(names, str) else list(dict.fromkeys(names or catalogue))
-        where = source.location or "The graph" if isinstance(source, KnowledgeGraph) else source
+        where = source.location or "the graph" if isinstance(source, KnowledgeGraph) else source
         if not names:
-            raise InputError(f"{where} holds no datasets.")
+            raise InputError(f"There are no datasets to copy in {where}.")
         if missing := [name for name in names if name not in catalogue]:
             raise NotFoundError(
-                f"{where} has no dataset {missing[0]}, only {', '.join(catalogue)}."
+                f"There is no dataset {missing[0]} in {where}, only {', '.join(catalogue)}."
             )
         # Stand-ins depend on what else a store holds, so the target makes its own.
         datasets = [changed(catalogue[name], unshared={}) for name in names]

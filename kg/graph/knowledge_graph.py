@@ -237,7 +237,14 @@ class KnowledgeGraph:
         is_text = isinstance(update, str) and re.match(
             r"(?i)\s*(clear|drop|copy|move|add)\s", update
         )
+        before = self.view().datasets
         updating.update(self, str(update) if is_text else text_of(update))
+        after = self.view().datasets
+        keys = [{(name, held[name].key) for name in held} for held in (before, after)]
+        if changed := sorted({name for name, _ in keys[0] ^ keys[1]}):
+            log.info("Changed %s.", ", ".join(changed))
+        else:
+            log.warning("The update changed nothing. Try its pattern in a query.")
 
     def add_term(
         self,

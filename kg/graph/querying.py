@@ -40,7 +40,7 @@ def text_of(query: File) -> str:
     if isinstance(query, str):
         if "{" in query or not query.strip() or _BRACELESS.match(query):
             return query.removeprefix("\ufeff")
-        if re.fullmatch(r"\w{1,100}", query) and not Path(query).is_file():
+        if re.fullmatch(r"\w[\w-]{0,99}", query) and not Path(query).is_file():
             return query_text(query)
     with open_text(query) as stream:
         return stream.read()

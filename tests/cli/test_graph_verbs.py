@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 
@@ -36,6 +37,14 @@ def test_term(run):
     assert run("gene", "EEE").rows[0]["qualifier"] == "not"
 
 
+def test_update_says_what_it_changed_and_query_reads_standard_input(run, monkeypatch):
+    rename = 'DELETE { ?t ?p "blebbing" } INSERT { ?t ?p "blebs" } WHERE { ?t ?p "blebbing" }'
+    assert run("update", rename).err == "Changed go.\n"
+    assert "changed nothing" in run("update", rename).err
+    monkeypatch.setattr(sys, "stdin", io.StringIO("SELECT ?l { GO:0000005 rdfs:label ?l }"))
+    assert run("query", "-").rows == [{"l": "blebs"}]
+
+
 def test_query(run, tmp_path):
     assert "ancestors" in {row["name"] for row in run("queries").rows}
     run("queries", "ancestors", "-o", "up.rq")
@@ -72,7 +81,7 @@ def test_a_cut_off_backup_is_refused(run, tmp_path):
         ("term GO:0000001 --genes --ancestors", 2, "Choose one"),
         ("term GO:0000001 GO:0000002", 2, "one term at a time"),
         ("copy --to backup.zip", 1, "ends in .nq or .nq.gz"),
-        ("copy gox --to other", 1, "store has no dataset gox"),
+        ("copy gox --to other", 1, "no dataset gox in"),
         ("frobnicate", 2, "No such command"),
     ],
 )

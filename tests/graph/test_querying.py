@@ -66,9 +66,10 @@ def test_literals_come_back_as_python_values(tiny_graph):
         (" ", "The query is empty"),
         ("ancestors", r"\$start"),
         ("no_such_query", "kg queries"),
+        ("term-genes", "Did you mean term_genes"),
         ("missing.rq", "Cannot read"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_mistakes_are_named(tiny_graph, query, message):
     with pytest.raises(kg.KgError, match=message):

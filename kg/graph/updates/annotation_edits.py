@@ -13,9 +13,6 @@ from kg.graph.change import Change
 from kg.graph.dataset import Dataset
 from kg.vocab import OL
 
-# Beyond this many genes, reading all rows is quicker than looking theirs up.
-MOST_GENES = 1_000
-
 
 def gene_descriptions(change: Change, dataset: Dataset) -> list[Triple]:
     """What only the derived graph says: the names of genes, and the aspects of terms."""
@@ -27,7 +24,7 @@ def refresh_annotations(
 ) -> None:
     """`edited` came or went. Without it all rows are new, and `described` names their genes."""
     genes = None if edited is None else _genes_of(change, dataset, edited)
-    if genes is None or len(genes) > MOST_GENES:
+    if genes is None:
         described = described or gene_descriptions(change, dataset)
         derived = _derive(dataset, list(change.snapshot.triples(dataset.graph)), described)
         change.snapshot.drop(dataset.derived)
@@ -57,7 +54,7 @@ def _genes_of(change: Change, dataset: Dataset, edited: Sequence[Triple]) -> set
     others = sorted(
         {subject for subject, _, _ in edited} - evidence - {r for r in rows if r[0] == "_"}
     )
-    if len(genes) > MOST_GENES or any(node[0] == "_" for node in others):
+    if any(node[0] == "_" for node in others):
         return None
     found = change.solve("row_genes", [dataset], node=others).rows if others else []
     return genes | {gene for [gene] in found if gene[0] == "<"}

@@ -35,10 +35,10 @@ def request(text: str, base: str = "", *, update: bool = False) -> Tree:
     """The tree of a query or, with `update`, of an update. The other kind is an error."""
     tree = parse(text, base)
     if update and tree.form:
-        raise InputError("That is a query, not an update. Send it as `query=`.")
+        raise InputError("That is a query, not an update. Use `kg query`, or `query=` over HTTP.")
     if not update and not tree.form:
         raise InputError(
-            "That is an update, and a query only reads. Send it to `kg serve` as `update=`."
+            "That is an update, and a query only reads. Use `kg update`, or `update=` over HTTP."
             if tree.root.part("modify", "delete_where", "manage")
             else "The query is empty."
         )

@@ -29,7 +29,10 @@ def query_names() -> list[str]:
 @cache
 def query_text(name: str) -> str:
     if name not in query_names():
-        raise NotFoundError(f"No query is named {name}. `kg queries` lists them.")
+        from kg.store.sparql.mistakes import did_you_mean
+
+        hint = did_you_mean(name, (known for known in query_names() if known not in INTERNAL))
+        raise NotFoundError(f"No query is named {name}.{hint} `kg queries` lists them.")
     return resource("queries", f"{name}.rq").read_text(encoding="utf-8")
 
 
