@@ -7,7 +7,7 @@ from kg.formats.annotations.gaf import write_gaf
 from kg.formats.annotations.record import Annotation, filtered, is_negated
 from kg.formats.annotations.triples import decode
 from kg.formats.files import File
-from kg.formats.identifiers import USUAL, gene_iri
+from kg.formats.identifiers import gene_iri
 from kg.formats.report import Report
 from kg.graph.annotations.go_rules import complex_terms, is_inferred_binding
 from kg.graph.ontology.hierarchy import row_of
@@ -15,9 +15,6 @@ from kg.learning.study import Study
 from kg.learning.term_sets import Places
 from kg.progress import counted, log
 from kg.vocab import OL
-
-# Looking a gene's rows up costs about this many times what reading them with all others does.
-LOOKUP_COST = 5
 
 
 def write_slim_gaf(study: Study, genes: Places, slim: Places, path: File, note: str) -> None:
@@ -51,11 +48,8 @@ def _moved(study: Study, genes: Sequence[str], slim: Places) -> Iterator[Annotat
 
 def _rows_of(study: Study, genes: Sequence[str]) -> list[Annotation]:
     view, dataset = study.view, study.annotation_set.dataset
-    if len(genes) * LOOKUP_COST > len(study.annotations.genes):
-        wanted, rows = set(genes), decode(view.triples(dataset))
-        return [row for row in rows if USUAL.contract(gene_iri(row.gene)) in wanted]
     iris = list(map(gene_iri, genes))
-    own = [row for gene in iris for row in view.solve("gene_rows", [dataset], gene=gene).rows]
+    own = view.solve("gene_rows", [dataset], gene=iris).rows
     terms = {term for _, predicate, term in own if predicate == OL.term}
     about = view.solve("statements_about", [dataset], subject=sorted({*iris, *terms})).rows
     return decode((s, p, o) for s, p, o in [*about, *own])

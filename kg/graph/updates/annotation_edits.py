@@ -31,9 +31,7 @@ def refresh_annotations(
         change.snapshot.create(dataset.derived, derived)
         return
     own, shared = replace(dataset, derived=""), replace(dataset, graph=dataset.derived)
-    rows = [
-        (s, p, o) for gene in genes for s, p, o in change.solve("gene_rows", [own], gene=gene).rows
-    ]
+    rows = [(s, p, o) for s, p, o in change.solve("gene_rows", [own], gene=sorted(genes)).rows]
     terms = {term for _, predicate, term in rows if predicate == OL.term and term[0] == "<"}
     about = change.solve("statements_about", [shared], subject=sorted(genes | terms)).rows
     old = {(s, p, o) for s, p, o in about}
