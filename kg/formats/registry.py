@@ -70,6 +70,7 @@ _FIRST_CELL = rf'^[ "]*+\w[^\s,;]{{0,200}}?(?<!:)(?:[ "]*+{_SEPARATOR}|"? ++"?)'
 _ID_HEADINGS = (
     r"(?:gene|transcript|protein).stable.id|ensembl(?:.gene)?(?:.id)?|entrez(?:.?gene)?(?:.?id)?"
     r"|ncbi.gene.id|uniprot(?:.ids?)?|gene.names|dbxrefs|(?:hgnc|mgi|gene).symbol"
+    r"|ensembl.gene.identifier|gene expression(?=\n\w+\t|\n*+\Z)"
 )
 # A gene's name or id, and neither a term's id nor a measurement.
 _NAME = r'"?(?!\d+[.,]\d)(?:(?:HGNC|MGI|NCBIGene|GeneID|UniProtKB):)?\w[\w./|@-]*+"?'

@@ -131,6 +131,8 @@ PARSERS = {
     "gpi": lambda path: read_gpi(path, Report()),
     "gene2go": converter("gene2go", "gaf"),
     "table": table,
+    **{name: converter(name) for name in ("gene_info", "idmapping", "hgnc", "ids")},
+    **{name: converter(name, "gaf") for name in ("eggnog", "hpo")},
     "fasta": converter("fasta", "fasta"),
     "interproscan": converter("interproscan"),
     "external2go": converter("external2go"),
@@ -142,6 +144,7 @@ PARSERS = {
     "gff": read_positions,
     "bed": read_positions,
     "experiment": experiment,
+    "comparisons": experiment,
     "gmt": lambda path: read_sets([path]),
     "sparql": sparql,
     # A library parses these, and our code interprets what it gives.

@@ -72,10 +72,30 @@ def test_gene_info_gives_ids_and_current_symbols(graph, load):
         ["!gpi-version: 2.0", "UniProtKB:P00001 MRE11 x  PR:000000001 NCBITaxon:9606    ENSEMBL:ENSG01"],
         ["MRE11,ENSG01"],
         ["From To", "ENSG01 P00001"],
+        ["ENSEMBL,SYMBOL,GENENAME", "ENSG01,MRE11,nuclease"],
+        ["Ensembl_Gene_ID,Associated_Gene_Name,Band", "ENSG01,MRE11,q21"],
+        ["#tax_id GeneID Ensembl_gene_identifier Symbol", "9606 11 ENSG01 MRE11"],
     ],
 )  # fmt: skip
 def test_each_kind_of_id_table(graph, load, lines):
     assert outcomes(load("ids.txt", *lines), "ENSG01.2") == ["P00001"]
+
+
+def test_cell_rangers_features_are_an_id_table(graph, tmp_path):
+    (tmp_path / "features.tsv").write_text("ENSG01\tMRE11\tGene Expression\n")
+    graph.load(tmp_path / "features.tsv")
+    assert outcomes(graph, "ENSG01") == ["P00001"]
+
+
+def test_a_withdrawn_symbol_means_the_gene_that_replaced_it(graph, load):
+    header = "HGNC_ID,Approved_symbol,Status,Previous_symbols"
+    load("hgnc.txt", header, "HGNC:7,MRE11,Approved,OLD1", "HGNC:8,OLD1,SymbolWithdrawn,")
+    assert outcomes(graph, "OLD1") == ["P00001"]
+
+
+def test_an_ending_after_a_colon_is_no_id(graph, load):
+    load("mart.csv", "Gene_name,Protein_stable_ID", "MRE11,SPA.1:pep", "ALDOA,SPB.1:pep")
+    assert outcomes(graph, "SPA.1:pep", "SPC.1:pep") == ["P00001", "unknown"]
 
 
 def test_unfit_names_are_an_error_only_if_most_are(graph, caplog):
@@ -97,6 +117,7 @@ def test_a_file_needs_no_extension(graph, tmp_path):
         ("wego.txt", ["g0", "g1 GO:0006281 GO:0005634"]),
         ("b.annot", ["g1 GO:0006281 repair", "g1 GO:0005634", "g1 EC:3.6.4.12"]),
         ("box.tsv", ["SeqName #GO GO_IDs", "g1 2 P:GO:0006281;C:GO:0005634"]),
+        ("old.txt", ["Seq._Name #GOs GOs", "g1 2 P:GO:0006281;C:GO:0005634"]),
         ("o.annotations", ["## x", "#query seed_ortholog GOs", "g1 a GO:0006281,GO:0005634", "g2 a -"]),
         ("scan.tsv", [f"g1 {'f' * 32} 9 Pfam PF08423 x 1 9 1 T d - - GO:0006281(InterPro)|GO:0005634"]),
     ],

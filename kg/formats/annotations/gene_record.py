@@ -36,6 +36,8 @@ def id_key(identifier: str) -> str:
     if local.isdigit():
         prefix = prefix.rpartition(":")[2] or _ENTREZ
         return f"{_NUMBERED.get(prefix, prefix)}:{local}"
+    if prefix[-1:].isdigit():  # Ensembl's SPBC460.04c.1:pep has no prefix.
+        return identifier.lower()
     return found[1] if "." in local and (found := _VERSIONED.fullmatch(local)) else local
 
 

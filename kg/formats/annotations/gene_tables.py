@@ -33,8 +33,8 @@ _COLUMNS: dict[str, tuple[str, ...]] = {
     "gene": ("gene product id", "gene stable id", "seqname", "sequence name", *GENE_COLUMN),
     "term": (
         "go ids", *TERM_COLUMN, "go term accession", "gene ontology ids", "gene ontology go",
-        "annotation go id",
-    ),  # OmicsBox's "#GO" is a count.
+        "annotation go id", "go ids list", "gos",
+    ),
     "symbol": ("gene symbol", "gene name"),
     "qualifier": ("qualifiers", "relation"),
     "evidence": ("evidence code", "go evidence code", "go term evidence code"),

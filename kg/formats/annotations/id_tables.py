@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import filterfalse, groupby
 
 from kg.errors import InputError
 from kg.formats.annotations.gene_record import GeneRecord
@@ -12,28 +12,33 @@ from kg.formats.annotations.record import taxon_number
 from kg.formats.files import File
 from kg.formats.identifiers import UNIPROT_ACCESSION, gene_iri
 from kg.formats.report import Report
-from kg.formats.tables.reader import HEADER_WITHIN, header_key, read_cells
+from kg.formats.tables.reader import HEADER_WITHIN, MISSING, header_key, read_cells
 from kg.formats.triples import Triple, text
 from kg.vocab import OL
 
 # What a column holds, by its heading in lower case without spaces and marks. A name in capitals
 # is the prefix of the column's numbers. Other columns are passed over, orthologs among them.
 _HEADINGS = {
-    "symbol": r"(gene|hgnc|mgi|approved|marker)?symbol|(external)?genename|genenamesprimary",
+    "symbol": r"(gene|hgnc|mgi|approved|marker)?symbol|genenamesprimary",
+    "name": r"(external|associated)?genename",
     "names": r"genenames",
     "synonyms": r"(gene|external)?synonyms?|alias(es)?|(alias|prev|previous)symbols?"
     r"|genenamessynonym",
     "type": r"typeofgene|gene(bio)?type|biotype|locusgroup",
+    "status": r"status",
+    "label": r"id|xref|(affy|illumina|agilent)\w+",
     "taxon": r"tax(on)?(id)?|organismid",
     "HGNC": r"hgnc(id)?",
     "MGI": r"mgi(accession)?(id)?",
     "ids": r"(ncbi|entrez)(gene)?(formerlyentrezgene)?(id)?(suppliedbyncbi)?|geneid|dbxrefs"
     r"|(gene|transcript|protein)stableid(version)?|(transcript|protein|probe|probeset)id"
-    r"|ensembl(gene|transcript|trans|peptide|protein|prot)?(id)?(version|suppliedbyensembl)?"
+    r"|ensembl(gene|transcript|trans|rna|peptide|protein|prot)?(ids?|identifier)?"
+    r"(version|suppliedbyensembl)?|(rnanucleotide|protein)accessionversion|swissprotaccessions?"
     r"|(other)?uniprot\w*|entry(name)?|accession|refseq\w*|locustag|systematicname|orf",
 }
 MAX_IDS_A_NAME = 50
-_EMPTY = {"", "-", "NA", "N/A", "#N/A", "nan", "NaN", "None", "null"}
+_FACTS = ("type", "taxon", "status")
+_SEPARATOR = re.compile(r"\s*(?:[|;,]|///)\s*|\s+")
 _ID = re.compile(
     rf"\d+|\w+:\S+|(ENS[A-Z]+|FBgn|WBGene|[A-Z]{{2}}_)\d+(\.\d+)?|{UNIPROT_ACCESSION.pattern}"
 )
@@ -59,11 +64,11 @@ def read(path: File, format: str, report: Report) -> Iterator[Triple]:
 
 
 def _joined(names: Iterable[str]) -> str:
-    return "|".join(dict.fromkeys(name for name in names if name not in _EMPTY))
+    return "|".join(dict.fromkeys(filterfalse(MISSING.__contains__, names)))
 
 
 def _split(cell: str) -> list[str]:
-    return [name.removesuffix(".0") for name in re.split(r"\s*(?:[|;,]|///)\s*|\s+", cell)]
+    return [name.removesuffix(".0") for name in _SEPARATOR.split(cell)]
 
 
 def _gene_info(path: File, report: Report) -> Iterator[GeneRecord]:
@@ -71,7 +76,7 @@ def _gene_info(path: File, report: Report) -> Iterator[GeneRecord]:
         taxon, gene, symbol, locus, synonyms, xrefs = cells[:6]
         if gene.isdigit() and symbol != "NEWENTRY":
             # NCBI calls MT-CO1 COX1, and gives the committee's symbol in a column of its own.
-            if (official := "".join(cells[10:11])) not in (*_EMPTY, symbol):
+            if (official := "".join(cells[10:11])) != symbol and official not in MISSING:
                 symbol, synonyms = official, f"{symbol}|{synonyms}"
             ids = _joined([f"NCBIGene:{gene}", xrefs, locus])
             yield GeneRecord(ids, symbol, _joined(synonyms.split("|")), cells[9], taxon)
@@ -114,10 +119,10 @@ def _role(heading: str) -> str:
 
 
 def _table(path: File, report: Report) -> Iterator[GeneRecord]:
-    rows = [[" ".join(c.split()) for c in cells] for _, cells in read_cells(path, spaces=True)]
+    rows = [cells for _, cells in read_cells(path, spaces=True)]
     for start, header in enumerate(rows[:HEADER_WITHIN], 1):
         roles = list(map(_role, header))
-        if sum(role not in ("", "type", "taxon") for role in roles) > 1:
+        if sum(role not in ("", *_FACTS) for role in roles) > 1:
             is_hgnc = {"locusgroup", "approvedsymbol"} & set(map(header_key, header))
             body = [cells for cells in rows[start:] if cells != header]
             # R's write.table has no heading over its row names.
@@ -132,19 +137,26 @@ def _by_roles(rows: list[list[str]], roles: Sequence[str], taxon: str) -> Iterat
     genes: dict[tuple[str, ...], tuple[list[str], list[str]]] = {}
     for cells in rows:
         ids, names, synonyms = list[str](), list[str](), list[str]()
-        facts = {"type": "", "taxon": taxon}
+        facts = {"type": "", "taxon": taxon, "status": ""}
         for role, cell in zip(roles, cells, strict=False):
-            if not role or cell in _EMPTY:
+            if not role or (cell := " ".join(cell.split())) in MISSING:
                 continue
             if role in facts:
                 facts[role] = cell
             elif role == "symbol":
                 names.insert(0, cell)
+            elif role == "name":  # BioMart's is a symbol, and Bioconductor's a description.
+                names += [cell] * (" " not in cell)
             elif role in ("names", "synonyms"):
                 (names if role == "names" else synonyms).extend(_split(cell))
+            elif role == "label":  # A number here is no Entrez id.
+                ids += filterfalse(str.isdigit, _split(cell))
             else:
                 prefix = f"{role}:" * role.isupper()
                 ids += (prefix * name.isdigit() + name for name in _split(cell))
+        # HGNC's row for a withdrawn symbol would hide the gene that has it as an alias.
+        if "withdrawn" in facts["status"].lower():
+            continue
         key = "".join(ids[:1]), "".join(names[:1]), facts["type"], taxon_number(facts["taxon"])
         known_ids, known_synonyms = genes.setdefault(key, ([], []))
         known_ids += ids
@@ -155,8 +167,11 @@ def _by_roles(rows: list[list[str]], roles: Sequence[str], taxon: str) -> Iterat
 
 def _two_columns(path: File, rows: list[list[str]], report: Report) -> Iterator[GeneRecord]:
     """Two names of one gene a row. A column that is mostly not ids may hold symbols."""
-    pairs = [cells[:2] for cells in rows if cells[1:] and _EMPTY.isdisjoint(cells[:2])]
-    if not pairs or any(any(cells[2:]) for cells in rows):
+    pairs = [[" ".join(cell.split()) for cell in cells[:2]] for cells in rows if cells[1:]]
+    pairs = [pair for pair in pairs if MISSING.isdisjoint(pair)]
+    # The third column of Cell Ranger's features.tsv is the kind of feature.
+    is_wider = any(any(cells[2:]) for cells in rows) and rows[0][2:3] != ["Gene Expression"]
+    if is_wider or not pairs:
         raise InputError(
             f"{path} is no id table. It needs two columns of names, or headings such as "
             "symbol, ensembl_gene_id, entrez_id and uniprot."

@@ -200,6 +200,14 @@ def _lined_up(
         raise InputError(f"{source} has {len(blocks):,} {kind}s, and the most is {MOST_LISTS}.")
     first = next(iter(blocks.values()))
     fields = [field for field in first if all(field in block for block in blocks.values())]
+    titles, *others = (
+        [_title(field, header[block[field]]) for field in fields] for block in blocks.values()
+    )
+    if any(own != titles for own in others) or (has_p(first) and not has_p(fields)):
+        raise InputError(
+            f"{source} writes its comparisons' p-values in different ways. "
+            "Pick one comparison with --column p=NAME or --column padj=NAME."
+        )
     own = {place for block in blocks.values() for place in block.values()}
     wanted = set(map(header_key, (*GENE_COLUMN, *CLUSTER_COLUMN, *columns.values())))
     shared = [n for n, name in enumerate(header) if n == 0 or header_key(name) in wanted]
@@ -209,7 +217,6 @@ def _lined_up(
         for name, block in blocks.items()
         for row in rows
     ]
-    titles = [_title(field, header[first[field]]) for field in fields]
     header = [*(header[place] for place in shared), *titles, kind]
     return header, stacked, comparisons(header)[""]
 

@@ -1,7 +1,7 @@
 """What the columns of a table of results hold, by the headings that each tool writes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from kg.formats.tables.reader import ADJUSTED_P_COLUMN, CLUSTER_COLUMN, header_key
 
@@ -83,7 +83,7 @@ def comparisons(header: Sequence[str]) -> dict[str, Block]:
     return labelled or {"": plain}
 
 
-def has_p(roles: Block) -> bool:
+def has_p(roles: Container[str]) -> bool:
     return "p" in roles or "padj" in roles
 
 
