@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from kg.errors import InputError
-from kg.graph.ontology.hierarchy import binary, row_of
+from kg.graph.ontology.hierarchy import binary
 from kg.learning.blocks import BLOCK_ROWS, Comparison, blocks_within, even_blocks
 from kg.learning.term_sets import Scores, overlap, ratio, sizes, transposed, used_terms
 from kg.similarity.reciprocal import THRESHOLD, ReciprocalPairs
@@ -17,7 +17,7 @@ COMBINATIONS = ("bma", "max", "average", "simgic", "reciprocal")
 _TABLE_CELLS = 1 << 27
 _RESULT_CELLS = 1 << 26
 _STRIP_ROWS = 32
-_FEW_ROWS = 4
+_STRIP_CELLS = 1 << 17
 
 
 def compare_sets(
@@ -81,7 +81,7 @@ class CombinedTerms:
             for table, first, second in parts:
                 _add_sums(table, first, second, theirs, np.maximum)
                 if not square:
-                    _add_best_of_second(table, first, second, ours)
+                    _add_sums(transposed(table), second, first, ours, np.maximum)
             for strip in even_blocks(len(own), 256):
                 yield ratio(ours[strip] + theirs[:, strip].T, own[strip, None] + other)
 
@@ -133,25 +133,9 @@ def _add_sums(
     # Sums of sums are exact in float64, which keeps the mean symmetric.
     precision = np.float64 if operation is np.add else np.float32
     second = second.astype(precision)
-    for strip in even_blocks(first.shape[0], _STRIP_ROWS):
+    for strip in even_blocks(first.shape[0], max(_STRIP_ROWS, _STRIP_CELLS // table.shape[1])):
         matches = _reduce_rows(table, first, strip, operation, precision)
         result[:, strip] += (second @ matches.T).astype(np.float32, copy=False)
-
-
-def _add_best_of_second(
-    table: Scores, first: sparse.csr_array, second: sparse.csr_array, result: Scores
-) -> None:
-    """`_add_sums` of best matches with the sides swapped, from the same table."""
-    if first.shape[0] > _FEW_ROWS:
-        _add_sums(transposed(table), second, first, result, np.maximum)
-        return
-    # A loop over a few sets' terms is quicker than one over all the others.
-    filled = np.flatnonzero(sizes(second))
-    for place in range(first.shape[0]):
-        sums = np.zeros(len(filled), np.float32)
-        for term in row_of(first, place).tolist():
-            sums += np.maximum.reduceat(table[term].take(second.indices), second.indptr[filled])
-        result[place, filled] += sums
 
 
 def _maxima(table: Scores, first: sparse.csr_array, second: sparse.csr_array) -> Scores:
@@ -163,8 +147,10 @@ def _reduce_rows(
     table: Scores, sets: sparse.csr_array, which: slice, operation: np.ufunc, precision: type
 ) -> Scores:
     """For each set, its terms' rows of the table reduced to one."""
-    result: Scores = np.zeros((which.stop - which.start, table.shape[1]), precision)
-    for place, row in enumerate(result, which.start):
-        for term in row_of(sets, place).tolist():
-            operation(row, table[term], out=row)
-    return result
+    starts, counts = sets.indptr[which], np.diff(sets.indptr[which.start : which.stop + 1])
+    # With the largest sets first, those that have an nth term are the first few.
+    order = np.argsort(-counts, kind="stable")
+    starts, result = starts[order], np.zeros((len(order), table.shape[1]), precision)
+    for nth, having in enumerate(np.bincount(counts)[:0:-1].cumsum()[::-1].tolist()):
+        operation(result[:having], table[sets.indices[starts[:having] + nth]], out=result[:having])
+    return result[np.argsort(order)]
