@@ -125,7 +125,7 @@ FORMATS = {format.name: format for format in [
     Format("hgnc", "HGNC's table of genes", "gene_ids", "annotations.id_tables", _TABLE,
            r'(?i:^"?hgnc.id\W+(?:symbol\W+name\W+locus_group|approved.symbol))'),
     Format("eggnog", "eggNOG-mapper's annotations", "annotations", "annotations.files",
-           f".annotations {_TABLE}", r'(?i:^"?#?query(?:_name)?\W+seed_(?:eggNOG_)?ortholog\W)'),
+           f".annotations {_TABLE}", r'(?i:(?:^|[\t,;])"?seed.(?:eggNOG.)?ortholog"?[\t,;])'),
     Format("hpo", "HPO's annotations", "annotations", "annotations.files", f".hpoa {_TABLE}",
            r'(?i:^"?#?(?:database_?id\W+disease_?name\W+qualifier|ncbi_gene_id\W+gene_symbol)'
            r'\W+hpo_id|^"?hpo_id\W+hpo_name\W+ncbi_gene_id)'),

@@ -19,7 +19,8 @@ from kg.vocab import OL
 # What a column holds, by its heading in lower case without spaces and marks. A name in capitals
 # is the prefix of the column's numbers. Other columns are passed over, orthologs among them.
 _HEADINGS = {
-    "symbol": r"(gene|hgnc|mgi|approved|marker)?symbol|genenamesprimary",
+    "symbol": r"(gene|hgnc|mgi|approved|marker)?symbol|genenamesprimary"
+    r"|symbolfromnomenclatureauthority",
     "name": r"(external|associated)?genename",
     "names": r"genenames",
     "synonyms": r"(gene|external)?synonyms?|alias(es)?|(alias|prev|previous)symbols?"

@@ -36,6 +36,7 @@ _DIRECTION = re.compile(r"(?:up|down)(?:[\W_]?regulated)?", re.IGNORECASE)
 # Perseus writes a column's type before its name.
 _PERSEUS_TYPE = re.compile(r"^[CEMNT]: ")
 _NOT_PROTEINS = ("reverse", "potentialcontaminant", "contaminant")
+_UNTESTED = ("NOTEST", "LOWDATA", "HIDATA", "FAIL")
 _DESEQ2 = ("gene", "baseMean", "log2FoldChange", "lfcSE", "stat", "pvalue", "padj")
 
 Cells = list[list[str]]
@@ -177,7 +178,7 @@ def _tested(header: list[str], rows: Cells) -> Cells:
     keys = list(map(header_key, header))
     if "testid" in keys and "status" in keys:
         status = keys.index("status")
-        rows = [row for row in rows if row[status].upper() == "OK"]
+        rows = [row for row in rows if row[status].upper() not in _UNTESTED]
     for place in (place for place, key in enumerate(keys) if key in _NOT_PROTEINS):
         rows = [row for row in rows if row[place] != "+"]
     return rows

@@ -202,8 +202,8 @@ def header_key(name: str) -> str:
 
 
 def _places(cells: list[str], columns: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    # After the first column, `#GOs` is a count, and not the column `GOs`.
-    keys = ["" if n and cell[:1] == "#" else header_key(cell) for n, cell in enumerate(cells)]
+    # Blast2GO's `#GOs` counts the terms in its `GOs`.
+    keys = ["" if cell[:1] == "#" and cell[1:] in cells else header_key(cell) for cell in cells]
     places: dict[str, int] = {}
     for name, aliases in columns.items():
         known = (keys.index(key) for key in map(header_key, (name, *aliases)) if key in keys)
