@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from kg.store.sparql.tree import Node
+from kg.store.sparql.tree import Kind, Node
 
-_BINDERS = ("triples", "values", "bind", "as", "graph")
+_BINDERS: tuple[Kind, ...] = ("triples", "values", "bind", "as", "graph")
 
 
 def unbound(form: Node) -> Iterator[str]:
