@@ -20,7 +20,7 @@ from kg.graph.shacl.validation import ValidationReport
 from kg.progress import log, track, working
 from kg.release.checking import validate
 from kg.release.checksums import FORMATS, SUMS, listed_files, write_checksums
-from kg.release.comparison import compare, without_annotations
+from kg.release.diffs.comparison import compare, without_annotations
 from kg.release.header import Identity, OntologyHeader, license_iri, stamped
 from kg.release.hermit import require_java
 from kg.release.inputs import OntologyInput, read_ontology, read_with_imports_apart

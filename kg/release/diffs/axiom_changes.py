@@ -13,7 +13,7 @@ from kg.formats.owl import model
 from kg.formats.owl.constructs import BINARY, DECLARATIONS, OPERATORS, SYMMETRIC
 from kg.formats.rdf.statements import respelled
 from kg.formats.triples import AXIOM_PARTS, Triple, text, value_of
-from kg.release.changes import Change, Edition, joined
+from kg.release.diffs.changes import Change, Edition, joined
 from kg.vocab import DEFINITION, OIO, OWL, RDF, RDFS
 
 Pair = tuple[str, str]

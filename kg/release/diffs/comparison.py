@@ -15,8 +15,8 @@ from kg.formats.triples import without_collection
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.proposal import ShownAsRows
 from kg.progress import counted, log, working
-from kg.release.axiom_changes import AxiomDifference
-from kg.release.changes import Change, Edition, changes, in_order, share_names
+from kg.release.diffs.axiom_changes import AxiomDifference
+from kg.release.diffs.changes import Change, Edition, changes, in_order, share_names
 from kg.release.inputs import OntologyInput, read_ontology
 
 # Each section's heading, and its names for the columns `old` and `new`.
