@@ -51,6 +51,8 @@ class Rules:
         self.left_out: list[Axiom] = []
 
         self._above: dict[Relation, list[Relation]] = defaultdict(list)
+        # The first steps of a longer chain stand for a relation of their own.
+        self._beginnings: dict[tuple[Relation, Relation], Relation] = {}
         self._chains: list[tuple[Relation, Relation, Relation]] = []
         self._with_range: set[Relation] = set()
         self._all_above: dict[Relation, set[Relation]] = {}
@@ -159,7 +161,8 @@ class Rules:
             self._above[chain[0]].append(above)
         start: Relation = chain[0]
         for length, step in enumerate(chain[1:], 2):
-            whole = above if length == len(chain) else ("chain", start, step)
+            begun = self._beginnings.setdefault((start, step), ("chain", len(self._beginnings)))
+            whole = above if length == len(chain) else begun
             self._chains.append((start, step, whole))
             self.asked_for |= {start, step}
             start = whole

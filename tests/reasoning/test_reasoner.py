@@ -7,7 +7,7 @@ import pytest
 from kg.errors import InputError
 from kg.formats.ontologies import read
 from kg.formats.report import Report
-from kg.reasoning.axioms import NOTHING, THING
+from kg.reasoning.axioms import NOTHING, THING, Axiom
 from kg.reasoning.reasoner import Reasoner
 from kg.reasoning.wording import sentence
 from kg.release.hermit import hermit_axioms
@@ -150,3 +150,10 @@ def test_real_ontologies_agree_with_elk(data, name):
     if name == "cl":
         edges = set(map(tuple, rows(folder / "cl.part-of.elk.tsv.gz")))
         assert set(reasoner.edges(PART_OF)) == edges
+
+
+def test_a_very_long_chain_is_read_in_one_pass():
+    """Naming each beginning by all its steps would take minutes."""
+    chain = Axiom("SubObjectPropertyOf", (*["<urn:p>"] * 60_000, "<urn:q>"))
+    reasoner = Reasoner(axioms=[chain, Axiom("SubClassOf", ("<urn:A>", "<urn:B>"))])
+    assert reasoner.parents("<urn:A>") == {"<urn:B>"}

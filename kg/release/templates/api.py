@@ -104,7 +104,8 @@ def template(
         )
         for term in stated.terms
     ]
-    log.info("Read %s, %s of them new.", counted(len(rows), "term"), sum(row[3] for row in rows))
+    new = sum(row[3] for row in rows)
+    log.info("Read %s, %s of them new.", counted(len(rows), "term"), f"{new:,}")
     node = iri_term(iri or f"{OL.base}templates/{Path(files[0]).stem}.owl")
     settings = {"sheets": [Path(file).name for file in files]}
     return TemplateTerms(
