@@ -65,8 +65,8 @@ from .proteins.results import ProteinAnnotations as ProteinAnnotations
 from .release.building import Release as Release
 from .release.building import build_release as build_release
 from .release.checking import validate as validate
-from .release.comparison import Diff as Diff
-from .release.comparison import diff as diff
+from .release.diffs.comparison import Diff as Diff
+from .release.diffs.comparison import diff as diff
 from .release.extraction import ImportModule as ImportModule
 from .release.extraction import extract as extract
 from .release.inference import Classification as Classification
