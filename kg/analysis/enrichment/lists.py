@@ -13,9 +13,9 @@ from kg.analysis.enrichment.running_sum import Floats
 from kg.analysis.statistics import false_discovery_rate
 from kg.errors import InputError
 from kg.formats.files import extension
-from kg.formats.tables.experiments import MOST_LISTS, Experiment, experiment, read_experiment
+from kg.formats.tables.experiments import Experiment, experiment, read_experiment
 from kg.formats.tables.reader import MISSING, header_key
-from kg.formats.tables.result_columns import CONTRAST_COLUMN
+from kg.formats.tables.result_layouts import CONTRAST_COLUMN, MOST_LISTS
 from kg.graph.annotations.gene_ids import GeneIndex
 from kg.learning.names import Names, examples, is_file
 from kg.progress import counted, log

@@ -8,9 +8,14 @@ from kg.errors import InputError
 from kg.formats.annotations.dates import gaf_dates
 from kg.formats.annotations.gaf import COLUMNS, LETTERS
 from kg.formats.annotations.lines import tabbed_lines
-from kg.formats.annotations.record import Annotation, is_negated, taxon_number
+from kg.formats.annotations.record import (
+    Annotation,
+    database_and_accession,
+    is_negated,
+    taxon_number,
+)
 from kg.formats.files import File
-from kg.formats.identifiers import UNIPROT_ACCESSION, is_absolute, normalise_term
+from kg.formats.identifiers import normalise_term
 from kg.formats.report import Report
 from kg.formats.tables.reader import (
     GENE_COLUMN,
@@ -129,9 +134,7 @@ def read_gene_terms(path: File, report: Report) -> Iterator[Annotation]:
         for word in words:
             if word not in terms and _MISTYPED_ID.search(word):
                 report.warn("skipped what is almost a term id", word, line=line)
-        database, _, accession = ("", "", gene) if is_absolute(gene) else gene.partition(":")
-        if not accession:
-            database, accession = "UniProtKB" if UNIPROT_ACCESSION.fullmatch(gene) else "", gene
+        database, accession = database_and_accession(gene)
         if (flag := row.pop("negated")).lower() not in _YES + _NO:
             raise InputError(f"{path}, line {line}: {flag!r} under NOT is neither yes nor no.")
         if flag.lower() in _YES and not is_negated(row["qualifier"]):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kg.errors import InputError
 from kg.formats.annotations.evidence import Choice, choices, evidence_filter, known_code
+from kg.formats.identifiers import UNIPROT_ACCESSION, is_absolute
 from kg.formats.report import Report
 
 
@@ -49,6 +50,14 @@ def qualifier_parts(qualifier: str) -> list[str]:
 
 
 @lru_cache(1024)
+def database_and_accession(gene: str) -> tuple[str, str]:
+    """The id columns of a gene that a table names in one cell."""
+    database, _, accession = gene.partition(":")
+    if accession and not is_absolute(gene):
+        return database, accession
+    return "UniProtKB" if UNIPROT_ACCESSION.fullmatch(gene) else "", gene
+
+
 def is_negated(qualifier: str) -> bool:
     return "NOT" in qualifier_parts(qualifier.upper())
 

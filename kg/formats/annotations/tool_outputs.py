@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from kg.formats.annotations.record import Annotation
+from kg.formats.annotations.record import Annotation, database_and_accession
 from kg.formats.files import File, open_bytes
-from kg.formats.identifiers import UNIPROT_ACCESSION
 from kg.formats.report import Report
 from kg.formats.sequences.xrefs import read_links
 from kg.formats.tables.reader import read_table
@@ -18,9 +17,7 @@ _HEAD = 4096
 
 
 def _inferred(gene: str, term: str, tool: str, symbol: str = "") -> Annotation:
-    database, _, accession = gene.partition(":")
-    if not accession:
-        database, accession = "UniProtKB" if UNIPROT_ACCESSION.fullmatch(gene) else "", gene
+    database, accession = database_and_accession(gene)
     return Annotation(database, accession, symbol, term=term, evidence="IEA", assigned_by=tool)
 
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from kg.errors import InputError
 from kg.formats.files import File
 from kg.formats.tables.reader import (
-    CLUSTER_COLUMN,
     GENE_COLUMN,
     MISSING,
     headed,
@@ -20,26 +19,17 @@ from kg.formats.tables.reader import (
     item_columns,
     read_cells,
 )
-from kg.formats.tables.result_columns import (
-    CONTRAST_COLUMN,
+from kg.formats.tables.result_layouts import (
     MINUS_LOG,
+    PERSEUS_TYPE,
     ROLES,
-    Block,
-    comparisons,
-    has_p,
-    scanpy_clusters,
+    Cells,
+    block_headings,
+    long_table,
 )
 
-MOST_LISTS = 200
 _NAMES_TRIED = 300
-_DIRECTION = re.compile(r"(?:up|down)(?:[\W_]?regulated)?", re.IGNORECASE)
-# Perseus writes a column's type before its name.
-_PERSEUS_TYPE = re.compile(r"^[CEMNT]: ")
-_NOT_PROTEINS = ("reverse", "potentialcontaminant", "contaminant")
-_UNTESTED = ("NOTEST", "LOWDATA", "HIDATA", "FAIL")
 _DESEQ2 = ("gene", "baseMean", "log2FoldChange", "lfcSE", "stat", "pvalue", "padj")
-
-Cells = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -110,13 +100,7 @@ def read_experiment(
     # No gene's name has a space, so a file of one column whose rows end in numbers has several.
     if lines and len(last := lines[-1][1]) == 1 and re.search(r" (\S*\d|NA)$", last[0]):
         lines = read_cells(path, spaces=True, sheet=sheet)
-    labelled = [
-        cells[place]
-        for _, cells in lines[:3]
-        for name, block in (scanpy_clusters(cells) or comparisons(cells)).items()
-        for place in block.values()
-        if name
-    ]
+    labelled = [heading for _, cells in lines[:3] for heading in block_headings(cells)]
     named = [name for name in (columns or {}).values() if not name.isdecimal()]
     known = [*GENE_COLUMN, *(name for name in chain(*ROLES.values()) if len(name) > 2)]
     header, rows = headed(lines, [*known, *named, *labelled])
@@ -139,23 +123,12 @@ def _is_deseq2(row: list[str]) -> bool:
 def experiment(
     source: str, header: list[str], rows: Cells, columns: Mapping[str, str] | None = None
 ) -> Experiment:
-    header, columns = [_PERSEUS_TYPE.sub("", heading) for heading in header], columns or {}
-    for row in rows:
-        row += [""] * (len(header) - len(row))
-    header, rows, roles = _lined_up(source, header, _tested(header, rows), columns)
+    header, rows, roles = long_table(source, header, rows, columns := columns or {})
     if not rows:
         raise InputError(f"{source} lists no gene. Write one a line.")
     cells = list(zip_longest(*rows, fillvalue=""))
     genes = item_columns(header, rows, GENE_COLUMN)
     header = header + [""] * (len(cells) - len(header))
-    # A table that was made for a volcano plot may call the direction its group.
-    is_split = "list" in roles and "change" in roles and has_p(roles)
-    if is_split and any(map(_DIRECTION.fullmatch, set(cells[roles["list"]]))):
-        del roles["list"]
-    if len(parts := _list_columns(header, cells)) > 1 and "list" not in columns:
-        roles["list"], header = len(header), [*header, "comparison"]
-        joint = " vs " if header_key(header[parts[0]]) == "sample2" else " "
-        cells.append(tuple(map(joint.join, zip(*(cells[place] for place in parts), strict=True))))
     for role, name in columns.items():
         if role != "gene" and role not in ROLES:
             raise InputError(f"A column cannot be the {role}. Use gene, {', '.join(ROLES)}.")
@@ -173,72 +146,8 @@ def experiment(
     return Experiment(source, header, cells, genes, roles)
 
 
-def _tested(header: list[str], rows: Cells) -> Cells:
-    """Without the genes that Cuffdiff did not test, and MaxQuant's decoys and contaminants."""
-    keys = list(map(header_key, header))
-    if "testid" in keys and "status" in keys:
-        status = keys.index("status")
-        rows = [row for row in rows if row[status].upper() not in _UNTESTED]
-    for place in (place for place, key in enumerate(keys) if key in _NOT_PROTEINS):
-        rows = [row for row in rows if row[place] != "+"]
-    return rows
-
-
-def _lined_up(
-    source: str, header: list[str], rows: Cells, columns: Mapping[str, str]
-) -> tuple[list[str], Cells, Block]:
-    """Blocks of columns that stand side by side, one below the other, and the columns' roles."""
-    blocks, kind = scanpy_clusters(header), "cluster"
-    if not blocks:
-        blocks, kind = comparisons(header), "contrast"
-        # Naming a column picks its comparison.
-        keys = {header_key(_PERSEUS_TYPE.sub("", name)) for name in columns.values()}
-        named = {n for n, name in enumerate(header) if keys & {header_key(name), str(n + 1)}}
-        picked = [block for block in blocks.values() if named & set(block.values())]
-        if picked or len(blocks) == 1:
-            return header, rows, comparisons(header).get("", {}) | [*picked, *blocks.values()][0]
-    if len(blocks) > MOST_LISTS:
-        raise InputError(f"{source} has {len(blocks):,} {kind}s, and the most is {MOST_LISTS}.")
-    first = next(iter(blocks.values()))
-    fields = [field for field in first if all(field in block for block in blocks.values())]
-    titles, *others = (
-        [_title(field, header[block[field]]) for field in fields] for block in blocks.values()
-    )
-    if any(own != titles for own in others) or (has_p(first) and not has_p(fields)):
-        raise InputError(
-            f"{source} writes its comparisons' p-values in different ways. "
-            "Pick one comparison with --column p=NAME or --column padj=NAME."
-        )
-    own = {place for block in blocks.values() for place in block.values()}
-    wanted = set(map(header_key, (*GENE_COLUMN, *CLUSTER_COLUMN, *columns.values())))
-    shared = [n for n, name in enumerate(header) if n == 0 or header_key(name) in wanted]
-    shared = [place for place in shared if place not in own and kind == "contrast"]
-    stacked = [
-        [*(row[place] for place in shared), *(row[block[field]] for field in fields), name]
-        for name, block in blocks.items()
-        for row in rows
-    ]
-    header = [*(header[place] for place in shared), *titles, kind]
-    return header, stacked, comparisons(header)[""]
-
-
-def _title(field: str, heading: str) -> str:
-    title = ROLES[field][0] if field in ROLES else field
-    return f"-log10 {title}" if field in ("p", "padj") and MINUS_LOG.match(heading) else title
-
-
-def _list_columns(header: list[str], cells: Sequence[Sequence[str]]) -> list[int]:
-    """Those that only together name a list: Cuffdiff's two samples, or clusters and contrasts."""
-    keys = list(map(header_key, header))
-    if {"testid", "sample1", "sample2"} <= set(keys):
-        places = [keys.index("sample2"), keys.index("sample1")]
-        return places if any(len(set(cells[place])) > 1 for place in places) else []
-    kinds = (set(map(header_key, names)) for names in (CLUSTER_COLUMN, CONTRAST_COLUMN))
-    return [min(map(keys.index, found)) for names in kinds if (found := names.intersection(keys))]
-
-
 def _place(source: str, header: list[str], name: str) -> int:
-    keys, name = list(map(header_key, header)), _PERSEUS_TYPE.sub("", name)
+    keys, name = list(map(header_key, header)), PERSEUS_TYPE.sub("", name)
     if name in header:
         return header.index(name)
     if header_key(name) in keys:
