@@ -1,3 +1,4 @@
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -6,6 +7,8 @@ import typer
 
 import kg
 from kg.cli.options import open_graph, output_option
+from kg.cli.output import printable, show
+from kg.formats.tables.rows import Rows
 from kg.progress import log
 
 Shapes = Annotated[
@@ -53,7 +56,6 @@ def command(
     ] = None,
 ) -> None:
     """Check an ontology, annotations or results. Exits with 1 if there are errors."""
-    from kg.cli.output import show
     from kg.graph.shacl.validation import check_report_path
 
     if output:
@@ -68,9 +70,23 @@ def command(
     )
     if output:
         report.write(output)
+    elif sys.stdout.isatty():
+        _draw(report.rows)
     else:
         show(report.rows)
     log.info("%s: %s.", source, report.summary)
     failing = [] if fail_on is Level.NONE else list(Level)[: list(Level).index(fail_on) + 1]
     if any(report.counts[level] for level in failing):
         raise typer.Exit(1)
+
+
+def _draw(findings: Rows) -> None:
+    """Each rule's remedy stands once below the table, which leaves room to read the rest."""
+    if not len(findings):
+        return
+    brief = "level", "rule", "gene", "term", "label", "value", "problem"
+    show(findings, brief=[name for name in brief if name in findings.columns])
+    remedies = dict(zip(findings.column("rule"), findings.column("remedy"), strict=True))
+    for rule, remedy in remedies.items():
+        if remedy:
+            log.info("%s", printable(f"{rule}: {remedy}"))

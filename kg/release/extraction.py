@@ -65,7 +65,8 @@ def extract(
         relations: The relations that the lineage follows.
         descendants: Whether to take all that lies below the terms too.
         intermediates: False keeps only the terms and their topmost ancestors.
-        iri: The module's own IRI.
+        iri: The module's own IRI. By default, the one by which an edit file in `terms` imports
+            it, if that ends in a name such as `go_import.owl`.
 
     Returns:
         The module, which can be written to a file or saved in a graph.
@@ -133,7 +134,7 @@ def _mireot(
     origin = _origin(source.dataset)
     said = {predicate: max(values) for predicate, values in source.facts(origin).items()}
     return ImportModule(
-        list(_header(source.dataset, said, "MIREOT", iri)),
+        list(_header(source.dataset, said, "MIREOT", iri or seeds.module_iri(source.dataset))),
         list(dict.fromkeys(mireot.body(source, origin, edges))),
         Rows(("term", "label", "role"), rows),
         Provenance("extract mireot", [source.dataset], settings),
@@ -158,7 +159,7 @@ def _by_locality(
     said = dict(owl.statements.get(_origin(dataset), ()))
     settings = {"terms": sorted(map(prefixes.contract, requested))}
     return ImportModule(
-        list(_header(dataset, said, method.upper(), iri)),
+        list(_header(dataset, said, method.upper(), iri or seeds.module_iri(dataset))),
         body,
         Rows(("term", "label", "role"), rows),
         Provenance(f"extract {method}", [dataset], settings),

@@ -1,12 +1,9 @@
 """A small ontology, and each portal's stand-in on loopback."""
 
-import threading
-from http.server import HTTPServer
-
 import pytest
 
 import kg
-from tests.release.portals import KEY, AgroPortal, BioPortal, furnish
+from tests.release.portals import AgroPortal, BioPortal, running
 
 TOOLS = """format-version: 1.2
 date: 01:01:2024 10:00
@@ -73,13 +70,5 @@ def tools(tmp_path):
 
 @pytest.fixture(params=[BioPortal, AgroPortal])
 def portal(request, monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), request.param) as server:
-        server.address, server.key = f"http://127.0.0.1:{server.server_port}", KEY
-        furnish(server)
-        monkeypatch.setenv("ONTOPORTAL_API_KEY", KEY)
-        monkeypatch.setenv("KG_REGISTRY", server.address)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr("kg.release.publishing.ontoportal._FIRST_PAUSE", 0.001)
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    with running(request.param, monkeypatch) as server:
         yield server
-        server.shutdown()

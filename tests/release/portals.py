@@ -4,7 +4,9 @@ import email
 import email.policy
 import json
 import re
-from http.server import BaseHTTPRequestHandler
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 KEY = "test-key-3f9a"
@@ -21,6 +23,23 @@ def furnish(server):
     server.ontologies, server.submissions, server.mappings, server.shelf = {}, [], [], {}
     server.requests, server.mishaps, server.cache = [], {}, {}
     server.outcome = ["RDF", "RDF_LABELS"]
+
+
+@contextmanager
+def running(kind, monkeypatch):
+    """A portal on loopback, which the environment names as the registry."""
+    with HTTPServer(("127.0.0.1", 0), kind) as server:
+        server.address, server.key = f"http://127.0.0.1:{server.server_port}", KEY
+        furnish(server)
+        monkeypatch.setenv("ONTOPORTAL_API_KEY", KEY)
+        monkeypatch.setenv("KG_REGISTRY", server.address)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr("kg.release.publishing.ontoportal._FIRST_PAUSE", 0.001)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
 
 
 class OntoPortal(BaseHTTPRequestHandler):

@@ -88,3 +88,15 @@ def test_seeds_from_an_edit_file_or_a_mixed_list(method, source, tmp_path, caplo
 def test_options_of_mireot_are_not_ignored(source):
     with pytest.raises(InputError, match="go with --method mireot"):
         kg.extract(kg.KnowledgeGraph(), "X:1", ontology=source, method="bot", descendants=True)
+
+
+@pytest.mark.parametrize("method", ["mireot", "bot"])
+def test_a_module_answers_to_the_import_of_its_edit_file(method, tmp_path):
+    source, edit, graph = tmp_path / "x.obo", tmp_path / "y.obo", kg.KnowledgeGraph()
+    source.write_text("ontology: x\n\n[Term]\nid: X:1\nname: one\n")
+    edit.write_text(
+        "ontology: y\nimport: http://example.org/y/x_import.owl\n\n[Term]\nid: Y:1\nis_a: X:1\n"
+    )
+    kg.extract(graph, edit, ontology=source, method=method).write(tmp_path / "x_import.owl")
+    graph.load(edit)
+    assert list(graph.ancestors("Y:1").label) == ["one"]

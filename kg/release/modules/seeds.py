@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
+from pathlib import PurePosixPath
 
 from kg.errors import AmbiguousError, InputError, NotFoundError
 from kg.formats import ontologies
@@ -35,15 +36,22 @@ class Seeds:
 
     ids: list[str]
     is_mixed: bool
+    imports: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, terms: Choice | File) -> "Seeds":
         if isinstance(terms, PathLike) and _is_ontology(terms):
             triples = list(ontologies.read(terms, detect(terms).name, Report()))
-            return cls(sorted(term[1:-1] for term in _used(triples)), is_mixed=True)
+            imports = tuple(o[1:-1] for _, p, o in triples if p == OWL.imports and o[0] == "<")
+            return cls(sorted(term[1:-1] for term in _used(triples)), True, imports)
         if not (ids := read_terms(terms) if isinstance(terms, PathLike) else choices(terms)):
             raise InputError("Name the terms to extract, or give a file of them with --terms.")
         return cls(ids, len(set(map(_id_space, ids))) > 1)
+
+    def module_iri(self, source: Dataset) -> str | None:
+        """The IRI by which the edit file imports its module of `source`, such as go_import.owl."""
+        names = {f"{name}_import" for name in (_home(source), source.name)}
+        return next((iri for iri in self.imports if PurePosixPath(iri).stem in names), None)
 
     def found(self, find: Callable[[str], str], source: Dataset) -> list[str]:
         """The IRI terms of those that the ontology has. `find` raises for one that it lacks."""
@@ -58,10 +66,9 @@ class Seeds:
         if not found:
             example = f", such as {missing[0]}" if missing else ""
             raise NotFoundError(f"{source.name} has none of the {len(missing):,} terms{example}.")
-        home = source.ontology.removeprefix(OBO.base).replace("/", ".").partition(".")[0]
         spaces = set(map(_id_space, found))
         # An import module lies at the address of the ontology that imports it.
-        spaces = spaces & {home} or spaces
+        spaces = spaces & {_home(source)} or spaces
         if lost := [identifier for identifier in missing if _id_space(identifier) in spaces]:
             shown = ", ".join(lost[:NAMED_IN_WARNING])
             left_out = counted(len(lost), "term")
@@ -91,6 +98,10 @@ def named_in(owl: OwlGraph, prefixes: Prefixes, name: str, identifier: str) -> s
                 log.warning("%s is obsolete in %s.", prefixes.contract(term), name)
             return term
     raise NotFoundError(f"{name} has no term {identifier}. Search for it with `kg term TEXT`.")
+
+
+def _home(source: Dataset) -> str:
+    return source.ontology.removeprefix(OBO.base).replace("/", ".").partition(".")[0]
 
 
 def _id_space(identifier: str) -> str:
