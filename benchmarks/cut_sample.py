@@ -2,12 +2,17 @@
 
 It keeps a few hundred human genes, most of them from a handful of processes so that there is
 something to learn, with their unchanged annotations, their sequences and the terms they need.
+For the tutorials it adds rat proteins without their names, and simulates an RNA-seq experiment.
 """
 
+import math
 import random
 import re
+import textwrap
 from collections import defaultdict
 from pathlib import Path
+
+from scipy.stats import false_discovery_control
 
 from benchmarks.harness import data
 from kg.formats.files import open_text, write_text
@@ -19,6 +24,10 @@ NAMED = ["BRCA1", "BRCA2", "TP53", "CASP3", "BAX", "BCL2", "RAD51", "DICER1", "A
 # Lipid metabolism and binding, and two branches that the curation examples answer no to.
 WHOLE_BRANCHES = ["GO:0006629", "GO:0008289", "GO:0006767", "GO:0016070"]
 PER_THEME, SCATTERED, MAX_ROWS, MAX_RESIDUES, QUERIES = 60, 140, 80, 900, 5
+# The simulated treatment: the mean log2 fold change of the genes that respond, by theme.
+RESPONSES = {"GO:0006281": 1.8, "GO:0006915": 1.5, "GO:0006631": -1.6, "GO:0006096": -1.9}
+RESPONDING, RESPONDING_BY_CHANCE = 0.7, 0.04
+RAT_RELATIVES, RAT_OTHERS = 50, 10
 CREDIT = "Sample cut from the Gene Ontology Consortium's release, CC BY 4.0; not for analysis."
 NCBI_CREDIT = "Sample cut from NCBI Gene's Homo_sapiens.gene_info, which is in the public domain."
 
@@ -64,6 +73,42 @@ def write_ontology(name, header, terms, used):
         stream.write("\n".join(s for t, s in terms.items() if t in kept or s.startswith("[Type")))
 
 
+def simulated_results(info, changes):
+    """A table as DESeq2 writes it, in which most genes of `changes` move by about that much."""
+    chance, rows = random.Random(1), {}
+    for line in info:
+        if ensembl := re.search(r"ENSG\d+", line):
+            change = changes.get(line.split("\t")[2], 0) * (chance.random() < RESPONDING)
+            if not change and chance.random() < RESPONDING_BY_CHANCE:
+                change = chance.choice([-1.2, 1.2])
+            mean = chance.lognormvariate(6, 1.8)
+            error = math.sqrt(0.04 + 6 / mean)
+            seen = chance.gauss(change * chance.uniform(0.5, 1.5), error)
+            p = math.erfc(abs(seen / error) / math.sqrt(2))
+            rows[ensembl[0]] = [mean, seen, error, seen / error, p]
+    # DESeq2 gives no adjusted p to genes with few reads.
+    tested = [gene for gene, row in rows.items() if row[0] >= 10]
+    adjusted = dict(zip(tested, false_discovery_control([rows[g][4] for g in tested]), strict=True))
+    yield '"","baseMean","log2FoldChange","lfcSE","stat","pvalue","padj"\n'
+    for gene, row in sorted(rows.items()):
+        padj = f"{adjusted[gene]:.4g}" if gene in adjusted else "NA"
+        yield f'"{gene}",{",".join(f"{value:.4g}" for value in row)},{padj}\n'
+
+
+def unnamed_proteins(records, names):
+    """Rat proteins as a gene finder would name them. Most have a human relative in `names`."""
+    chance, related, others = random.Random(2), [], []
+    for record in records:
+        header, _, residues = record.partition("\n")
+        name = header.split()[0].split("|")[2]
+        if name.endswith("_RAT") and len(residues) <= MAX_RESIDUES:
+            is_related = name.replace("_RAT", "_HUMAN") in names
+            (related if is_related else others).append("".join(residues.split()))
+    chosen = chance.sample(related, RAT_RELATIVES) + chance.sample(others, RAT_OTHERS)
+    chance.shuffle(chosen)
+    return [f">g{n}.t1\n{textwrap.fill(residues, 60)}\n" for n, residues in enumerate(chosen, 1)]
+
+
 def main():
     header, terms = stanzas("go/ontology/go_2019-01-27.obo.gz")
     gaf_header, rows = rows_by_gene("go/annotations/goa_human_2019-01-14.gaf.gz")
@@ -107,7 +152,13 @@ def main():
     symbols = set().union(*(column(gene, 2) for gene in genes))
     with open_text(data("studies/Homo_sapiens.gene_info.gz")) as stream:
         info = [line for line in stream if line[0] == "#" or line.split("\t")[2] in symbols]
+    changes = {}
+    for theme, change in RESPONSES.items():
+        branch = below(terms, [theme])
+        changes |= {min(column(gene, 2)): change for gene in genes if column(gene, 4) & branch}
     files = {
+        "sample-deseq2.csv": simulated_results(info[1:], changes),
+        "sample-proteome.fasta": unnamed_proteins(records.values(), names),
         "sample-human.gene_info.gz": [info[0], f"#{NCBI_CREDIT}\n", *info[1:]],
         "sample-reference.fasta.gz": [records[gene] for gene in genes if gene in records],
         "sample-queries.fasta": chance.sample([r for r in mouse if "_MOUSE" in r], QUERIES),
