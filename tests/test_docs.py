@@ -1,44 +1,40 @@
-"""The manual's `sh` and `python` blocks run, in order, beside the sample; and its links hold.
+"""The manual's examples run beside the sample and give what it shows; and its links hold.
 
-An `output` block shows what the block before it gives: the standard output of `sh`, or the value of
-the last line of `python`. In it, `...` stands for any text, and all white space is alike.
+With `KG_REDRAW` set, as by `make figures`, the figures and the notebook are written anew.
 """
 
-import ast
-import doctest
 import os
 import re
-import subprocess
+import shutil
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 
 import kg
+from tests import manual
+from tests.manual import examples, shows
+from tests.release import portals
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+REDRAW = bool(os.environ.get("KG_REDRAW"))
 
 
-def blocks(page):
-    return re.findall(r"^```(sh|python|output)\n(.*?)^```", page.read_text(), re.M | re.S)
+@pytest.fixture
+def sample_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("KG_STORE")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    kg.copy_sample()
+    return tmp_path
 
 
-def run_shell(code):
-    shell = subprocess.run(["bash", "-euxc", code], capture_output=True, text=True, input="")
-    assert shell.returncode == 0, shell.stderr[-2000:]
-    return shell.stdout
-
-
-def run_python(code, names):
-    *statements, last = map(ast.unparse, (body := ast.parse(code).body))
-    exec("\n".join(statements), names)
-    return repr((eval if isinstance(body[-1], ast.Expr) else exec)(last, names))
-
-
-def shows(shown, given):
-    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-    return doctest.OutputChecker().check_output(shown, given, flags)
+def name_of(page):
+    return f"tutorial-{page.name}" if page.parent.name == "tutorials" else page.name
 
 
 def test_only_dots_and_spacing_may_differ():
@@ -47,18 +43,35 @@ def test_only_dots_and_spacing_may_differ():
     assert not shows("a  b\n2 ...\n", "a\tb\n1\t2\n")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
-def test_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("KG_STORE")
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    kg.copy_sample()
-    names, given = {}, ""
-    for language, text in blocks(page):
-        if language == "output":
-            assert shows(text, given), given[:2000]
-        else:
-            given = run_python(text, names) if language == "python" else run_shell(text)
+@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=name_of)
+def test_examples_run(page, sample_folder, monkeypatch):
+    publishes, names = any("kg publish" in code for _, code, _, _ in examples(page)), {}
+    with portals.running(portals.BioPortal, monkeypatch) if publishes else nullcontext():
+        for language, code, kind, shown in examples(page):
+            if language == "python":
+                given = manual.run_python(code, names)
+            elif kind == "terminal":
+                given = manual.run_on_terminal(code, exit_code=int("ERROR" in shown))
+            else:
+                given = manual.run_shell(code)
+            assert shows(shown, given), f"{code}gives\n{given[:4000]}"
+    for figure in manual.figures(page):
+        if REDRAW:
+            shutil.copy(figure.name, figure)
+        assert manual.labels(figure) == manual.labels(figure.name), "Run `make figures`."
+
+
+def test_the_notebook_is_its_tutorial_and_runs(sample_folder):
+    page = ROOT / "docs/tutorials/rna-seq.md"
+    fresh = manual.notebook(page)
+    shown = [cell.metadata.pop("shown", None) for cell in fresh.cells]
+    nbclient.execute(fresh, cwd=sample_folder, record_timing=False, coalesce_streams=True)
+    if REDRAW:
+        nbformat.write(fresh, page.with_suffix(".ipynb"))
+    kept = nbformat.read(page.with_suffix(".ipynb"), as_version=4)
+    assert [c.source for c in kept.cells] == [c.source for c in fresh.cells], "Run `make figures`."
+    for cell, expected in zip(fresh.cells + kept.cells, shown * 2, strict=True):
+        assert expected is None or shows(expected, manual.printed(cell)), cell.source
 
 
 def anchors(page):
@@ -66,7 +79,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_hold(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page
