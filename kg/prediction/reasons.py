@@ -45,10 +45,7 @@ def _term_name(matrix: AnnotationMatrix, term: int) -> str:
 
 
 class Explainer:
-    """Explains pairs of a block: the `chosen` ones of the candidates of these genes.
-
-    `scores` has the model's score for each of the candidates.
-    """
+    """Explains the `chosen` ones of these genes' candidates, which are listed with `scores`."""
 
     def __init__(
         self,
@@ -56,13 +53,14 @@ class Explainer:
         matrix: AnnotationMatrix,
         genes: NDArray,
         found: Candidates,
-        scores: NDArray,
         chosen: NDArray,
+        scores: NDArray,
     ) -> None:
         self._model, self._matrix, self._snapshot = model, matrix, model.snapshot
         self._genes, self._found, self._chosen = genes, found, chosen
         self._rows, self._terms = found.rows[chosen], found.terms[chosen]
-        self._scores = scores[chosen]
+        self._scores, self._features = scores, found.features[chosen]
+        self._own_scores = model.scores(self._features, found.rough)
 
     def sentences(self, cues: Mapping[str, Cues], most: int) -> list[str]:
         """Up to `most` reasons for each pair, the strongest first. Each has raised its score."""
@@ -98,10 +96,10 @@ class Explainer:
 
     def _raised(self, kind: str, pairs: NDArray) -> NDArray[np.bool_]:
         """Whether each pair would score clearly less if this kind of evidence said nothing."""
-        features, silent = self._found.features[self._chosen[pairs]], self._found.silent[kind]
+        features, silent = self._features[pairs], self._found.silent[kind]
         features[:, list(silent)] = list(silent.values())
         lacking = self._model.scores(features, self._found.rough)
-        return _odds(self._scores[pairs]) > _LEAST_GAIN * _odds(lacking)
+        return _odds(self._own_scores[pairs]) > _LEAST_GAIN * _odds(lacking)
 
     def _oversells(self, pairs: NDArray, counts: NDArray, sizes: NDArray) -> NDArray[np.bool_]:
         """Counts such as 16 of 16 would be read as the chance, so they must be near the score."""

@@ -27,6 +27,7 @@ ENSEMBL_PREFIX = re.compile(r"\bENS[A-Z]*(?=[GTP]\d)|(?:(?<=Ensembl:)|(?<=ensemb
 _BY_SIMILARITY = ("ISS", "ISO", "ISA")
 # Pipelines stamp all their rows with the day on which they last ran.
 _BULK_SHARE, _BULK_ROWS = 0.02, 200
+_WIDEST_BATCH = 500
 _LEAST_DATED_SHARE, _LEAST_DAYS = 0.1, 10
 _WORD = re.compile(r"[^\W\d_][\w-]{2,}")
 _BEFORE_TARGET = re.compile(r"\b(against|(?:suppressor|enhancer|inhibitor|activator|target) of) ")
@@ -41,12 +42,19 @@ class Tags:
     matrix: sparse.csr_array
     names: list[str]
 
+    def first(self) -> NDArray[np.intp]:
+        """For each row, a number for its first name, or 0."""
+        starts = self.matrix.indptr
+        first = np.append(self.matrix.indices, np.int64(0))[starts[:-1]]
+        return np.where(np.diff(starts) > 0, first + 1, 0)
+
 
 @dataclass(frozen=True, eq=False)
 class Records:
     """One entry for each positive annotation row. `day` is 0 where the date says nothing.
 
-    `words` and `namesakes` go by gene. Namesakes share a symbol and a taxon.
+    `words` and `namesakes` go by gene. Namesakes share a symbol and a taxon. They lose a drawn
+    annotation together, or one would give away the other's.
     """
 
     gene: NDArray[np.intp]
@@ -94,19 +102,32 @@ class Records:
 
     def drawn_terms(self, share: float, seed: int) -> NDArray[np.bool_]:
         """Random annotations, each with all its rows."""
-        return self._drawn(self.term, share, seed)
+        return _drawn(_pairs(self.namesakes[self.gene], self.term), share, seed)
 
     def drawn_papers(self, share: float, seed: int) -> NDArray[np.bool_]:
         """All that a random paper says of a gene. Rows that cite none are drawn by term."""
-        cited = self.references.matrix
-        paper = np.append(cited.indices, np.int64(0))[cited.indptr[:-1]]
+        paper = self.references.first()
         pipeline = np.bincount(paper)[paper] > _BULK_SHARE * len(paper)
-        alone = (np.diff(cited.indptr) == 0) | (self.family == ELECTRONIC) | pipeline
-        return self._drawn(np.where(alone, 2 * self.term, 2 * paper + 1), share, seed)
+        alone = (paper == 0) | (self.family == ELECTRONIC) | pipeline
+        keys = np.where(alone, 2 * self.term, 2 * paper + 1)
+        return _drawn(_pairs(self.namesakes[self.gene], keys), share, seed)
 
-    def _drawn(self, keys: NDArray, share: float, seed: int) -> NDArray[np.bool_]:
-        groups = np.unique(self.gene * (keys.max() + 1) + keys, return_inverse=True)[1]
-        return (np.random.default_rng(seed).random(len(groups)) < share)[groups]
+    def drawn_batches(self, share: float, seed: int) -> NDArray[np.bool_]:
+        """Rows as pipelines add them: a source, such as a domain, gains a term or a gene."""
+        source, paper = self.sources.first(), self.references.first()
+        source = np.where(source > 0, 2 * source + 1, 2 * paper)
+        rules = _pairs(source, self.term)
+        new_rules = _drawn(rules, share / 2, seed) & (np.bincount(rules)[rules] <= _WIDEST_BATCH)
+        return new_rules | _drawn(_pairs(self.namesakes[self.gene], source), share / 2, seed + 1)
+
+
+def _pairs(first: NDArray, second: NDArray) -> NDArray:
+    """A number for each distinct pair."""
+    return np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
+
+
+def _drawn(groups: NDArray, share: float, seed: int) -> NDArray[np.bool_]:
+    return (np.random.default_rng(seed).random(len(groups)) < share)[groups]
 
 
 def tags(items: Iterable[Iterable[str]]) -> Tags:
