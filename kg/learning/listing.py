@@ -12,7 +12,7 @@ from kg.errors import InputError
 from kg.graph.annotations.go_rules import BINDING
 from kg.graph.ontology.hierarchy import Hierarchy
 from kg.learning.metrics.scored_terms import keep, roots, score_matrix, without
-from kg.learning.short_list import hedged, most_informative
+from kg.learning.short_list import FROM_SCRATCH, Stakes, hedged
 from kg.vocab import PROTEIN_BINDING
 
 # CAFA's thresholds start here.
@@ -54,8 +54,7 @@ class Listing:
 
     `forbidden` is taxon by term, and `taxa` gives each gene's row in it. `negated` and `known`
     are gene by term. Only `wanted` terms are listed, and a short list has no `vague` ones.
-    `bits` is what each term tells beyond its parents, by default one. For `min_worth`, see
-    `most_informative`, and for `is_hedged`, `hedged`.
+    `bits` is what each term tells beyond its parents, by default one.
     """
 
     hierarchy: Hierarchy
@@ -68,8 +67,7 @@ class Listing:
     wanted: NDArray | None = None
     vague: NDArray | None = None
     bits: NDArray | None = None
-    min_worth: float = 0
-    is_hedged: bool = False
+    stakes: Stakes = FROM_SCRATCH
 
     def within(self, terms: NDArray[np.bool_]) -> "Listing":
         return replace(self, wanted=terms if self.wanted is None else terms & self.wanted)
@@ -119,9 +117,7 @@ class Listing:
         scores = keep(scores, ~dull[scores.indices] & (scores.data >= self.min_score))
         known = None if genes is None or self.known is None else self.known[genes]
         bits = np.ones(len(self.hierarchy)) if self.bits is None else self.bits
-        if self.is_hedged:
-            return hedged(scores, self.hierarchy, bits, self.limit)
-        return most_informative(scores, self.hierarchy, bits, known, self.limit, self.min_worth)
+        return hedged(scores, self.hierarchy, bits, self.limit, known, self.stakes)
 
     @property
     def _bare_binding(self) -> list[int]:

@@ -1,6 +1,5 @@
 """New annotations from existing ones."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from kg.learning.names import Names, examples, find_genes, listed
 from kg.learning.prediction_output import WritablePredictions
 from kg.learning.prediction_table import finished, term_columns, texts_at
 from kg.learning.study import Study
-from kg.prediction.default import MIN_SCORE, MIN_WORTH, default_calls
+from kg.prediction.default import MIN_SCORE, SURE_SCORE, default_calls
 from kg.prediction.evidence.choosing import tell_of_unused
 from kg.prediction.itss import Itss, itss_calls
 from kg.prediction.stacking import UNCALIBRATED
@@ -122,7 +121,9 @@ def predict(
     else:
         usual = LOWEST_SCORE if all_terms else MIN_SCORE
     listing = training.listing(
-        usual if min_score is None else min_score, None if all_terms else limit
+        usual if min_score is None else min_score,
+        None if all_terms else limit,
+        sure_score=SURE_SCORE if min_score is None and method == "default" else None,
     ).within(wanted)
     settings = {"min_score": listing.min_score, "limit": listing.limit, "aspect": aspect}
     detail = 1 if all_terms else _REASONS
@@ -136,8 +137,6 @@ def predict(
         model = training.model(estimator)
         if model.calibrated_on == UNCALIBRATED:
             log.warning("Too few annotations to calibrate on: the scores only rank the terms.")
-        if min_score is None:
-            listing = replace(listing, min_worth=MIN_WORTH)
         calls = default_calls(model, places, listing, training.matrix, detail)
         settings["calibrated_on"] = model.calibrated_on
         if estimator is not None:

@@ -21,7 +21,7 @@ from kg.graph.proposal import Provenance
 from kg.learning.listing import Listing
 from kg.learning.metrics.scored_terms import without
 from kg.learning.prediction_output import Product
-from kg.learning.short_list import term_bits
+from kg.learning.short_list import Stakes, term_bits
 from kg.learning.storable import flatten, restore
 from kg.learning.study import Study
 from kg.prediction import stacking
@@ -39,6 +39,8 @@ if TYPE_CHECKING:
 _COLUMNS = (
     "gene", "term", "negated", "evidence", "date", "references", "with_from", "name", "taxon",
 )  # fmt: skip
+# So that in a short list a long shot does not beat a sure call.
+_BITS_OF_BEING_RIGHT = 7
 
 
 class Training:
@@ -165,15 +167,24 @@ class Training:
         return without(ones(terms, targets, ancestors.shape), ancestors)
 
     def listing(
-        self, min_score: float, limit: int | None = None, *, known: AnnotationMatrix | None = None
+        self,
+        min_score: float,
+        limit: int | None = None,
+        *,
+        known: AnnotationMatrix | None = None,
+        sure_score: float | None = None,
     ) -> Listing:
-        """`known` has the annotations not to repeat: by default those of any evidence."""
+        """`known` has the annotations not to repeat: by default those of any evidence.
+
+        Below the `sure_score`, a short list takes a term only if it would tell much.
+        """
+        risk = _BITS_OF_BEING_RIGHT * (sure_score or min_score)
         known = known or self.annotations.matrix(self.hierarchy, taxon=self.study.taxon)
         known, (taxa, places) = self._with_added(known), self._taxa
         forbidden = forbidden_terms(self.view, self.hierarchy, taxa)
         bits = None if limit is None else term_bits(self.view, self.matrix)
         given = self.hierarchy, forbidden, places, known.negated, min_score, limit, known.direct
-        return Listing(*given, bits=bits)
+        return Listing(*given, bits=bits, stakes=Stakes(_BITS_OF_BEING_RIGHT, risk))
 
     @property
     def _taxa(self) -> tuple[Sequence[str], NDArray]:

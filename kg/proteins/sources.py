@@ -253,4 +253,4 @@ class Sources:
         if limit is None:
             return Listing(*given)
         bits = term_bits(self.view, self.annotations.matrix(self.hierarchy))
-        return Listing(*given, vague=self.vague, bits=bits, is_hedged=True)
+        return Listing(*given, vague=self.vague, bits=bits)

@@ -8,6 +8,7 @@ import kg
 from kg.graph.ontology.hierarchy import ones
 from kg.learning.listing import Listing
 from kg.learning.metrics.scored_terms import score_matrix
+from kg.learning.short_list import Stakes
 
 UP = "positive regulation of {} metabolic process".format
 # Each name's parent and bits.
@@ -56,23 +57,24 @@ def named(scores):
     return {NAMES[term]: score for term, score in zip(scores.indices, scores.data, strict=True)}
 
 
-def listing(hierarchy, limit=3, known=(), forbidden=(), **more):
+def listing(hierarchy, limit=3, known=(), forbidden=(), wrong=1):
     bits = np.array([bits for _, bits in TERMS.values()], float)
     given = marked(forbidden), GENE, marked([]), 0.05, limit, marked(known)
-    return Listing(hierarchy, *given, bits=bits, **more)
+    return Listing(hierarchy, *given, bits=bits, stakes=Stakes(7, wrong))
 
 
 @pytest.mark.parametrize(
     ("scores", "options", "expected"),
     [
-        ({"metabolism": 0.6, "glycolysis": 0.4}, {}, {"glycolysis"}),
-        ({"metabolism": 0.9, "glycolysis": 0.1}, {}, {"metabolism"}),
+        ({"metabolism": 0.42, "glycolysis": 0.4}, {}, {"glycolysis"}),
+        ({"metabolism": 0.9, "glycolysis": 0.4}, {}, {"metabolism", "glycolysis"}),
+        ({"metabolism": 0.9, "glycolysis": 0.05}, {}, {"metabolism"}),
         ({UP("cellular"): 0.5, UP("nitrogen compound"): 0.4, "splicing": 0.2}, {},
          {UP("cellular"), "splicing"}),
-        ({"nucleus": 0.5, "plastid": 0.4}, {}, {"nucleus"}),
+        ({"nucleus": 0.5, "plastid": 0.1}, {}, {"nucleus"}),
         ({"nucleus": 0.3, "splicing": 0.3}, {"limit": 1}, {"nucleus"}),
         ({"nucleus": 0.3, "splicing": 0.3}, {"limit": 1, "known": ["plastid"]}, {"splicing"}),
-        ({"glycolysis": 0.07, UP("cellular"): 0.1}, {"min_worth": 0.13}, {"glycolysis"}),
+        ({"glycolysis": 0.07, UP("cellular"): 0.09}, {}, {"glycolysis"}),
         ({"root": 1, "binding": 0.9}, {}, set()),
     ],
 )  # fmt: skip
