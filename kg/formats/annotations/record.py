@@ -49,7 +49,6 @@ def qualifier_parts(qualifier: str) -> list[str]:
     return qualifier.replace(",", " ").replace("|", " ").split()
 
 
-@lru_cache(1024)
 def database_and_accession(gene: str) -> tuple[str, str]:
     """The id columns of a gene that a table names in one cell."""
     database, _, accession = gene.partition(":")
@@ -58,6 +57,7 @@ def database_and_accession(gene: str) -> tuple[str, str]:
     return "UniProtKB" if UNIPROT_ACCESSION.fullmatch(gene) else "", gene
 
 
+@lru_cache(1024)
 def is_negated(qualifier: str) -> bool:
     return "NOT" in qualifier_parts(qualifier.upper())
 
