@@ -150,7 +150,8 @@ def _reduce_rows(
     starts, counts = sets.indptr[which], np.diff(sets.indptr[which.start : which.stop + 1])
     # With the largest sets first, those that have an nth term are the first few.
     order = np.argsort(-counts, kind="stable")
-    starts, result = starts[order], np.zeros((len(order), table.shape[1]), precision)
+    starts = starts[order]
+    result: Scores = np.zeros((len(order), table.shape[1]), precision)
     for nth, having in enumerate(np.bincount(counts)[:0:-1].cumsum()[::-1].tolist()):
         operation(result[:having], table[sets.indices[starts[:having] + nth]], out=result[:having])
     return result[np.argsort(order)]

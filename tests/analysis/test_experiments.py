@@ -147,6 +147,11 @@ def test_a_clusters_contrasts_are_kept_apart(result):
     assert found(both) == two_comparisons("T a", "T b")
 
 
+def test_each_comparison_has_its_own_background(result):
+    both = pd.concat([result.assign(contrast="a"), result.head(70).assign(contrast="b")])
+    assert [row[3] for row in found(both)] == [110, 110, 70, 70]
+
+
 def test_maxquants_proteins_are_one_list_without_contaminants():
     marks = {"Q-value": 0.06, "Score": 9.0, "Potential contaminant": [""] * 10 + ["+"] * 10}
     proteins = pd.DataFrame({"Majority protein IDs": GENES[:20], **marks})

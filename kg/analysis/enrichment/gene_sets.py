@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -41,6 +41,7 @@ class GeneSets:
     terms: Places
     options: Options
     taxa: Sequence[str] = ()
+    _gene_of: dict[str, int] = field(default_factory=dict)
 
     @property
     def are_terms(self) -> bool:
@@ -121,8 +122,10 @@ class GeneSets:
 
     def places(self, names: Sequence[str]) -> Places:
         """Each name's gene, or -1."""
-        places = (self.annotations.index.resolve(name).place for name in names)
-        return np.array([-1 if place is None else place for place in places], np.intp)
+        for name in set(names).difference(self._gene_of):
+            place = self.annotations.index.resolve(name).place
+            self._gene_of[name] = -1 if place is None else place
+        return np.array(list(map(self._gene_of.__getitem__, names)), np.intp)
 
 
 def plain_sets(

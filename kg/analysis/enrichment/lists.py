@@ -30,10 +30,10 @@ _LARGEST_P_IF_CUT = 0.1
 
 
 class Lists(NamedTuple):
-    """The genes of each list, and all that were tested if the table has them."""
+    """The genes of each list, and all that its comparison tested if the table has them."""
 
     members: dict[str, Texts]
-    tested: Texts | None = None
+    tested: dict[str, frozenset[str]] | None = None
 
 
 def table_of(genes: Genes, options: Options) -> tuple[Experiment, bool]:
@@ -90,13 +90,13 @@ def gene_names(table: Experiment, index: GeneIndex, choices: Choices | None = No
     return np.array(["" if name in MISSING else name for name in table.columns[place]], object)
 
 
-def measured_genes(background: Names, index: GeneIndex) -> Texts:
+def measured_genes(background: Names, index: GeneIndex) -> frozenset[str]:
     """A background that is itself a table of results gives the genes that were tested."""
     table, _ = table_of(background, Options())
     names = gene_names(table, index)
     if (role := next((role for role in ("padj", "p") if role in table.roles), None)) is not None:
         names = names[~np.isnan(table.numbers(role))]
-    return names[names != ""]
+    return frozenset(names[names != ""])
 
 
 def _groups(table: Experiment) -> dict[str, Mask]:
@@ -113,10 +113,16 @@ def _groups(table: Experiment) -> dict[str, Mask]:
 
 def choose_lists(table: Experiment, names: Texts, options: Options, choices: Choices) -> Lists:
     groups, roles = _groups(table), table.roles
-    chosen, tested, rules = names != "", None, []
+    contrasts = map(header_key, (*CONTRAST_COLUMN, "label"))
+    are_markers = "list" in roles and header_key(table.heading("list")) not in contrasts
+    chosen, tested, rules = names != "", dict[str, frozenset[str]](), []
     if has_p := "padj" in roles or "p" in roles:
         adjusted, heading, is_whole = _adjusted(table, groups, options.cutoff)
-        tested = names[chosen & ~np.isnan(adjusted)] if is_whole else None
+        if is_whole:
+            has_test = chosen & ~np.isnan(adjusted)
+            tested = {group: frozenset(names[rows & has_test]) for group, rows in groups.items()}
+            if are_markers:  # A cluster's rows are often only the genes that are up in it.
+                tested = dict.fromkeys(groups, frozenset(names[has_test]))
         chosen &= adjusted < options.cutoff
         rules.append(f"{heading} under {options.cutoff:g} (--cutoff)")
     signed = next((role for role in ("change", "score") if role in roles), None)
@@ -125,8 +131,6 @@ def choose_lists(table: Experiment, names: Texts, options: Options, choices: Cho
             raise InputError(f"{table.source} has no fold change. Give --column change=NAME.")
         chosen &= abs(table.numbers("change")) >= options.min_change
         rules.append(f"{table.heading('change')} beyond ±{options.min_change:g} (--min-change)")
-    contrasts = map(header_key, (*CONTRAST_COLUMN, "label"))
-    are_markers = "list" in roles and header_key(table.heading("list")) not in contrasts
     usual = "either" if not (has_p and signed) else "up" if are_markers else "both"
     sides = {"": chosen}
     if (direction := options.direction or usual) != "either":
@@ -142,11 +146,8 @@ def choose_lists(table: Experiment, names: Texts, options: Options, choices: Cho
             rules.append(f"{which} by {table.heading(signed)} (--direction)")
     if "list" in roles:
         rules.append(f"for each {table.heading('list')} (--column list=NAME)")
-    members = {
-        f"{group} {side}".strip(): names[rows & own]
-        for group, rows in groups.items()
-        for side, own in sides.items()
-    }
+    parts = {f"{group} {side}".strip(): (group, side) for group in groups for side in sides}
+    members = {name: names[groups[group] & sides[side]] for name, (group, side) in parts.items()}
     if rules:
         choices.tell("lists", ", ".join(rules))
     elif len(table.header) > 1:
@@ -157,7 +158,8 @@ def choose_lists(table: Experiment, names: Texts, options: Options, choices: Cho
         raise InputError(f"{table.source} has no gene{rule}.{advice}")
     if empty := [name for name, own in members.items() if not len(own)]:
         log.info("No gene is in %s.", examples(empty))
-    return Lists({name: own for name, own in members.items() if len(own)}, tested)
+    members = {name: own for name, own in members.items() if len(own)}
+    return Lists(members, {name: tested[parts[name][0]] for name in members} if tested else None)
 
 
 def _adjusted(

@@ -42,12 +42,11 @@ def ranking_tables(
     """For each ranking, every term that was tested, by p."""
     named = list(dict.fromkeys(name for names, _ in given.values() for name in names))
     places = _places(sets, named)
-    gene_of = dict(zip(named, places.tolist(), strict=True))
     alike = sets.alike(places[places >= 0], choices)
     whole = not sets.are_terms if sets.options.unannotated is None else sets.options.unannotated
     tables, rankings = {}, {}
     for name, (names, scores) in track(given.items(), "Testing rankings"):
-        genes = np.array([gene_of[gene] for gene in names], np.intp)
+        genes = sets.places(names.tolist())
         rows = _once_each(sets, names, genes, scores)
         rows = rows[(genes[rows] < 0) | alike[genes[rows]]]
         aspects = list(sets.aspects(genes[rows], FEWEST_FOR_RANKING, whole=whole))
