@@ -5,7 +5,7 @@ must be written and read again, since that is what users do with it.
 """
 
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
@@ -25,10 +25,13 @@ from kg.formats.tables.gene_sets import read_sets
 from kg.formats.tables.positions import read_positions
 from kg.formats.tables.reader import read_list, read_terms
 from kg.formats.triples import ntriples
+from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.shacl.project_checks import read_checks
 from kg.graph.shacl.validation import robots_rules
 from kg.graph.updates.confinement import for_server
 from kg.graph.updates.update_text import operations
+from kg.learning.prediction_review import _read_sheet
+from kg.matching.review import MappingSet
 from kg.proteins.search.hits import read_hits
 from kg.release.classification import Classification
 from kg.release.templates.rows import state
@@ -123,6 +126,20 @@ def hits(path):
     return read_hits(path, proteins, proteins).to_numpy().tolist()
 
 
+@cache
+def mapping_set():
+    (graph := KnowledgeGraph()).load(SEEDS["sssom"])
+    return MappingSet(graph)
+
+
+def review(path):
+    """The seed is a sheet of mappings and of predictions at once. No verdict is written."""
+    for step in _read_sheet, lambda sheet: list(mapping_set()._unrecorded(sheet)):
+        with suppress(KgError):
+            step(path)
+    return [mapping_set()._meant(path, status) for status in ("accepted", "rejected")]
+
+
 PARSERS = {
     "obo": converter("obo", "obo", "rdfxml", "obo", "obographs", "turtle", "functional"),
     "obographs": converter("obographs", "obographs", "obo"),
@@ -153,6 +170,7 @@ PARSERS = {
     "uniprot": converter("uniprot"),
     "medline": converter("medline"),
     "recipe": read_recipe,
+    "review": review,
     "template": template,
     "terms": read_terms,
     "profile": lambda path: read_checks([path], robots_rules()).levels,
