@@ -39,9 +39,13 @@ def figures(page):
 
 
 def labels(figure):
-    """A drawing's texts, apart from bare numbers."""
+    """A drawing's texts without their numbers, which change with every better estimate."""
     texts = ("".join(text.itertext()) for text in ElementTree.parse(figure).iterfind(".//{*}text"))
-    return {text for text in texts if re.search("[a-zA-Z]", text)}
+    return {
+        re.sub(r"\d[\d.,e\N{MINUS SIGN}]*", "", text)
+        for text in texts
+        if re.search("[a-zA-Z]", text)
+    }
 
 
 def run_shell(code):
