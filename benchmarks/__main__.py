@@ -52,4 +52,5 @@ def main() -> None:
             measure(area, Path(scratch))
 
 
-main()
+if __name__ == "__main__":
+    main()
