@@ -27,7 +27,7 @@ def command(
     xrefs: Annotated[bool, typer.Option(help="Use cross-references as evidence.")] = True,
     method: Annotated[str, typer.Option(help="default, or omit (Huang et al. 2014).")] = "default",
     threshold: Annotated[
-        float | None, typer.Option(help="The least probability to propose; 0.5, or learnt by omit.")
+        float | None, typer.Option(help="The least probability to propose; 0.4, or learnt by omit.")
     ] = None,
     wordnet: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Take synonyms from this WordNet.")

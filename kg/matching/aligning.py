@@ -67,7 +67,7 @@ def align(
         seeds: Known pairs, as a file or as tuples of ids or labels. They are kept and learnt from.
         xrefs: Whether cross-references count as evidence.
         method: "default", or "omit" for the method of Huang et al. 2014.
-        threshold: The least confidence to propose. It is 0.5 by default, and "omit" learns it.
+        threshold: The least confidence to propose. It is 0.4 by default, and "omit" learns it.
         wordnet: WordNet's folder, True for an installed copy, or False for none. Unless it is
             told, only "omit" looks for one.
         relations: The relations whose targets "omit" compares, by default `hasBinding`.
@@ -96,12 +96,12 @@ def align(
     ours, theirs, *mediators = (each.terminology for each in inputs)
     prefixes = inputs[1].prefixes | inputs[0].prefixes
 
-    shared = [iri for iri in ours.index if iri in theirs.index]
+    identical = ours.shared_with(theirs)
+    shared = [ours.entities[place].iri for place, _ in identical]
     settled = locate_seeds(given, *inputs[:2]) if seeds is not None else {}
     settled |= locate_decisions(decisions(view), *inputs[:2])
     excluded = {pair for pair, mapping in settled.items() if mapping.status == REJECTED}
     kept = {pair: mapping for pair, mapping in settled.items() if pair not in excluded}
-    identical = [(ours.index[iri], theirs.index[iri]) for iri in shared]
     settings: dict[str, Any] = {
         "sources": [each.record for each in inputs],
         "seeds": len(given),

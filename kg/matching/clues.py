@@ -37,6 +37,7 @@ class Clues:
     ) -> None:
         self.source, self.target, self.known, self.excluded = source, target, known, excluded
         self.lexicons = Lexicon(source), Lexicon(target)
+        self.duplicates = [lexicon.duplicates() for lexicon in self.lexicons]
         self.neighbourhoods = Neighbourhood(source), Neighbourhood(target)
         self.shared = shared_names(*self.lexicons)
         self.citations = cross_references(source, target) if xrefs else {}
@@ -58,10 +59,10 @@ class Clues:
         if self.mediators:
             lent = shared_names(*self.lexicons)
             self.shared = {pair: lent[pair] for pair in self.bridges if pair in lent} | self.shared
-        self._comparer = NameComparer(self.lexicons, self.neighbourhoods, thesaurus, wordnet)
-        self.relatedness = relatedness(self._comparer, self.anchors)
+        self.comparer = NameComparer(self.lexicons, self.neighbourhoods, thesaurus, wordnet)
+        self.relatedness = relatedness(self.comparer, self.anchors)
         settled = [*known, *(p for p in self.anchors[len(known) :] if links[p] > SETTLED)]
-        self.resembling = reworded(self._comparer, self.anchors, settled)
+        self.resembling = reworded(self.comparer, self.anchors, settled)
         self.children = common_parents(source, target, self.anchors)
         self.look_alikes = set(Signatures(source, target, self.anchors).look_alikes())
         taken = {pair[0] for pair in self.anchors}, {pair[1] for pair in self.anchors}
@@ -81,7 +82,7 @@ class Clues:
     def compare_names(self, pairs: Iterable[Pair]) -> None:
         """Look for a resemblance in those pairs that the search did not bring up."""
         new = (pair for pair in pairs if pair not in self.shared and pair not in self.resembling)
-        self.resembling |= resemblances(self._comparer, new)
+        self.resembling |= resemblances(self.comparer, new)
 
     def names(self, pair: Pair) -> tuple[Wording, Wording] | None:
         """The two names that speak most for a pair."""

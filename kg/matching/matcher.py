@@ -20,9 +20,10 @@ from kg.matching.structural.repair import Incoherence, Pair
 from kg.matching.terminology import Terminology
 from kg.progress import working
 
-THRESHOLD = 0.5
-# A term that has a match gets another if that is as likely as this, or is a duplicate.
-FURTHER = 0.9
+# A pair raises the expected F1 if its chance is above half that F1, which is commonly near 0.8.
+THRESHOLD = 0.4
+# A term that has a match gets another if that is as likely as this.
+FURTHER = 0.6
 # 1 is kept for what a person has confirmed.
 SUREST = 0.9999
 
@@ -55,6 +56,13 @@ class Scorer:
         """With the shipped model. `options` are those of `Clues`."""
         return cls(Features(Clues(source, target, background, **options)), model.shipped())
 
+    def candidate_chances(self) -> dict[Pair, float]:
+        return dict(zip(self.candidates, self.chances(self.candidate_table), strict=True))
+
+    @cached_property
+    def candidate_table(self) -> Table:
+        return self.table(self.candidates)
+
     def score(self, pairs: Iterable[Pair]) -> Candidates:
         """The probability of each pair, with its reasons. A pair need not be a candidate."""
         pairs = list(pairs)
@@ -77,15 +85,15 @@ class Scorer:
         """All the features of these pairs."""
         own = self.features.of_pairs(pairs)
         table = own | self.features.of_surroundings(pairs, self._rivalry.matched)
-        return table | self._rivalry.of_pairs(pairs, self._first_odds(pairs), table)
+        return table | self._rivalry.of_pairs(pairs, self._first_odds(pairs))
 
     def _first_odds(self, pairs: Sequence[Pair]) -> np.ndarray:
         return model.log_odds(self.weights.first, self.features.at_first(pairs))
 
     @cached_property
     def _rivalry(self) -> Rivalry:
-        sizes = len(self.clues.source), len(self.clues.target)
-        return Rivalry(sizes, self.candidates, self._first_odds(self.candidates), self.clues.known)
+        odds = self._first_odds(self.candidates)
+        return Rivalry(self.clues.duplicates, self.candidates, odds, self.clues.known)
 
     @cached_property
     def _refitted(self) -> model.Weights:
@@ -100,10 +108,8 @@ class Scorer:
         if answers.all() or not answers.any():
             return self.weights.second
         # With a decided pair's own verdict among its features, there would be nothing to learn.
-        sizes = len(self.clues.source), len(self.clues.target)
-        undecided = Rivalry(sizes, everything, self._first_odds(everything), ())
-        table = self.table(pairs)
-        table |= undecided.of_pairs(pairs, self._first_odds(pairs), table)
+        undecided = Rivalry(self.clues.duplicates, everything, self._first_odds(everything), ())
+        table = self.table(pairs) | undecided.of_pairs(pairs, self._first_odds(pairs))
         return model.refit(self.weights.second, table, answers)
 
 
@@ -128,9 +134,7 @@ def match(
 
 
 def select(scorer: Scorer, threshold: float = THRESHOLD) -> MatchResult:
-    clues = scorer.clues
-    table = scorer.table(scorer.candidates)
-    chances = dict(zip(scorer.candidates, scorer.chances(table), strict=True))
+    clues, table, chances = scorer.clues, scorer.candidate_table, scorer.candidate_chances()
     closed = _closed(clues)
     likely = {
         pair: chance
@@ -139,9 +143,9 @@ def select(scorer: Scorer, threshold: float = THRESHOLD) -> MatchResult:
     }
     for pair in clues.known:
         likely.pop(pair, None)
-    is_duplicate = table.get("same label", 0) > table["another pair is ahead"]
-    several = {*compress(scorer.candidates, is_duplicate)}
-    several.update(pair for pair, chance in likely.items() if chance >= FURTHER)
+    # Namesakes that lie in unrelated places are homonyms, not duplicates.
+    in_place = compress(scorer.candidates, table["classes above differ"] < 1)
+    several = {pair for pair in in_place if chances[pair] >= FURTHER}
     chosen, removed = coherent(clues.source, clues.target, likely, clues.known, several=several)
     rows = [row for row, pair in enumerate(scorer.candidates) if pair in likely]
     found = scorer.explained(list(likely), {name: column[rows] for name, column in table.items()})

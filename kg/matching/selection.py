@@ -37,7 +37,7 @@ def coherent(
 ) -> tuple[list[Pair], dict[Pair, Incoherence]]:
     """`one_to_one` without conflicts, and the pairs that repair removed. `fixed` always stay.
 
-    A term that has a match gets more only from `several`.
+    A term that has a match gets more only from `several`, and only with terms that have none.
     A pair that shuts out more than it is worth is tried again last.
     """
     order = _best_first(scores)
@@ -50,7 +50,7 @@ def coherent(
         chosen, removed = list(fixed), {}
         left, right = {pair[0] for pair in fixed}, {pair[1] for pair in fixed}
         for pair in sorted(order, key=doubted.__contains__):
-            if (pair[0] in left or pair[1] in right) and pair not in several:
+            if (pair[0] in left) + (pair[1] in right) > (pair in several):
                 continue
             if conflict := merger.add(pair):
                 removed[pair] = conflict

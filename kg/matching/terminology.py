@@ -80,6 +80,7 @@ class Entity:
     definition: str = ""
     xrefs: list[str] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
+    equals: list[int] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     domain: list[int] = field(default_factory=list)
     range: list[int] = field(default_factory=list)
@@ -116,6 +117,12 @@ class Terminology:
             if term in self.index and parent in self.index:
                 entity = self.entities[self.index[term]]
                 entity.parents = sorted({*entity.parents, self.index[parent]})
+
+    def shared_with(self, other: "Terminology") -> list[tuple[int, int]]:
+        """The places, here and there, of each id that both declare."""
+        return [
+            (place, other.index[iri]) for iri, place in self.index.items() if iri in other.index
+        ]
 
     def ancestors(self, place: int) -> list[int]:
         """All above an entity by is_a, nearest first."""
@@ -242,7 +249,10 @@ class _Reader:
     def _class_axioms(self, place: int, entity: Entity) -> None:
         """An equal class and a union count as parents too."""
         equals = self._get(entity.iri, OWL.equivalentClass)
-        entity.parents += self._places(equals)
+        for other in self._places(equals):
+            entity.parents.append(other)
+            entity.equals.append(other)
+            self.entities[other].equals.append(place)
         parts = self._places(self._members(entity.iri, OWL.disjointUnionOf))
         for member in parts + self._alternatives([entity.iri, *equals]):
             self.entities[member].parents.append(place)

@@ -3,6 +3,7 @@ import pytest
 
 from kg.matching import matcher
 from kg.matching.learnt import model
+from kg.matching.learnt.rivalry import Rivalry
 from tests.matching.sides import CROP, PLANT, matches, named, places, side
 
 
@@ -155,7 +156,10 @@ def test_a_relation_does_not_match_its_inverse():
 
     found = matches(relations("a", "isPartOf", "hasPart"), relations("b", "has_part", "part_of"))
     assert found.keys() == {"Thing Thing", "isPartOf part_of", "hasPart has_part"}
-    assert matches(relations("a", "hasPart"), relations("b", "part_of")).keys() == {"Thing Thing"}
+    for one, other in ("hasPart", "part_of"), ("has_parts", "partOf"), ("regulates", "regulatedBy"):
+        assert matches(relations("a", one), relations("b", other), threshold=0.01).keys() == {
+            "Thing Thing"
+        }
 
 
 def test_duplicates_in_a_source_are_all_matched():
@@ -165,6 +169,25 @@ def test_duplicates_in_a_source_are_all_matched():
         "A X",
         "A Y",
     }
+
+
+def test_classes_that_a_source_declares_equal_are_both_matched():
+    target = side("b", "X = bark\nY = rind", ":X owl:equivalentClass :Y .")
+    assert set(matches(side("a", "A = bark | rind"), target)) == {"A X", "A Y"}
+
+
+def test_a_namesake_in_an_unrelated_place_is_no_duplicate():
+    source = side("a", "F = fruit\nG = fungus\nA = stalk < F")
+    target = side("b", "F = fruit\nG = fungus\nX = stalk < G\nY = stalk < F")
+    assert set(matches(source, target)) == {"F F", "G G", "A Y"}
+
+
+def test_rivals_share_a_chance_as_the_possible_matchings_do():
+    pairs, odds = [(0, 0), (0, 1), (1, 1)], np.array([4.0, 2.0, 3.0])
+    field = Rivalry([[0, 1], [0, 1]], pairs, np.log(odds), ())
+    # Beside the empty matching and the three single pairs, the first and last go together.
+    exact = np.array([4 + 4 * 3, 2, 3 + 4 * 3]) / (1 + 4 + 2 + 3 + 4 * 3)
+    assert field.of_pairs(pairs, np.log(odds))["chance among its rivals"] == pytest.approx(exact)
 
 
 def test_a_change_is_the_same_however_its_direction_is_worded():

@@ -1,6 +1,5 @@
 """The evidence for pairs as one table, with a named column for each feature."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -8,19 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.matching.clues import Clues
+from kg.matching.evidence import CITED_BY_SEVERAL
 from kg.matching.lexical.index import row_products, tf_idf
 from kg.matching.lexical.lexicon import WEIGHTS, Lexicon, Wording
 from kg.matching.lexical.tokens import definition_roots, root
 from kg.matching.structural.neighbours import agreement
-from kg.matching.structural.properties import (
-    APART,
-    NESTED,
-    OVERLAPPING,
-    SAME,
-    UNMATCHED,
-    UNSTATED,
-    Signatures,
-)
+from kg.matching.structural.properties import SAME, UNSTATED, Signatures
 from kg.matching.structural.repair import Pair
 from kg.matching.terminology import CLASS, DATA_PROPERTY
 
@@ -37,7 +29,6 @@ class Features:
 
     def __init__(self, clues: Clues) -> None:
         self.clues = clues
-        self._vocabularies = tf_idf(*map(_vocabularies, clues.lexicons))
         self._labels = tf_idf(*map(_labels, clues.lexicons))
         self._defined = tf_idf(*map(_definitions, clues.lexicons))
         self._same_label = {
@@ -46,6 +37,7 @@ class Features:
             if _is_label(names.one) and _is_label(names.other)
         }
         self._labelled = [{pair[side] for pair in self._same_label} for side in (0, 1)]
+        self._habits = _habits(clues)
         self._latest: tuple[list[Pair], Table, Table] | None = None
 
     def of_pairs(self, pairs: Sequence[Pair]) -> Table:
@@ -69,12 +61,19 @@ class Features:
         places = as_array(pairs)
         definitions = row_products(*self._defined, places)
         return table | {
-            "words in common": np.nan_to_num(row_products(*self._vocabularies, places)),
             "words of the labels in common": np.nan_to_num(row_products(*self._labels, places)),
             "definitions agree": np.sqrt(np.nan_to_num(definitions)),
             "same definition": np.nan_to_num(np.maximum(2 * definitions - 1, 0)),
             "definitions unrelated": self._unrelated(places),
+            "one has more below it": self._unlike_in_size(places),
         }
+
+    def _unlike_in_size(self, places: NDArray[np.intp]) -> NDArray[np.float64]:
+        """A leaf is seldom the same as a large branch, unless its source is a flat list."""
+        ours, theirs = (np.log1p(np.diff(side.down.indptr)) for side in self.clues.neighbourhoods)
+        return np.asarray(
+            abs(ours[places[:, 0]] - theirs[places[:, 1]]) * ours.any() * theirs.any()
+        )
 
     def _unrelated(self, places: NDArray[np.intp]) -> NDArray[np.float64]:
         return np.nan_to_num(np.maximum(1 - row_products(*self._defined, places) / UNRELATED, 0))
@@ -83,12 +82,11 @@ class Features:
         """How far what is around the two is `matched`."""
         clues = self.clues
         signatures = Signatures(clues.source, clues.target, matched)
-        table = _tabulate([self._of_signatures(pair, signatures) for pair in pairs])
+        table = _tabulate([self._of_place(pair, signatures) for pair in pairs])
         above, below = agreement(*clues.neighbourhoods, matched, as_array(pairs))
         for where, cosine in ("above", above), ("below", below):
             table[f"classes {where} agree"] = np.nan_to_num(cosine)
             table[f"classes {where} differ"] = np.nan_to_num(1 - cosine)
-            table[f"classes {where} are unrelated"] = (cosine == 0).astype(float)
         # Definitions are often worded apart. That tells only where nothing around agrees either.
         alone = np.nan_to_num(above) + np.nan_to_num(below) == 0
         table["homonyms"] = alone * self._unrelated(as_array(pairs))
@@ -105,26 +103,23 @@ class Features:
             yield "label is matched elsewhere", sum(pair[s] in self._labelled[s] for s in (0, 1))
         if shared := clues.shared.get(pair):
             yield "same name", 1
-            yield "same label", pair in self._same_label
             yield "other word order", shared.one.words != shared.other.words
-            yield "further names in common", math.log(shared.number)
             fewest = min(len(source.of[pair[0]]), len(target.of[pair[1]]))
             yield "share of names in common", min(shared.number / fewest, 1)
         else:
             yield "sources of different fields", 1 - clues.relatedness
+            yield "words that the other never uses", self._uncovered(pair)
             if resemblance := clues.resembling.get(pair):
                 found = resemblance.comparison
-                yield "resemblance", found.score
                 yield "close resemblance", max(found.score - 0.7, 0)
                 yield "overlap", found.overlap
                 yield "only reworded", not found.extra
                 yield "unexplained words", min(found.unexplained, 3)
                 yield "numbers or letters differ", found.markers > 0
                 yield "heads differ", found.heads
-                yield "each has words of its own", found.both_differ
                 yield "words that tell classes apart", found.contrast
-            else:
-                yield "names unlike", 1
+                yield "a word is implied", found.implied
+                yield "habitual difference", self._habits.get(pair, 0)
         yield (
             "same abbreviation",
             bool(source.abbreviations[pair[0]] & target.abbreviations[pair[1]]),
@@ -134,28 +129,44 @@ class Features:
         unlike = 0 if shared else 1 - (alike.comparison.overlap if alike else 0)
         if citation := clues.citations.get(pair):
             yield citation.kind, 1
-            yield f"{citation.kind}, under other names", unlike
+            if citation.kind != CITED_BY_SEVERAL:
+                yield f"{citation.kind}, under other names", unlike
         if bridge := clues.bridges.get(pair):
             yield "background joins them", bridge[0]
-            yield "background joins them, under other names", unlike * bridge[0] ** 4
         elif clues.is_separated(pair):
             yield "background tells them apart", 1
         if children := clues.children.get(pair):
             yield "children match", children[0]
             yield "children match, under other names", unlike * children[0] ** 4
 
-    def _of_signatures(self, pair: Pair, signatures: Signatures) -> Iterator[Feature]:
-        one = signatures.source.entities[pair[0]]
+    def _uncovered(self, pair: Pair) -> float:
+        """The share of all of each entity's words, by weight, that no name of the other has."""
+        ours, theirs = (
+            [word for bag in lexicon.of[place] for word in bag]
+            for lexicon, place in zip(self.clues.lexicons, pair, strict=True)
+        )
+        weigh, total = self.clues.comparer.weigh, 0.0
+        for one, other in (ours, theirs), (theirs, ours):
+            roots = set(map(root, other))
+            total += weigh([w for w in one if root(w) not in roots]) / weigh(one) if one else 0
+        return total
+
+    def _of_place(self, pair: Pair, signatures: Signatures) -> Iterator[Feature]:
+        one, other = signatures.source.entities[pair[0]], signatures.target.entities[pair[1]]
+        yield "parents match", any(signatures.partner.get(p) in other.parents for p in one.parents)
         if one.kind == CLASS:
             return
+        yield "property", 1
         yield "only relation between its classes", pair in self.clues.look_alikes
         domains, ranges = signatures.compare(pair)
         # Many things have a name or a date, so a shared datatype does not speak for a pair.
         is_data = one.kind == DATA_PROPERTY
         yield "attribute of another class", is_data and domains not in (SAME, UNSTATED)
         yield "ends match", (domains == SAME) + (ranges == SAME and not is_data)
-        for finding in OVERLAPPING, NESTED, UNMATCHED, APART:
-            yield f"ends {finding}", (domains == finding) + (ranges == finding)
+        for finding in domains, ranges:
+            if finding not in (SAME, UNSTATED):
+                yield "ends do not match", 1
+                yield f"ends {finding}", 1
 
 
 def as_array(pairs: Sequence[Pair]) -> NDArray[np.intp]:
@@ -173,6 +184,19 @@ def _tabulate(rows: Sequence[Iterator[Feature]]) -> Table:
     return {name: np.array(column) for name, column in columns.items()}
 
 
+def _habits(clues: Clues) -> dict[Pair, float]:
+    """For each reworded pair, how many of the others that differ alike have no namesake to take."""
+    named = [{pair[side] for pair in clues.shared} for side in (0, 1)]
+    found = [
+        (pair, alike.comparison.differences[0], pair[0] not in named[0] and pair[1] not in named[1])
+        for pair in clues.candidates
+        if (alike := clues.resembling.get(pair)) and alike.comparison.extra
+    ]
+    uses = Counter(difference for _, difference, _ in found)
+    free = Counter(difference for _, difference, is_free in found if is_free)
+    return {pair: (free[way] - is_free) / (uses[way] + 1) for pair, way, is_free in found}
+
+
 def _is_label(name: Wording) -> bool:
     return name.scope == "label" and not name.via
 
@@ -184,13 +208,6 @@ def _of_name(lexicon: Lexicon, name: Wording) -> Iterator[Feature]:
     if rival := lexicon.rival_claim(name):
         yield "name is another's too", rival == name.weight
         yield "name is rather another's", rival > name.weight
-
-
-def _vocabularies(lexicon: Lexicon) -> list[Counter[str]]:
-    return [
-        Counter([root(word) for bag, name in names.items() if not name.via for word in bag])
-        for names in lexicon.of
-    ]
 
 
 def _labels(lexicon: Lexicon) -> list[dict[str, int]]:

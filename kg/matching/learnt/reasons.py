@@ -30,7 +30,7 @@ def explain(
         reasons.append(f"definitions agree {cosine:.0%}")
     elif features["definitions unrelated"] > 0.5:
         reasons.append("the definitions are unrelated")
-    if features["another pair is ahead"] == 1:
+    if features["has another match"]:
         reasons.append("another term fits better")
     return kinds.pop() if len(kinds) == 1 else "CompositeMatching", "; ".join(reasons)
 

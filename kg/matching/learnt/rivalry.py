@@ -9,50 +9,62 @@ from kg.matching.learnt.features import Table, as_array
 from kg.matching.selection import one_to_one
 from kg.matching.structural.repair import Pair
 
-# In log odds: the range within which differences count, and the lead at which a rival is ahead.
-FAR, CLEAR = 6.0, 0.5
+# Log odds beyond this are all as good as certain.
+CERTAIN = 8.0
+ROUNDS = 8
+
+Places = NDArray[np.intp]
+Numbers = NDArray[np.float64]
 
 
 class Rivalry:
     """The field after a first weighing. `matched` are its likely pairs, one to one.
 
-    A rival counts as far as it is ahead, so that equally good partners do each other no harm.
+    If an entity has one partner at most, its candidates share its chance. The shares are found by
+    belief propagation. `duplicates` has a number for each entity of each source, and entities
+    with the same number are not rivals.
     """
 
     def __init__(
         self,
-        sizes: tuple[int, int],
+        duplicates: Sequence[Sequence[int]],
         pairs: Sequence[Pair],
-        log_odds: NDArray[np.float64],
+        log_odds: Numbers,
         known: Sequence[Pair],
     ) -> None:
-        odds = dict(zip(pairs, log_odds.clip(-FAR, FAR).tolist(), strict=True))
-        assigned = one_to_one(odds, known)
-        odds |= dict.fromkeys(known, FAR)
-        self.matched = [pair for pair in assigned if odds[pair] > 0]
-        self._held = [np.full(size, -FAR) for size in sizes]
-        self._best = [np.full(size, -FAR) for size in sizes]
-        for side in 0, 1:
-            self._held[side][as_array(assigned)[:, side]] = [odds[pair] for pair in assigned]
-            np.maximum.at(self._best[side], as_array(list(odds))[:, side], list(odds.values()))
+        self._groups = [np.array(side, np.intp) for side in duplicates]
+        scores = dict(zip(pairs, log_odds.clip(-CERTAIN, CERTAIN).tolist(), strict=True))
+        self.matched = one_to_one({pair: s for pair, s in scores.items() if s > 0}, known)
+        scores |= dict.fromkeys(known, CERTAIN)
+        self._field, odds = as_array(list(scores)), np.exp(list(scores.values()))
+        self._claims = [odds, odds]
+        for side in (0, 1) * ROUNDS:
+            self._claims[1 - side] = odds / (1 + self._rivals(side, self._field))
 
-    def of_pairs(self, pairs: Sequence[Pair], log_odds: NDArray[np.float64], table: Table) -> Table:
-        """`table` has the other features of these pairs."""
-        places, own = as_array(pairs), log_odds.clip(-FAR, FAR)
-        held, best = (
-            np.array([odds[side][places[:, side]] for side in (0, 1)])
-            for odds in (self._held, self._best)
+    def _rivals(self, side: int, places: Places) -> Numbers:
+        """The odds that each pair's entity on this side belongs with some other partner."""
+        return self._others(side, places, self._field, self._claims[side])
+
+    def _others(self, side: int, places: Places, field: Places, values: Numbers) -> Numbers:
+        """For each pair, the sum of `values` over its rivals in `field` on this side."""
+        both, groups = np.vstack([field, places]), self._groups[1 - side]
+        values = np.concatenate([values, np.zeros(len(places))])
+        entities = both[:, side]
+        alike = np.unique(entities * len(groups) + groups[both[:, 1 - side]], return_inverse=True)[
+            1
+        ]
+        sums = np.bincount(entities, values)[entities] - np.bincount(alike, values)[alike]
+        return np.asarray(np.maximum(sums[len(field) :], 0))
+
+    def of_pairs(self, pairs: Sequence[Pair], log_odds: Numbers) -> Table:
+        places, own = as_array(pairs), log_odds.clip(-CERTAIN, CERTAIN)
+        odds = np.exp(own) / (1 + self._rivals(0, places)) / (1 + self._rivals(1, places))
+        taken, others = (
+            [self._others(side, places, field, np.ones(len(field))) for side in (0, 1)]
+            for field in (as_array(self.matched), self._field)
         )
-        behind = np.maximum(held - own, 0)
-        ahead = np.minimum(behind / CLEAR, 1)
-        # A term with the very label and no better partner is a duplicate, unless it lies apart.
-        is_duplicate = (table.get("same label", 0) > table["classes above are unrelated"]) & (
-            behind.min(axis=0) == 0
-        )
-        features = {
-            "another pair is ahead": ahead.max(axis=0),
-            "lead of the other pair": behind.max(axis=0),
-            "chance of the other pairs": (ahead / (1 + np.exp(-held))).sum(axis=0),
-            "not the first choice": np.clip((best - own) / CLEAR, 0, 1).sum(axis=0),
+        return {
+            "chance among its rivals": odds / (1 + odds),
+            "other candidates": np.log1p(others).sum(axis=0),
+            "has another match": np.sign(taken).sum(axis=0),
         }
-        return {name: column * ~is_duplicate for name, column in features.items()}

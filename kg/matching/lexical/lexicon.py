@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from kg.matching.lexical.tokens import Words, are_inverse, is_abbreviation, words
+from kg.matching.lexical.tokens import AUXILIARIES, Words, are_inverse, is_abbreviation, words
 from kg.matching.terminology import CLASS, Entity, Terminology
 
 WEIGHTS = {
@@ -20,7 +20,6 @@ DERIVED = 0.9
 UNSORTED, UNSORTED_SYNONYM = 10, 0.9
 
 _ASIDE = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
-_AUXILIARIES = {"has", "have", "is", "was", "are", "been"}
 
 
 class Wording(NamedTuple):
@@ -70,7 +69,7 @@ class Lexicon:
                 continue
             found = words(text)
             if entity.kind != CLASS:
-                found = tuple(word for word in found if word not in _AUXILIARIES) or found
+                found = tuple(word for word in found if word not in AUXILIARIES) or found
             yield Wording.of(place, found, self._weights[scope], text, scope)
         for text, scope in entity.names:
             plain = _ASIDE.sub("", text) if "(" in text or "[" in text else text
@@ -112,6 +111,18 @@ class Lexicon:
         if kind != CLASS:
             others = (c for c in others if not are_inverse(c.text, wording.text))
         return max((c.weight for c in others if entities[c.entity].kind == kind), default=0.0)
+
+    def duplicates(self) -> list[int]:
+        """For each entity, the first class that has its label or is declared equal to it."""
+        first: dict[Words, int] = {}
+        entities = self.terminology.entities
+        found = [
+            first.setdefault(next(iter(names)), place) if names and e.kind == CLASS else place
+            for place, (e, names) in enumerate(zip(entities, self.of, strict=True))
+        ]
+        for place, entity in enumerate(entities):
+            found[place] = min(found[other] for other in (place, *entity.equals))
+        return found
 
     def trust(self, wording: Wording) -> float:
         """A name's weight, lowered if other entities here have as good a claim to it."""

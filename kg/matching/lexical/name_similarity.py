@@ -29,6 +29,7 @@ LEAST_CHANCE, LEAST_OVERLAP = 0.2, 0.3
 # A word that keeps this share of its weight counts as explained.
 EXCUSED = 0.5
 MOST_USERS = 30
+IS_IMPLIED = "is implied by the other's names or parents"
 
 Rewording = tuple[float, Words, Words]
 
@@ -46,9 +47,9 @@ class NameComparison(NamedTuple):
     unexplained: float = 0.0
     markers: int = 0
     heads: int = 0
-    both_differ: bool = False
     contrast: bool = False
     extra: int = 0
+    implied: bool = False
 
 
 class NameComparer:
@@ -71,7 +72,7 @@ class NameComparer:
         self.senses = {word: wordnet.senses(word) for word in self.weights} if wordnet else {}
         self._contexts: dict[tuple[int, int], set[str]] = {}
 
-    def _weigh(self, words: Collection[str]) -> float:
+    def weigh(self, words: Collection[str]) -> float:
         return sum([self.weights[word] for word in words])
 
     def swap(self, one: Words, other: Words) -> float:
@@ -121,8 +122,8 @@ class NameComparer:
 
     def compare(self, one: Wording, other: Wording) -> NameComparison:
         left, right = _without(one.words, other.words), _without(other.words, one.words)
-        total = self._weigh(one.words) + self._weigh(other.words)
-        shared = total - self._weigh(left) - self._weigh(right)
+        total = self.weigh(one.words) + self.weigh(other.words)
+        shared = total - self.weigh(left) - self.weigh(right)
         notes = []
         swaps: list[Edit] = [((), ())]
         if left and right:
@@ -131,7 +132,7 @@ class NameComparer:
                 if chance > LEAST_CHANCE and set(ours) <= set(left) and set(theirs) <= set(right):
                     left, right = _without(left, ours), _without(right, theirs)
                     credit = FLOOR + (1 - FLOOR) * chance
-                    shared += credit * self._weigh(ours + theirs)
+                    shared += credit * self.weigh(ours + theirs)
                     swaps.append((ours, theirs))
                     notes.append(f"{' '.join(ours)} = {' '.join(theirs)}")
         if shared < LEAST_OVERLAP * total:
@@ -142,13 +143,14 @@ class NameComparer:
             kept, changed = self.thesaurus.counts(_bag(left), _bag(right))
             contrast = changed > kept
         factor = (BOTH_DIFFER if both else 1.0) * (CONTRAST if contrast else 1.0)
-        unexplained, markers, heads = 0.0, 0, 0
+        unexplained, markers, heads, implied = 0.0, 0, 0, False
         for side, wording, extra, rival in (0, one, left, other), (1, other, right, one):
             for word in extra:
                 share, reason = self._allowance(side, wording, word, rival, extra, both)
                 shared += share * self.weights[word]
                 factor *= _left_after(word, share)
                 unexplained += 1 - share
+                implied |= reason == IS_IMPLIED
                 if share < EXCUSED:
                     markers += is_marker(word)
                     heads += word == head(wording.text)
@@ -156,8 +158,9 @@ class NameComparer:
                     notes.append(f"{word} {reason}")
         differences = [(_bag(left, ours), _bag(right, theirs)) for ours, theirs in swaps]
         overlap = shared / total
-        findings = overlap, unexplained, markers, heads, both, contrast, len(left) + len(right)
-        return NameComparison(factor * HEAD**heads * overlap, notes, differences, *findings)
+        score = factor * HEAD**heads * overlap
+        findings = overlap, unexplained, markers, heads, contrast, len(left) + len(right)
+        return NameComparison(score, notes, differences, *findings, implied)
 
     def _allowance(
         self, side: int, wording: Wording, word: str, rival: Wording, extra: list[str], both: bool
@@ -170,7 +173,7 @@ class NameComparer:
         if not is_marker(word):
             reasons.append((self.thesaurus.reliability((), (word,), 0.2), "is often left out"))
         if root(word) in self._context(1 - side, rival.entity) and not (both and is_marker(word)):
-            reasons.append((IMPLIED, "is implied by the other's names or parents"))
+            reasons.append((IMPLIED, IS_IMPLIED))
         elif not both and word != head(wording.text):
             core = _without(wording.words, extra)
             if self._is_only_one(side, wording, core):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import islice, permutations
+from itertools import islice
 
 from rapidfuzz.distance import DamerauLevenshtein
 
@@ -20,6 +20,7 @@ _VARIANT_A = re.compile(r"(?<=.)(?<![a-z])A(?![a-z])|\da|[ _]a$|type a")
 _VARIANT_S = re.compile(r"(?<![A-Za-z'])S(?![A-Za-z])")
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _GRAMMAR = {"that", "which", "with", "from", "into", "this", "have", "such", "other", "also"}
+AUXILIARIES = {"has", "have", "is", "was", "are", "been"}
 _ARTICLES = {"a", "an"}
 _FILLERS = {"of", "the", "and", "or", "to", "in", "for", "s", "nos"}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
@@ -59,6 +60,7 @@ _BRITISH = [
         (r"(?<=.[tb])re$", "er"),
         (r"(?<=..)mme$", "m"),
         (r"^grey", "gray"),
+        (r"sulph", "sulf"),
     ]
 ]
 _ENDING = re.compile(
@@ -126,12 +128,19 @@ def is_abbreviation(name: str) -> bool:
 
 
 def are_inverse(*labels: str) -> bool:
-    """Whether they read "has X" and "X of", which have the same words that carry meaning."""
-    for forward, backward in permutations(" ".join(split(label)) for label in labels):
-        noun = re.fullmatch(r"ha(?:s|ve) (?:an? )?(.+)", forward)
-        if noun and re.fullmatch(rf"(?:is |are )?(?:an? |the )?{re.escape(noun[1])} of", backward):
-            return True
-    return False
+    """Whether two relations have the same words but point opposite ways.
+
+    "has part" is the inverse of "part of", and "regulated by" is that of "regulates".
+    """
+    (one, ours), (other, theirs) = map(_relation, labels)
+    return ours == theirs and {one, other} in ({"has", "of"}, {"by", "of"}, {"by", ""})
+
+
+def _relation(label: str) -> tuple[str, set[str]]:
+    """The word that gives a relation its direction, if any, and the roots of the rest."""
+    tokens = split(label) or [""]
+    pointer = tokens[-1] if tokens[-1] in ("of", "by") else "has" * (tokens[0] in ("has", "have"))
+    return pointer, {root(word) for word in words(label) if word not in (*AUXILIARIES, "by")}
 
 
 def is_marker(word: str) -> bool:

@@ -34,8 +34,11 @@ class Merger:
         self._entities = [*source.entities, *target.entities]
         self._labels = {entity.iri: entity.label for entity in self._entities}
         self._offset = len(source)
-        self._is_a = [entity.parents for entity in source.entities]
-        self._is_a += [[self._offset + p for p in entity.parents] for entity in target.entities]
+        self._is_a = [
+            [offset + above for above in entity.parents + entity.equals]
+            for offset, side in ((0, source), (self._offset, target))
+            for entity in side.entities
+        ]
         self._twins: dict[int, dict[int, Pair]] = defaultdict(dict)
         watched = [
             term

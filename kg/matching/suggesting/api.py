@@ -11,16 +11,17 @@ from kg.formats.mappings.record import ACCEPTED, REJECTED, SIMILARITY, SUGGESTIO
 from kg.formats.triples import without_collection
 from kg.graph.proposal import Provenance
 from kg.graph.review.mapping_ledger import decided_mappings, decisions
-from kg.matching.aligning import align, completed, set_metadata
+from kg.matching.aligning import completed, set_metadata
 from kg.matching.alignment import Alignment
 from kg.matching.inputs import MatchInput, find_ends, locate_decisions, read_input
+from kg.matching.matcher import Scorer, select
 from kg.matching.review import MappingSet
 from kg.matching.scoring import Mappings, read_mappings
 from kg.matching.structural.repair import Pair
 from kg.matching.suggesting.encoder import DEFAULT_MODEL, Encoder
 from kg.matching.suggesting.ranking import Candidate, Ranker
 from kg.matching.terminology import CLASS
-from kg.progress import counted, log
+from kg.progress import counted, log, working
 from kg.vocab import SEMAPV, SKOS
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ def suggest_mappings(
     encoder = Encoder(model, view.cache) if model else None
     ours, theirs = read_input(view, source), read_input(view, target)
     named = [_class_named(ours, name) for name in ([terms] if isinstance(terms, str) else terms)]
-    matches = _matches(graph, ours, theirs, mappings)
+    matches, chances = _matches(graph, ours, theirs, mappings, with_chances=not broader)
     settled, barred = {one for one, _ in matches}, defaultdict(set)
     for (one, other), mapping in _located(decided_mappings(view), ours, theirs):
         if mapping.status == ACCEPTED or broader == bool(mapping.child_and_parent):
@@ -93,7 +94,7 @@ def suggest_mappings(
     left = sorted(set(named)) or [
         place for place, e in enumerate(entities) if e.kind == CLASS and place not in settled
     ]
-    ranker = Ranker(ours.terminology, theirs.terminology, matches, encoder)
+    ranker = Ranker(ours.terminology, theirs.terminology, matches, chances, encoder)
     found = []
     for term, candidates in ranker.rank(left, top, broader=broader, barred=barred).items():
         for rank, candidate in enumerate(candidates, 1):
@@ -133,12 +134,32 @@ def _located(
 
 
 def _matches(
-    graph: "KnowledgeGraph", ours: MatchInput, theirs: MatchInput, mappings: Mappings | None
-) -> list[Pair]:
-    view = graph.view()
-    if mappings is None:
-        mappings = align(graph, ours, theirs)
-    elif isinstance(mappings, str) and mappings in view.datasets:
+    graph: "KnowledgeGraph",
+    ours: MatchInput,
+    theirs: MatchInput,
+    mappings: Mappings | None,
+    *,
+    with_chances: bool,
+) -> tuple[list[Pair], dict[Pair, float]]:
+    """The pairs that count as matched, and the chances that `align` gives to its candidates."""
+    found = set() if mappings is None else _given(graph, ours, theirs, mappings)
+    source, target = ours.terminology, theirs.terminology
+    decided = locate_decisions(decisions(graph.view()), ours, theirs)
+    rejected = {pair for pair, mapping in decided.items() if mapping.status == REJECTED}
+    known = [pair for pair in decided if pair not in rejected] + source.shared_with(target)
+    chances = {}
+    if mappings is None or with_chances:
+        with working("Matching"):
+            scorer = Scorer.of(source, target, known=known, excluded=rejected)
+            chances = scorer.candidate_chances()
+            found = set(select(scorer).matches) if mappings is None else found
+    return sorted(found.union(known) - rejected), chances
+
+
+def _given(
+    graph: "KnowledgeGraph", ours: MatchInput, theirs: MatchInput, mappings: Mappings
+) -> set[Pair]:
+    if isinstance(mappings, str) and mappings in graph.view().datasets:
         mappings = MappingSet(graph, mappings)
     given = [m for m in read_mappings(mappings)[0] if m.says_same and not m.is_suggestion]
     located = dict(_located(given, ours, theirs))
@@ -146,10 +167,7 @@ def _matches(
         raise InputError(
             f"None of the mappings joins {ours.record['name']} and {theirs.record['name']}."
         )
-    located |= locate_decisions(decisions(view), ours, theirs)
-    index = theirs.terminology.index
-    shared = [(place, index[iri]) for iri, place in ours.terminology.index.items() if iri in index]
-    return shared + [pair for pair, mapping in located.items() if mapping.status != REJECTED]
+    return {pair for pair, mapping in located.items() if mapping.status != REJECTED}
 
 
 def _suggested(candidate: Candidate, rank: int, broader: bool) -> Mapping:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from kg.matching.learnt.features import as_array
 from kg.matching.structural.repair import Pair
 from kg.matching.suggesting.names import NameSpace
 from kg.matching.terminology import Terminology
@@ -15,7 +16,14 @@ if TYPE_CHECKING:
     from kg.matching.suggesting.encoder import Encoder
 
 # Each clue is from 0 to 1, and a score is the weighted mean of those that can be had.
-SAME = {"names": 2, "meaning": 4, "surroundings": 1, "unmatched": 0.3, "definitions": 2}
+SAME = {
+    "names": 2,
+    "meaning": 4,
+    "surroundings": 1,
+    "matcher": 2,
+    "unmatched": 0.3,
+    "definitions": 1,
+}
 BROADER = {
     "name within": 1,
     "parent of like terms": 2,
@@ -38,9 +46,9 @@ class Candidate(NamedTuple):
     clues: dict[str, float]
 
 
-def _matrix(pairs: Sequence[Pair], rows: int, columns: int) -> csr_array:
-    ends = np.array(pairs, dtype=np.int32).reshape(-1, 2).T
-    return csr_array((np.ones(len(pairs), np.float32), tuple(ends)), shape=(rows, columns)).sign()
+def _matrix(cells: Mapping[Pair, float], rows: int, columns: int) -> csr_array:
+    values = np.array(list(cells.values()), np.float32)
+    return csr_array((values, tuple(as_array(list(cells)).T)), shape=(rows, columns))
 
 
 def _upward(side: Terminology, *, by_relations: bool) -> csr_array:
@@ -48,7 +56,7 @@ def _upward(side: Terminology, *, by_relations: bool) -> csr_array:
     if by_relations:
         links = ((place, link.filler) for place, e in enumerate(side.entities) for link in e.links)
         edges += [edge for edge in links if edge[1] >= 0]
-    return _matrix(edges, len(side), len(side))
+    return _matrix(dict.fromkeys(edges, 1), len(side), len(side))
 
 
 def _around(side: Terminology) -> csr_array:
@@ -74,18 +82,23 @@ def _best(scores: np.ndarray, count: int) -> np.ndarray:
 
 
 class Ranker:
-    """`matches` are the pairs that are taken as right, which lend their neighbours a place."""
+    """`matches` are the pairs that are taken as right, which lend their neighbours a place.
+
+    `chances` are the matcher's, for the pairs that it weighed.
+    """
 
     def __init__(
         self,
         source: Terminology,
         target: Terminology,
         matches: Sequence[Pair],
+        chances: Mapping[Pair, float],
         encoder: "Encoder | None" = None,
     ) -> None:
         self._source, self._target, self._encoder = source, target, encoder
         self._names = NameSpace(source, target, encoder)
-        self._matches = _matrix(matches, len(source), len(target))
+        self._matches = _matrix(dict.fromkeys(matches, 1), len(source), len(target))
+        self._chances = _matrix(chances, len(source), len(target))
         self._is_matched = self._matches.sum(axis=0) > 0
         self._our_parents = _upward(source, by_relations=False)
         self._their_parents = _upward(target, by_relations=False)
@@ -131,7 +144,7 @@ class Ranker:
         return clues
 
     def _same(self, terms: list[int]) -> Clues:
-        clues = self._alike(terms)
+        clues = self._alike(terms) | {"matcher": self._chances[terms].toarray()}
         # Being free supports a candidate, but does not make one.
         return clues | {"unmatched": (sum(clues.values()) > 0) & ~self._is_matched}
 
