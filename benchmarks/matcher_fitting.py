@@ -3,10 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import cache
 from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -87,6 +89,11 @@ def fitted(without: str = "") -> Model:
     first = _regression(given, tables, FIRST_C)
     scorers = (Scorer(e.features, Model(first, {})) for e in given)
     return Model(first, _regression(given, [s.table(s.candidates) for s in scorers], SECOND_C))
+
+
+def held_out(family: str) -> AbstractContextManager[object]:
+    """Within this, the product uses a model that was fitted without the family."""
+    return patch("kg.matching.learnt.model.shipped", return_value=fitted(family))
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from benchmarks.matching_tasks import (
     UBERON_NAMES,
     Task,
     align_file,
+    matcher_input,
     scorer,
 )
 from kg.formats.owl.vocabulary import local_name
@@ -59,20 +60,15 @@ class Lesson(NamedTuple):
     xrefs: bool = False
 
 
-def _read(path: Path) -> Terminology:
-    return read_input(kg.KnowledgeGraph().view(), path).terminology
-
-
-@cache
 def terminology(name: str) -> Terminology:
-    return _read(align_file(name))
+    return matcher_input(name).terminology
 
 
 @cache
 def _planarian() -> Terminology:
     with tarfile.open(data("editing/plana.tar.gz")) as archive, tempfile.TemporaryDirectory() as to:
         archive.extract("plana/plana-base.obo", to, filter="data")
-        return _read(Path(to, "plana/plana-base.obo"))
+        return read_input(kg.KnowledgeGraph().view(), Path(to, "plana/plana-base.obo")).terminology
 
 
 def _curie(iri: str) -> str:

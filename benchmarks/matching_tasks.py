@@ -6,7 +6,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import kg
 from benchmarks.harness import data
+from kg.matching.inputs import MatchInput, read_input
 
 CONFERENCES = "cmt", "conference", "confof", "edas", "ekaw", "iasted", "sigkdd"
 UBERON_NAMES, UBERON_2010 = "background/uberon-2026-names.ttl.gz", "background/uberon-2010.obo.gz"
@@ -47,3 +49,13 @@ def align_file(name: str) -> Path:
 @cache
 def scorer() -> dict[str, Any]:
     return runpy.run_path(str(data("../tools/score.py")))
+
+
+def equivalences(path: Path) -> list[tuple[str, str]]:
+    found = scorer()["read_alignment"](path)
+    return sorted(pair for pair, relation in found.items() if relation == "=")
+
+
+@cache
+def matcher_input(name: str) -> MatchInput:
+    return read_input(kg.KnowledgeGraph().view(), align_file(name))

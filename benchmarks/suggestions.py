@@ -3,25 +3,33 @@
 import random
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+
 import kg
-from benchmarks.harness import Figure
-from benchmarks.matching import _pairs
-from benchmarks.matching_tasks import ANATOMY, DISEASES, ENVIRONMENT, MOUSE, Task, align_file
-from kg.matching.inputs import MatchInput, read_input
+from benchmarks.harness import Comparison, Figure, Row
+from benchmarks.matcher_fitting import held_out
+from benchmarks.matching_tasks import (
+    ANATOMY,
+    DISEASES,
+    FROG,
+    Task,
+    align_file,
+    equivalences,
+    matcher_input,
+)
+from kg.matching.inputs import MatchInput
+from kg.matching.suggesting.encoder import DEFAULT_MODEL, Encoder
+from kg.matching.suggesting.names import NameSpace
 from kg.matching.terminology import Terminology
 from kg.reachability import nearest
 
-HIDDEN = 300
-TASKS = {"Anatomy": ANATOMY, "NCIT-DOID": DISEASES, "ENVO-SWEET": ENVIRONMENT, "ZFA-MA": MOUSE}
+HIDDEN, TOP = 300, 5
 Pairs = set[tuple[str, str]]
 METHOD = (
-    "For a broader match, a fifth of a reference's terms (300 at most) lose their twin in the "
-    "target, whose parents are then the right answers. The weights were chosen with ZFA-XAO and "
-    "Anatomy in view; ENVO-SWEET and ZFA-MA had no part in it. The matcher has its shipped "
-    "weights, so only those two are pairs that it has not seen.\n"
+    "The matcher was fitted without the task. The weights of the suggestions' own clues were "
+    "chosen with Anatomy, ZFA-XAO and Conference in view. It needs the extra `embeddings`."
 )
 
 
@@ -45,31 +53,49 @@ def hidden(side: Terminology, gone: Collection[int], orphans: Collection[int] = 
     return Terminology(entities, side.iri)
 
 
-def recall(
-    graph: kg.KnowledgeGraph, sides: list[MatchInput], true: Pairs, xrefs: bool, modes: list[bool]
-) -> str:
+def _given(task: Task) -> tuple[MatchInput, MatchInput, Pairs]:
+    true = {(f"<{a}>", f"<{b}>") for a, b in equivalences(align_file(task.reference))}
+    return matcher_input(task.source), matcher_input(task.target), true
+
+
+def _nearest_by_encoder(source: Terminology, target: Terminology, terms: list[str]) -> Pairs:
+    names = NameSpace(source, target, Encoder(DEFAULT_MODEL, kg.KnowledgeGraph().view().cache))
+    likeness = names.meaning([source.index[term] for term in terms])
+    assert likeness is not None
+    best = zip(terms, np.argsort(-likeness)[:, :TOP], strict=True)
+    return {(term, target.entities[place].iri) for term, places in best for place in places}
+
+
+def _recall(name: str, task: Task, target: str) -> Comparison:
     """A term's candidates do not depend on another's, so only the reference's terms are asked."""
-    made = kg.align(graph, *sides, xrefs=xrefs)
+    graph, (ours, theirs, true) = kg.KnowledgeGraph(), _given(task)
+    made = kg.align(graph, ours, theirs)
     found = {m[:2] for m in made.mappings}
-    shares = [len(found & true) / len(true)]
-    for embeddings in modes:
-        reached = set(found)
-        for way in 1, -1:
-            (ours, theirs), end = sides[::way], way < 0
-            left = {pair[end] for pair in true} - {pair[end] for pair in found}
-            terms = sorted(left & ours.terminology.index.keys())
-            more = kg.suggest_mappings(
-                graph, ours, theirs, mappings=made, terms=terms, embeddings=embeddings
-            )
-            reached |= {m[:2][::way] for m in more.mappings}
-            shares.append(len(reached & true) / len(true))
-    return " / ".join(f"{share:.3f}" for share in shares)
+    left = sorted({a for a, _ in true} - {a for a, _ in found} & ours.terminology.index.keys())
+
+    def share(more: Pairs) -> str:
+        return f"{len((found | more) & true) / len(true):.3f}"
+
+    plain, encoded = (
+        share({m[:2] for m in suggested.mappings})
+        for suggested in (
+            kg.suggest_mappings(graph, ours, theirs, mappings=made, terms=left, embeddings=mode)
+            for mode in (False, True)
+        )
+    )
+    peer = share(_nearest_by_encoder(ours.terminology, theirs.terminology, left))
+    return Comparison(
+        f"Recall with five suggestions, {name}",
+        f"{plain}, or {encoded} with embeddings",
+        f"The five nearest names by all-MiniLM-L6-v2: {peer}",
+        f"For each source term without a match. The alignment alone has {share(set())}",
+        target,
+    )
 
 
-def placement(
-    graph: kg.KnowledgeGraph, sides: list[MatchInput], true: Pairs, xrefs: bool, modes: list[bool]
-) -> str:
-    source, target = (side.terminology for side in sides)
+def _placement(name: str, task: Task) -> Iterator[Row]:
+    graph, (ours, whole, true) = kg.KnowledgeGraph(), _given(task)
+    source, target = ours.terminology, whole.terminology
     known = sorted((a, b) for a, b in true if a in source.index and b in target.index)
     known = [(a, b) for a, b in known if target.entities[target.index[b]].parents]
     drawn = dict(random.Random(0).sample(known, min(HIDDEN, len(known) // 5)))
@@ -80,36 +106,35 @@ def placement(
             target.index[twin], lambda p: target.entities[p].parents, lambda p: p not in gone
         )
         right[term] = {target.entities[place].iri for place in above}
-    theirs = replace(sides[1], terminology=hidden(target, gone))
-    flat = replace(sides[0], terminology=hidden(source, (), set(map(source.index.get, drawn))))
-    made = [
-        m for m in kg.align(graph, flat, theirs, xrefs=xrefs).mappings if m.subject not in drawn
-    ]
-    told = []
-    for ours, embeddings in [*((sides[0], mode) for mode in modes), (flat, False)]:
+    theirs = replace(whole, terminology=hidden(target, gone))
+    flat = replace(ours, terminology=hidden(source, (), {source.index[term] for term in drawn}))
+    aligned = kg.align(graph, flat, theirs, xrefs=not task.anchored).mappings
+    made = [m for m in aligned if m.subject not in drawn]
+
+    def shares(first: int, among: int) -> str:
+        return f"{first / len(drawn):.2f} first, {among / len(drawn):.2f} among five"
+
+    def placed(side: MatchInput, *, embeddings: bool = False) -> str:
         options = {"mappings": made, "terms": list(drawn), "embeddings": embeddings}
-        found = kg.suggest_mappings(graph, ours, theirs, broader=True, top=5, **options).mappings
+        found = kg.suggest_mappings(graph, side, theirs, broader=True, top=TOP, **options).mappings
         hits = [m for m in found if m.object in right[m.subject]]
-        first, five = sum(not m.is_suggestion for m in hits), len({m.subject for m in hits})
-        told.append(f"{first / len(drawn):.2f} and {five / len(drawn):.2f}")
-    return f"{' / '.join(told)} ({len(drawn)} terms)"
+        return shares(sum(not m.is_suggestion for m in hits), len({m.subject for m in hits}))
+
+    near = _nearest_by_encoder(source, theirs.terminology, list(drawn))
+    among = len({term for term, other in near if other in right[term]})
+    title = f"A hidden parent as the broader match, {name}"
+    method = f"{len(drawn)} terms lose their equivalent, whose parents are then the right answers"
+    peer = f"The five nearest names by all-MiniLM-L6-v2: {among / len(drawn):.2f}"
+    yield Comparison(title, placed(ours), peer, method)
+    yield Figure(title, placed(ours, embeddings=True), "", "With embeddings")
+    yield Figure(title, placed(flat), "", "The terms have lost their own links too")
 
 
-def task_figures(graph: kg.KnowledgeGraph, name: str, task: Task) -> Iterator[Figure]:
-    modes = [False, True] if find_spec("onnxruntime") else [False]
-    sides = [read_input(graph.view(), align_file(file)) for file in (task.source, task.target)]
-    true = {(f"<{a}>", f"<{b}>") for a, b in _pairs(align_file(task.reference))}
-    given = graph, sides, true, not task.anchored, modes
-    target = {"Anatomy": "at least 0.96", "NCIT-DOID": "at least 0.95"}.get(name, "")
-    method = "Alone / five for the source's terms / and the target's / the last two with embeddings"
-    yield Figure(f"Recall with suggestions, {name}", recall(*given), target, method)
-    if task == DISEASES:  # Its files have no hierarchy.
-        return
-    method = "First, and among five: plain / with embeddings / plain, without the term's own links"
-    yield Figure(f"True parent as broader match, {name}", placement(*given), "", method)
-
-
-def figures(scratch: Path) -> Iterator[Figure]:
-    graph = kg.KnowledgeGraph()
-    for name, task in TASKS.items():
-        yield from task_figures(graph, name, task)
+def figures(scratch: Path) -> Iterator[Row]:
+    with held_out("Anatomy"):
+        yield _recall("Anatomy", ANATOMY, "at least 0.96")
+        yield from _placement("Anatomy", ANATOMY)
+    with held_out("NCIT-DOID"):
+        yield _recall("NCIT-DOID", DISEASES, "at least 0.95")
+    with held_out("ZFA-XAO"):
+        yield from _placement("ZFA-XAO", FROG)

@@ -1,6 +1,6 @@
 """The evidence for pairs as one table, with a named column for each feature."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -31,12 +31,7 @@ class Features:
         self.clues = clues
         self._labels = tf_idf(*map(_labels, clues.lexicons))
         self._defined = tf_idf(*map(_definitions, clues.lexicons))
-        self._same_label = {
-            pair
-            for pair, names in clues.shared.items()
-            if _is_label(names.one) and _is_label(names.other)
-        }
-        self._labelled = [{pair[side] for pair in self._same_label} for side in (0, 1)]
+        self._namesakes = _namesakes(clues)
         self._habits = _habits(clues)
         self._latest: tuple[list[Pair], Table, Table] | None = None
 
@@ -99,8 +94,10 @@ class Features:
             yield from _of_name(source, names[0])
             yield from _of_name(target, names[1])
             yield "short names", 1 / max(len(name.words) for name in names)
-        if pair not in self._same_label:
-            yield "label is matched elsewhere", sum(pair[s] in self._labelled[s] for s in (0, 1))
+        for side, namesakes in enumerate(self._namesakes):
+            if found_for := namesakes.get(pair[side]):
+                partner = clues.duplicates[1 - side][pair[1 - side]]
+                yield "label is matched elsewhere", partner not in found_for
         if shared := clues.shared.get(pair):
             yield "same name", 1
             yield "other word order", shared.one.words != shared.other.words
@@ -182,6 +179,16 @@ def _tabulate(rows: Sequence[Iterator[Feature]]) -> Table:
                     columns[name] = [0.0] * len(rows)
                 columns[name][place] += value
     return {name: np.array(column) for name, column in columns.items()}
+
+
+def _namesakes(clues: Clues) -> list[dict[int, set[int]]]:
+    """For the entities of each side, those of the other with the same label, as `duplicates`."""
+    found: list[dict[int, set[int]]] = [defaultdict(set), defaultdict(set)]
+    for pair, names in clues.shared.items():
+        if _is_label(names.one) and _is_label(names.other):
+            for side in 0, 1:
+                found[side][pair[side]].add(clues.duplicates[1 - side][pair[1 - side]])
+    return found
 
 
 def _habits(clues: Clues) -> dict[Pair, float]:
