@@ -1,17 +1,36 @@
-"""Annotation prediction: rollbacks by an independent scorer, cost, and cross-validation."""
+"""Annotation prediction: rollbacks by an independent scorer, short lists, cost, and CAFA's Fmax."""
 
 import gzip
-import json
 import random
-import shutil
-import sys
+import runpy
 from collections.abc import Iterator
+from functools import cache
 from io import StringIO
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from benchmarks.harness import KG, Cost, Figure, data, python, run, store_with
+import kg
+from benchmarks.harness import KG, Comparison, Cost, Figure, data, python, run, store_with
+from kg.graph.ontology.hierarchy import binary, ones
+from kg.learning.metrics.cafa import information_accretion
+from kg.learning.metrics.scored_terms import (
+    keep,
+    most_specific,
+    roots,
+    rows_of,
+    score_matrix,
+    too_general,
+    without,
+)
+from kg.prediction.baselines import cooccurrence_scores
+
+METHOD = """
+A rollback predicts from one year's GO and human annotations, and an independent scorer checks the
+predictions against a later year. Its three figures are Fmax, AUPR and the precision of the best
+2,704 specific predictions, as [Evaluating](reference/prediction.md#rollback) defines them.
+"""
 
 ONTOLOGIES = {2014: "go/ontology/go_2014-10-27.obo.gz", 2019: "go/ontology/go_2019-01-27.obo.gz"}
 ANNOTATIONS = {
@@ -19,30 +38,12 @@ ANNOTATIONS = {
     2019: "go/annotations/goa_human_2019-01-14.gaf.gz",
     2022: "go/annotations/human_2022-09-12_converted.gaf.gz",
 }
-TARGETS = {
-    (2014, "itss"): "near 0.092, 0.012, 0.15",
-    (2014, "default"): "at least 0.168, 0.060, 0.317",
-}
 EVIDENCE = {
     "mouse": ["go/evidence/goa_mouse_2014.gaf.gz"],
     "rat": ["go/evidence/goa_rat_2014.gaf.gz"],
     "irefindex": ["go/evidence/irefindex_human_2013-08-12.tsv.gz", "--format", "interactions"],
 }
-EXPERIMENTAL = {"EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP"}
-COST_TARGETS = {"itss": "under 30 s and 4 GB", "default": "under 180 s and 6 GB"}
-NAMES = {"itss": "ITSS", "default": "Default predictor"}
-
-WARM = """
-import statistics, sys, time, kg
-graph = kg.KnowledgeGraph(sys.argv[1])
-genes = graph.view().annotations().all_genes().column("gene")[::400]
-times = []
-for gene in genes:
-    start = time.process_time()
-    kg.predict(graph, gene)
-    times.append(time.process_time() - start)
-print(statistics.median(times))
-"""
+EXPERIMENTAL = ["EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP"]
 CAFA_EVALUATOR = """
 import sys
 from cafaeval.evaluation import cafa_eval
@@ -50,172 +51,197 @@ print(*cafa_eval(*sys.argv[1:], no_orphans=True)[0].groupby("ns").f.max())
 """
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
-    stores = {year: _uncached_store(scratch, year) for year in ONTOLOGIES}
-    for old, new in ((2014, 2019), (2019, 2022)):
-        for method in NAMES:
-            yield from _rollback(scratch, stores[old], old, new, method)
-    yield from _with_evidence(scratch)
-    yield from _one_gene(stores[2019])
-    yield from _cross_validation(stores[2019])
-    yield from _baselines(stores[2014])
-    yield from _cafa(scratch, stores[2014])
+def figures(scratch: Path) -> Iterator[Comparison | Figure]:
+    old, new = (_Year(scratch, year) for year in ONTOLOGIES)
+    yield from _rollback(old, 2019, "at least 0.168, 0.060, 0.317")
+    yield from _short_lists(old)
+    yield from _with_evidence(old)
+    yield from _rollback(new, 2022, "")
+    yield from _cafa(old)
+    yield from _cross_validation(new)
 
 
-def _uncached_store(scratch: Path, year: int) -> Path:
-    store = store_with(scratch, go=ONTOLOGIES[year], human=ANNOTATIONS[year])
-    copy = scratch / f"prediction-{year}"
-    return shutil.copytree(store, copy, ignore=shutil.ignore_patterns("cache"))
+@cache
+def _scorer() -> dict:
+    """The independent scorer's names. It reads each ontology and each GAF only once."""
+    names = runpy.run_path(str(data("../tools/score.py")))["rollback"].__globals__
+    read_gaf = cache(names["read_gaf"])
+
+    def answers(source):
+        """A path, or a path and the evidence codes to keep."""
+        path, codes = source if isinstance(source, tuple) else (source, None)
+        rows = read_gaf(path)
+        return rows[rows.evidence.isin(codes)] if codes else rows
+
+    names.update(Ontology=cache(names["Ontology"]), read_gaf=answers)
+    return names
+
+
+class _Year:
+    """A store of one year's GO and human annotations, and the files of predictions made from it."""
+
+    def __init__(self, scratch: Path, year: int) -> None:
+        self.scratch, self.year = scratch, year
+
+    @property
+    def store(self) -> Path:
+        return store_with(self.scratch, go=ONTOLOGIES[self.year], human=ANNOTATIONS[self.year])
+
+    def file(self, name: str) -> Path:
+        return self.scratch / f"{name}-{self.year}.tsv"
+
+    def predict(self, name: str, *options: str, store: Path | None = None) -> Cost:
+        command = "predict", "--annotations", "human", *options, "-o", self.file(name)
+        return run(*KG, "--store", store or self.store, *command)
+
+    def inputs(self):
+        view = kg.KnowledgeGraph(self.store).view()
+        return view.ontology(), view.annotations("human").matrix(view.ontology().hierarchy())
+
+    def write_cooccurrence(self, later: int) -> None:
+        _, matrix = self.inputs()
+        genes, terms = np.array(matrix.genes, object), np.array(matrix.hierarchy.terms, object)
+        judged = "UniProtKB:" + _scorer()["read_gaf"](data(ANNOTATIONS[later])).gene.unique()
+        asked = np.flatnonzero(pd.Index(genes).isin(judged))
+        found = cooccurrence_scores(matrix.direct, matrix.propagated, asked).tocoo()
+        table = {"gene": genes[found.row], "term": terms[found.col], "score": found.data.round(5)}
+        pd.DataFrame(table).to_csv(self.file("cooccurrence"), sep="\t", index=False)
+
+    def scored(self, name: str, later: int, codes: list[str] | None = None) -> str:
+        files = data(ONTOLOGIES[self.year]), data(ANNOTATIONS[self.year])
+        scores = _scorer()["rollback"](*files, (data(ANNOTATIONS[later]), codes), self.file(name))
+        return ", ".join(f"{value:.3f}" for value in scores.values())
+
+
+def _spent(cost: Cost) -> str:
+    return f"{cost.cpu:.0f} CPU s, {cost.megabytes / 1024:.1f} GB"
 
 
 def _table(cost: Cost) -> pd.DataFrame:
     return pd.read_csv(StringIO(cost.output), sep="\t")
 
 
-def _three(scores) -> str:
-    return f"{scores['fmax']:.3f}, {scores['aupr']:.3f}, {scores['top_precision']:.3f}"
-
-
-def _scored(calls: Path, old: int, answers: Path) -> str:
-    files = data(ONTOLOGIES[old]), data(ANNOTATIONS[old]), answers, calls
-    scored = run(sys.executable, data("../tools/score.py"), "rollback", *files)
-    return _three(json.loads(scored.output))
-
-
-def _with_evidence(scratch: Path) -> Iterator[Figure]:
-    store = scratch / "prediction-evidence"
-    shutil.copytree(store_with(scratch, go=ONTOLOGIES[2014], human=ANNOTATIONS[2014]), store)
-    for name, (file, *options) in EVIDENCE.items():
-        run(*KG, "--store", store, "load", data(file), "--name", name, *options)
-    calls, tested = scratch / "evidence-2014.tsv", scratch / "experimental-2019.gaf"
-    command = "predict --annotations human --all" + "".join(f" --also {n}" for n in EVIDENCE)
-    cost = run(*KG, "--store", store, *command.split(), "-o", calls)
-    with gzip.open(data(ANNOTATIONS[2019]), "rt") as lines:
-        rows = (line for line in lines if line[0] != "!")
-        tested.write_text("".join(row for row in rows if row.split("\t")[6] in EXPERIMENTAL))
-    title = "With mouse, rat and iRefIndex"
-    yield Figure(
-        f"{title}, 2014 to 2019: Fmax, AUPR, top precision",
-        _scored(calls, 2014, data(ANNOTATIONS[2019])),
-        "at least 0.200, 0.085, 0.45",
-        f"`kg {command}` on files of 2014 or older, judged by an independent scorer",
-    )
-    yield Figure(
-        f"{title}, only experiments as the answers",
-        f"{_scored(calls, 2014, tested)}; "
-        f"alone {_scored(scratch / 'default-2014.tsv', 2014, tested)}",
-        "",
-        "The same predictions, against the rows of 2019 with experimental evidence",
-    )
-    yield Figure(
-        f"{title}, all human genes of 2014",
-        f"{cost.cpu:.0f} CPU s, {cost.megabytes / 1024:.1f} GB",
-        "under 300 s and 6 GB",
-        "The whole process, with gathering and fitting, in a store as it was loaded",
+def _rollback(old: _Year, later: int, target: str) -> Iterator[Comparison | Figure]:
+    cost, ours = old.predict("default", "--all"), old.scored("default", later)
+    yield Figure(f"{old.year} to {later}", f"{ours}; {_spent(cost)}", target, "With fitting")
+    itss = old.predict("itss", "--all", "--method", "itss")
+    old.write_cooccurrence(later)
+    yield Comparison(
+        f"Rollback from {old.year} to {later}",
+        ours,
+        f"ITSS {old.scored('itss', later)}; co-occurrence {old.scored('cooccurrence', later)}",
+        f"`kg predict --all`. For all genes, with fitting, it takes {_spent(cost)}, and ITSS "
+        f"takes {_spent(itss)}",
     )
 
 
-def _rollback(scratch: Path, store: Path, old: int, new: int, method: str) -> Iterator[Figure]:
-    calls = scratch / f"{method}-{old}.tsv"
-    cost = run(*KG, "--store", store, "predict", "--method", method, "--all", "-o", calls)
-    command = f"`kg predict --method {method} --all`"
-    yield Figure(
-        f"{NAMES[method]}, {old} to {new}: Fmax, AUPR, top precision",
-        _scored(calls, old, data(ANNOTATIONS[new])),
-        TARGETS.get((old, method), ""),
-        f"{command} on human and GO {old} alone, judged by an independent scorer",
+def _with_evidence(old: _Year) -> Iterator[Comparison | Figure]:
+    store = old.scratch / "prediction-evidence"
+    if not store.exists():
+        files = {"go": [ONTOLOGIES[2014]], "human": [ANNOTATIONS[2014]], **EVIDENCE}
+        for name, (file, *options) in files.items():
+            run(*KG, "--store", store, "load", data(file), "--name", name, *options)
+    options = "--all", *(f"--also={name}" for name in EVIDENCE)
+    cost, ours = old.predict("evidence", *options, store=store), old.scored("evidence", 2019)
+    target = "at least 0.200, 0.085, 0.45; under 300 s and 6 GB"
+    yield Figure("With evidence", f"{ours}; {_spent(cost)}", target, "With gathering and fitting")
+    yield Comparison(
+        "Rollback from 2014 to 2019, with mouse, rat and iRefIndex",
+        ours,
+        "The peers take no further evidence, and score as above",
+        f"`kg predict --all` with `--also` for each file, none newer than 2014; {_spent(cost)}",
     )
-    yield Figure(
-        f"{NAMES[method]}, all human genes of {old}",
-        f"{cost.cpu:.0f} CPU s, {cost.megabytes / 1024:.1f} GB",
-        COST_TARGETS[method],
-        f"{command}: the whole process, with "
-        + ("an empty cache" if method == "itss" else "fitting"),
+    helped, alone, itss, cooccurrence = (
+        old.scored(name, 2019, EXPERIMENTAL)
+        for name in ("evidence", "default", "itss", "cooccurrence")
     )
-
-
-def _one_gene(store: Path) -> Iterator[Figure]:
-    cold = run(*KG, "--store", store, "predict", "BRCA2", repeat=3)
-    warm = float(python(WARM, store).output)
-    yield Figure(
-        "Default predictor, one gene once fitted",
-        f"{cold.wall:.1f} s from a cold process, {warm * 1000:.0f} ms in a warm one",
-        "under 5 s",
-        "`kg predict BRCA2`, and the median of `kg.predict` over 50 genes; human 2019",
+    yield Comparison(
+        "The same, with only experiments as the answers",
+        f"{helped}; without the evidence {alone}",
+        f"ITSS {itss}; co-occurrence {cooccurrence}",
+        "Most of what orthologues foresee is what GO's own pipelines later copy from them",
     )
 
 
-def _cross_validation(store: Path) -> Iterator[Figure]:
-    command = *KG, "--store", store, "evaluate", "cross-validation", "--sample-genes", 3000
-    for name, extra, paper in (
-        ("the link hidden", [], "paper: 0.90 at 0.36, and 0.45 at 0.74"),
-        ("its relatives hidden too", ["--hide-relatives"], ""),
-    ):
-        points = _table(run(*command, "--methods", "itss", "--curves", *extra))
-        yield Figure(
-            f"ITSS cross-validation, {name}: precision at recall, for 4 to 1 votes",
-            ", ".join(f"{p.precision:.2f} at {p.recall:.2f}" for p in points.itertuples()),
-            paper,
-            f"`kg evaluate cross-validation --sample-genes 3000 --curves {' '.join(extra)}".strip()
-            + "`; human 2019, k = 4, t = 1",
-        )
-    options = "--methods all --min-genes 10 --sample-terms 165"
-    table = _table(run(*command[:-2], *options.split()))
-    yield Figure(
-        "Cross-validation of baselines and controls: best F, partial ROC area",
-        "; ".join(f"{m.method} {m.f:.2f}, {m.partial_auc:.2f}" for m in table.itertuples()),
-        "",
-        f"`kg evaluate cross-validation {options}`; human 2019",
+def _by_score(scores, hierarchy, known, subsets):
+    """An aspect's three best of the most specific terms with 0.1 and half of its best score."""
+    rare = known.sum(axis=0) <= np.count_nonzero(np.diff(known.indptr)) / 4
+    wanted = rare & ~too_general(hierarchy, subsets) & ~roots(hierarchy)
+    scores = keep(scores, wanted[scores.indices])
+    aspects = np.unique(hierarchy.aspects, return_inverse=True)[1]
+    groups = rows_of(scores) * 3 + aspects[scores.indices]
+    best = np.zeros(scores.shape[0] * 3)
+    np.maximum.at(best, groups, scores.data)
+    scores = keep(scores, scores.data >= best[groups] / 2)
+    return most_specific(scores, hierarchy, threshold=0.1, limit=3)
+
+
+def _short_lists(old: _Year) -> Iterator[Comparison]:
+    ontology, matrix = old.inputs()
+    hierarchy, index = matrix.hierarchy, pd.Index(matrix.genes)
+    answers = _scorer()["read_gaf"](data(ANNOTATIONS[2019]))
+    rows = index.get_indexer("UniProtKB:" + answers.gene)
+    terms = answers.term.map({term: hierarchy.live(term) for term in answers.term.unique()})
+    pairs = pd.DataFrame({"row": rows, "term": terms}).query("row >= 0").explode("term").dropna()
+    later = binary(ones(*pairs.to_numpy(int).T, matrix.direct.shape) @ hierarchy.ancestors)
+    genes = np.flatnonzero(np.diff(later.indptr) * np.diff(matrix.direct.indptr))
+    (asked := old.scratch / "short-list-genes.txt").write_text("\n".join(index[genes]))
+    old.predict("short", str(asked))
+    old.predict("short-itss", str(asked), "--method", "itss")
+    known, later = matrix.propagated[genes], later[genes]
+    bits = information_accretion(known, hierarchy)
+
+    def read(name):
+        table = pd.read_csv(old.file(name), sep="\t", usecols=["gene", "term", "score"])
+        places = index.get_indexer(pd.Index(table.gene)), table.term.map(hierarchy.index)
+        return score_matrix(*places, table.score, matrix.direct.shape)[genes]
+
+    def judged(calls):
+        right = binary(calls.multiply(later))
+        news = without(binary(right @ hierarchy.ancestors), known) @ bits
+        return f"{news.mean():.2f} bits, {right.nnz / calls.nnz:.3f}"
+
+    plain = _by_score(read("default"), hierarchy, known, ontology.subsets())
+    yield Comparison(
+        "Short lists from 2014: new information in each gene's correct calls, and precision",
+        judged(read("short")),
+        f"ITSS {judged(read('short-itss'))}; our scores, listed by score alone, {judged(plain)}",
+        "`kg predict`, checked against 2019. Bits are information accretion in 2014",
     )
 
 
-def _baselines(store: Path) -> Iterator[Figure]:
-    run(*KG, "--store", store, "load", data(ANNOTATIONS[2019]), "--name", "later", "--lean")
-    methods = "--methods itss,frequency,cooccurrence"
-    table = _table(
-        run(*KG, "--store", store, "evaluate", "rollback", "human", "later", *methods.split())
-    )
-    for _, row in table.iterrows():
-        yield Figure(
-            f"Baseline {row.method}, 2014 to 2019: Fmax, AUPR, top precision",
-            _three(row),
-            "",
-            f"`kg evaluate rollback OLD NEW --methods {row.method}`",
-        )
-
-
-def _cafa(scratch: Path, store: Path) -> Iterator[Figure]:
+def _cafa(old: _Year) -> Iterator[Comparison]:
     """The default's predictions for 200 genes, against those genes' annotations of 2019."""
-    with gzip.open(data(ANNOTATIONS[2019]), "rt") as lines:
-        rows = [line.split("\t") for line in lines if line[0] != "!"]
-    genes = set(random.Random(0).sample(sorted({row[1] for row in rows}), 200))
-    calls = pd.read_csv(scratch / "default-2014.tsv", sep="\t", usecols=["gene", "term", "score"])
-    calls = calls[calls.gene.isin({f"UniProtKB:{gene}" for gene in genes})]
-    (folder := scratch / "cafa-calls").mkdir()
-    calls.to_csv(folder / "calls.tsv", sep="\t", index=False, header=False)
-    truth, obo = scratch / "cafa-truth.tsv", scratch / "cafa-go.obo"
-    kept = (r for r in rows if r[1] in genes and "NOT" not in r[3] and r[6] != "ND")
-    truth.write_text("".join(f"UniProtKB:{row[1]}\t{row[4]}\n" for row in kept))
+    answers = _scorer()["read_gaf"](data(ANNOTATIONS[2019]))
+    answers = answers.assign(gene="UniProtKB:" + answers.gene)
+    genes = random.Random(0).sample(sorted(set(answers.gene)), 200)
+    calls = pd.read_csv(old.file("default"), sep="\t", usecols=["gene", "term", "score"])
+    (folder := old.scratch / "cafa-calls").mkdir(exist_ok=True)
+    made, truth, obo = folder / "calls.tsv", old.file("cafa-truth"), old.scratch / "cafa-go.obo"
+    for table, file in (calls, made), (answers[["gene", "term"]], truth):
+        table[table.gene.isin(genes)].to_csv(file, sep="\t", index=False, header=False)
     obo.write_bytes(gzip.decompress(data(ONTOLOGIES[2014]).read_bytes()))
 
-    run(*KG, "--store", store, "load", truth, "--name", "truth")
-    ours = run(
-        *KG,
-        "--store",
-        store,
-        "evaluate",
-        "cafa",
-        folder / "calls.tsv",
-        "--truth",
-        "truth",
-        repeat=2,
-    )
+    command = *KG, "--store", old.store
+    run(*command, "load", truth, "--name", "truth", "--replace")
+    ours = run(*command, "evaluate", "cafa", made, "--truth", "truth", repeat=2)
+    run(*command, "drop", "truth")
     theirs = python(CAFA_EVALUATOR, obo, folder, truth)
     gap = abs(_table(ours).fmax - list(map(float, theirs.output.split()))).max()
-    yield Figure(
-        "Fmax against CAFA-evaluator",
-        f"differs by at most {gap:.0e}, {theirs.cpu / ours.cpu:.0f} times faster",
-        "equal",
-        "`kg evaluate cafa` and cafaeval on 200 human genes, three aspects, roots left out; "
-        "CPU time of whole processes",
+    yield Comparison(
+        "CAFA's Fmax for 200 genes",
+        f"{ours.cpu:.1f} CPU s",
+        f"CAFA-evaluator {theirs.cpu:.1f} CPU s",
+        f"`kg evaluate cafa` on a loaded store, and cafaeval. They differ by at most {gap:.0e}",
+    )
+
+
+def _cross_validation(year: _Year) -> Iterator[Comparison]:
+    command = "evaluate cross-validation --methods itss --sample-genes 3000 --curves"
+    points = _table(run(*KG, "--store", year.store, *command.split()))
+    yield Comparison(
+        "ITSS in cross-validation: precision at recall",
+        ", ".join(f"{p.precision:.2f} at {p.recall:.2f}" for p in points.itertuples()),
+        "Tao et al., on annotations of 2005: 0.90 at 0.36, 0.45 at 0.74",
+        f"`kg {command}` on human 2019, for four votes down to one",
     )

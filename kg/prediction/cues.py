@@ -24,6 +24,26 @@ class Strongest(NamedTuple):
     together: NDArray
 
 
+class Shares(NamedTuple):
+    """An entry for each of `count` pairs and each cue of its gene: that cue's share of the term."""
+
+    count: int
+    pair: NDArray
+    cue: NDArray
+    share: NDArray
+
+    def strongest(self) -> Strongest:
+        # Positive floats sort as their bits do, so one maximum finds the share and its cue.
+        best, bits = np.zeros(self.count, np.int64), self.share.view(np.int32).astype(np.int64)
+        np.maximum.at(best, self.pair, bits << 32 | self.cue)
+        share = (best >> 32).astype(np.int32).view(np.float32)
+        return Strongest(share, best & 0xFFFFFFFF, self.total(self.share**2))
+
+    def total(self, values: NDArray) -> NDArray:
+        """For each pair, the sum of a value that each entry has."""
+        return np.bincount(self.pair, values, self.count)
+
+
 @dataclass(frozen=True, eq=False)
 class Cues:
     """One kind of cue, for some genes.
@@ -54,10 +74,14 @@ class Cues:
         used, held = compact(self.held[genes])
         return Cues(held, self.shares[used], self.sizes[used], self.places[used], self.voters)
 
+    @property
+    def weights(self) -> NDArray:
+        """Rare cues count for more."""
+        return np.log((self.voters + 2) / (self.sizes + 1)) ** 2
+
     def mean(self) -> NDArray:
-        """Gene by term: the mean share over the gene's cues, rare cues weighted up."""
-        weights = np.log((self.voters + 2) / (self.sizes + 1))[self.held.indices] ** 2
-        rows = rows_of(self.held)
+        """Gene by term: the weighted mean share over the gene's cues."""
+        weights, rows = self.weights[self.held.indices], rows_of(self.held)
         weights = (weights / np.bincount(rows, weights)[rows]).astype(np.float32)
         shares = self.shares[self.held.indices]
         values = shares.data * np.repeat(weights, np.diff(shares.indptr))
@@ -65,7 +89,7 @@ class Cues:
         layout = values, shares.indices, shares.indptr[self.held.indptr]
         return sparse.csr_array(layout, shape=(self.held.shape[0], shares.shape[1])).toarray()
 
-    def strongest(self, genes: NDArray, terms: NDArray) -> Strongest:
+    def look_up(self, genes: NDArray, terms: NDArray) -> Shares:
         """The pairs come sorted by gene."""
         # Going cue by cue, not pair by pair, keeps the look-ups within one row at a time.
         bounds = np.searchsorted(genes, np.arange(self.held.shape[0] + 1))
@@ -76,11 +100,7 @@ class Cues:
         # SciPy would scan a whole row for each value, and these rows are long.
         asked, columns = np.unique(terms, return_inverse=True)
         shares = self.shares[:, asked].toarray()[cues, columns[pairs]]
-        # Positive floats sort as their bits do, so one maximum finds the share and its cue.
-        best = np.zeros(len(genes), np.int64)
-        np.maximum.at(best, pairs, shares.view(np.int32).astype(np.int64) << 32 | cues)
-        share = (best >> 32).astype(np.int32).view(np.float32)
-        return Strongest(share, best & 0xFFFFFFFF, np.bincount(pairs, shares**2, len(genes)))
+        return Shares(len(genes), pairs, cues, shares)
 
     def tally(self, found: Strongest) -> tuple[NDArray, NDArray]:
         """How many of each best cue's genes have the term, and how many genes it has."""

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from kg.learning.blocks import best_places, even_blocks
 from kg.learning.metrics.scored_terms import rows_of
-from kg.prediction.cues import Cues, Strongest, count_cues
+from kg.prediction.cues import Cues, Shares, Strongest, count_cues
 from kg.prediction.evidence.columns import Column, Outside
 from kg.prediction.snapshot import Snapshot, unit_rows
 
@@ -101,7 +101,9 @@ def _candidates(
         Column.of_shares(_VOTING.get(kind, kind), share[rows, terms], kind in ("term", "domain"))
         for kind, share in shares.items()
     ]
-    strongest = {kind: found.strongest(rows, terms) for kind, found in cues.items()}
+    looked_up = {kind: found.look_up(rows, terms) for kind, found in cues.items()}
+    columns += _within_aspect(snapshot, cues["term"], looked_up["term"], terms)
+    strongest = {kind: found.strongest() for kind, found in looked_up.items()}
     for kind, best in strongest.items():
         columns += [Column.of_shares(kind, best.share), Column.of_shares(kind, best.together)]
         columns.append(Column(kind, np.log1p(cues[kind].tally(best)[1]) * (best.share > 0)))
@@ -119,6 +121,18 @@ def _candidates(
     rough = [place for place, column in enumerate(columns) if column.stands_alone]
     features = np.vstack(parts, dtype=np.float32).T
     return Candidates(rows, terms, features, closest, strongest, silent, rough)
+
+
+def _within_aspect(snapshot: Snapshot, cues: Cues, shares: Shares, terms: NDArray) -> list[Column]:
+    """How well a candidate goes with the gene's terms of its own aspect, and how much those weigh.
+
+    A ligand shares its processes with its receptor, but not its molecular function.
+    """
+    alike = snapshot.aspects[cues.places][shares.cue] == snapshot.aspects[terms][shares.pair]
+    weights = cues.weights[shares.cue] * alike
+    weight = shares.total(weights)
+    mean = shares.total(weights * shares.share) / (weight + 1e-6)
+    return [Column.of_shares("term", mean), Column("", np.log1p(weight))]
 
 
 def _vote(snapshot: Snapshot, places: NDArray, weights: NDArray) -> NDArray:

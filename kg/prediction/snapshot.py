@@ -35,6 +35,7 @@ class Snapshot:
     """
 
     terms: NDArray
+    aspects: NDArray
     voters: NDArray
     direct: sparse.csr_array
     propagated: sparse.csr_array
@@ -159,6 +160,7 @@ def take_snapshot(
         shared["domain"] = _informative(evidence.domains.matrix, voters | bare)
     return Snapshot(
         terms=terms,
+        aspects=np.unique(hierarchy.aspects, return_inverse=True)[1][terms].astype(np.int8),
         voters=voters,
         direct=direct[:, terms],
         propagated=propagated[:, terms],

@@ -40,7 +40,7 @@ _COLUMNS = (
     "gene", "term", "negated", "evidence", "date", "references", "with_from", "name", "taxon",
 )  # fmt: skip
 # So that in a short list a long shot does not beat a sure call.
-_BITS_OF_BEING_RIGHT = 7
+_BITS_OF_BEING_RIGHT = 15
 
 
 class Training:
