@@ -164,8 +164,8 @@ class PredictionSet(ReviewedSet[Call]):
     def _cells(self, sheet: File) -> list[Answer]:
         rows = read_table(sheet, _SHEET, required=_ENDS, needs_header=True)
         return [
-            Answer(gene, term, status_marked(mark), *map(filled, said))
-            for gene, term, mark, *said, _ in rows
+            Answer(gene, term, status_marked(mark), filled(note), filled(curator))
+            for gene, term, mark, note, curator, _ in rows
         ]
 
     def _locate(

@@ -123,7 +123,7 @@ def read_mappings(path: File, report: Report) -> tuple[list[Mapping], dict[str, 
 
 def _literal_sides(slots: Table[str, Any]) -> dict[str, str]:
     """A literal stands in the label's column. It gets an id here, which is never written."""
-    cells = {}
+    cells: dict[str, str] = {}
     for end in _ENDS:
         if str(slots.get(f"{end}_type")).lower() == model.LITERAL:
             if not isinstance(label := slots.get(f"{end}_label"), str):

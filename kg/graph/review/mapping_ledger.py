@@ -80,7 +80,7 @@ def _statements(view: "View", dataset: Dataset, **chosen: Collection[str]) -> li
 
 def decided_mappings(view: "View", among: Collection[str] | None = None) -> list[Mapping]:
     """What was accepted or rejected in this store, or in a mapping file loaded into it."""
-    found = {}
+    found: dict[tuple[str, ...], Mapping] = {}
     for dataset in sorted(view.of_kind("mappings"), key=lambda d: (d.name == DECISIONS, d.created)):
         if among is None:
             held = stored_mappings(view, dataset).mappings
