@@ -82,6 +82,7 @@ class _Validator:
         has_subclasses = cache(lambda of: self._exists(f"?class {RDFS.subClassOf} {of}"))
         self.conditions = Conditions(self.shapes, has_subclasses)
         self._has_targets = cache(self._exists)
+        self._select_once = cache(self._select)  # Many shapes have the same targets.
         self._has_many = cache(
             lambda targets: focus is None and self._exists(targets, MANY_TARGETS)
         )
@@ -101,7 +102,7 @@ class _Validator:
     def target_nodes(self, root: str) -> list[str]:
         targets = self._targets(root)
         text = f"SELECT DISTINCT ?this WHERE {targets}"
-        return [node for (node,) in self._select(text).rows] if targets else []
+        return [node for (node,) in self._select_once(text).rows] if targets else []
 
     def _select(self, text: str) -> Solutions:
         solutions = self.snapshot.query(text, self.everything, self.graphs)
