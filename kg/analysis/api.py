@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kg.analysis.distribution import distribution
+from kg.analysis.enrichment.lists import significant_genes
 from kg.analysis.figures.counts import chromosome_heat_map, slim_bars
 from kg.analysis.genome import place_genes
 from kg.analysis.runs import neighbour_runs
@@ -19,7 +20,7 @@ from kg.formats.files import File
 from kg.formats.report import Report
 from kg.formats.tables.positions import read_positions
 from kg.graph.knowledge_graph import KnowledgeGraph
-from kg.learning.names import Names, examples, find_genes, listed
+from kg.learning.names import Names, examples, find_genes
 from kg.learning.plots import check_plot_path, save_figure
 from kg.learning.study import Selection, Study
 from kg.learning.term_sets import Places, sizes
@@ -44,8 +45,8 @@ def slim(
     Args:
         graph: The graph that holds the ontology and the annotations.
         slim: The name of a subset, a topic or a dataset; an OBO, OWL or list file; or the terms.
-        genes: The genes to count, as a list, one name, a file or a DataFrame with their column. By
-            default all are counted.
+        genes: The genes to count, as a list, one name, a file or a DataFrame with their column. Of
+            a table with p-values, the significant genes count. By default all are counted.
         depth: Without a slim, use the terms up to this many steps (one) below the roots.
         min_genes: Leave out the terms with fewer genes.
         by_gene: Whether to list each gene's slim terms in place of the counts.
@@ -181,9 +182,8 @@ def _chosen_genes(study: Study, genes: Names | None, skip_unknown: bool) -> Plac
     if genes is None:
         return np.flatnonzero(sizes(study.direct))
     index = study.annotations.index
-    rows = find_genes(
-        index, names := listed(genes), skip_unknown=skip_unknown, source="the list"
-    ).rows
+    names = significant_genes(genes, index)
+    rows = find_genes(index, names, skip_unknown=skip_unknown, source="the list").rows
     if not len(rows):
         raise InputError(f"The annotations have no gene of the list ({examples(names)}).")
     return rows

@@ -206,3 +206,16 @@ def test_other_verbs_say_when_they_flatten_a_table(result, tmp_path, caplog):
     result.to_csv(tmp_path / "result.csv")
     assert read_list(tmp_path / "result.csv") == GENES
     assert "all its genes are taken as one list" in caplog.text
+
+
+def test_a_slim_counts_the_significant_genes_of_a_table(sample_graph, tmp_path):
+    table = pd.DataFrame(
+        {"log2FoldChange": [2, -2, 1, 1], "padj": [0.001, 0.01, 0.9, np.nan]},
+        index=["BRCA1", "BRCA2", "TP53", "ATM"],
+    )
+    table.to_csv(tmp_path / "result.csv", na_rep="NA")
+    for genes in table, tmp_path / "result.csv":
+        rows = kg.slim(sample_graph, "GO:0006281", genes=genes, by_gene=True)
+        assert sorted(rows.symbol) == ["BRCA1", "BRCA2"]
+    with pytest.raises(kg.InputError, match="no gene with padj under"):
+        kg.slim(sample_graph, "GO:0006281", genes=table.tail(2))

@@ -99,6 +99,21 @@ def measured_genes(background: Names, index: GeneIndex) -> frozenset[str]:
     return frozenset(names[names != ""])
 
 
+def significant_genes(genes: Names, index: GeneIndex) -> list[str]:
+    """A list's genes. Of a table of results, those that are significant in any comparison."""
+    table, is_ranking = table_of(genes, options := Options())
+    if is_ranking:
+        raise InputError(f"{table.source} ranks all genes. Give a list, or use `kg enrich --slim`.")
+    names = gene_names(table, index)
+    if table.roles.keys() & {"padj", "p"}:
+        adjusted, heading, _ = _adjusted(table, _groups(table), options.cutoff)
+        rule = f"{heading} under {options.cutoff:g}"
+        if not len(names := names[adjusted < options.cutoff]):
+            raise InputError(f"{table.source} has no gene with {rule}.")
+        log.info("Genes: those with %s. To count others, give them as a list.", rule)
+    return names[names != ""].tolist()
+
+
 def _groups(table: Experiment) -> dict[str, Mask]:
     if "list" not in table.roles:
         return {"": np.ones(len(table.columns[0]), bool)}
