@@ -197,13 +197,14 @@ def test_a_change_is_the_same_however_its_direction_is_worded():
     }
 
 
-def test_namesakes_with_unrelated_definitions_do_not_match():
+@pytest.mark.parametrize("root", ["", " < R\nR = entity\nH = heart < R\nL = liver < R"])
+def test_namesakes_with_unrelated_definitions_do_not_match(root):
     def nucleus(name, definition):
-        return side(name, "A = nucleus", f':A obo:IAO_0000115 "{definition}" .')
+        return side(name, "A = nucleus" + root, f':A obo:IAO_0000115 "{definition}" .')
 
     organelle = nucleus("a", "An organelle that holds the chromosomes.")
-    assert not matches(organelle, nucleus("b", "A cluster of neurons in the brain."))
-    assert matches(organelle, nucleus("b", "The organelle where chromosomes are kept."))
+    assert "A A" not in matches(organelle, nucleus("b", "A cluster of neurons in the brain."))
+    assert "A A" in matches(organelle, nucleus("b", "The organelle where chromosomes are kept."))
 
 
 def test_only_capitals_are_initials():

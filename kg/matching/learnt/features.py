@@ -11,7 +11,7 @@ from kg.matching.evidence import CITED_BY_SEVERAL
 from kg.matching.lexical.index import row_products, tf_idf
 from kg.matching.lexical.lexicon import WEIGHTS, Lexicon, Wording
 from kg.matching.lexical.tokens import definition_roots, root
-from kg.matching.structural.neighbours import agreement
+from kg.matching.structural.neighbours import agreement, parents_match
 from kg.matching.structural.properties import SAME, UNSTATED, Signatures
 from kg.matching.structural.repair import Pair
 from kg.matching.terminology import CLASS, DATA_PROPERTY
@@ -77,8 +77,11 @@ class Features:
         """How far what is around the two is `matched`."""
         clues = self.clues
         signatures = Signatures(clues.source, clues.target, matched)
-        table = _tabulate([self._of_place(pair, signatures) for pair in pairs])
-        above, below = agreement(*clues.neighbourhoods, matched, as_array(pairs))
+        table = _tabulate([self._of_signatures(pair, signatures) for pair in pairs])
+        ours, theirs = clues.neighbourhoods
+        telling = [p for p in matched if not (ours.is_root(p[0]) and theirs.is_root(p[1]))]
+        table["parents match"] = parents_match(clues.source, clues.target, telling, pairs)
+        above, below = agreement(ours, theirs, telling, as_array(pairs))
         for where, cosine in ("above", above), ("below", below):
             table[f"classes {where} agree"] = np.nan_to_num(cosine)
             table[f"classes {where} differ"] = np.nan_to_num(1 - cosine)
@@ -148,9 +151,8 @@ class Features:
             total += weigh([w for w in one if root(w) not in roots]) / weigh(one) if one else 0
         return total
 
-    def _of_place(self, pair: Pair, signatures: Signatures) -> Iterator[Feature]:
-        one, other = signatures.source.entities[pair[0]], signatures.target.entities[pair[1]]
-        yield "parents match", any(signatures.partner.get(p) in other.parents for p in one.parents)
+    def _of_signatures(self, pair: Pair, signatures: Signatures) -> Iterator[Feature]:
+        one = signatures.source.entities[pair[0]]
         if one.kind == CLASS:
             return
         yield "property", 1

@@ -14,7 +14,7 @@ from kg.matching.terminology import Terminology
 
 STEPS = 3
 FADING = 0.5
-LARGEST_FAMILY = 400
+FEW, LARGEST_FAMILY = 2, 400
 
 
 def above(source: Terminology) -> list[list[int]]:
@@ -46,6 +46,11 @@ class Neighbourhood:
         self.up.eliminate_zeros()
         self.down = self.up.T.tocsr()
 
+    def is_root(self, place: int) -> bool:
+        """Whether most of the source is close below an entity, so that to be there says nothing."""
+        start, end = self.down.indptr[place : place + 2]
+        return bool(end - start > max(len(self.above) / 2, FEW))
+
     def family(self, place: int) -> set[int]:
         """An entity and those a few steps below it."""
         start, end = self.down.indptr[place : place + 2]
@@ -68,6 +73,17 @@ def agreement(
             weigh(side, rarity)
         cosines.append(row_products(one, other, pairs))
     return np.array(cosines)
+
+
+def parents_match(
+    source: Terminology, target: Terminology, matched: Sequence[Pair], pairs: Sequence[Pair]
+) -> NDArray[np.float64]:
+    """For each pair, 1 if a parent of the one is matched with a parent of the other."""
+    partner = dict(matched)
+    parents = ((source.entities[a].parents, target.entities[b].parents) for a, b in pairs)
+    return np.array(
+        [any(partner.get(p) in theirs for p in ours) for ours, theirs in parents], float
+    )
 
 
 def relatives(source: Neighbourhood, target: Neighbourhood, matched: Sequence[Pair]) -> set[Pair]:
