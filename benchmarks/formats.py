@@ -2,15 +2,13 @@
 
 import logging
 import re
-import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from benchmarks.harness import KG, Comparison, Figure, Row, data, python, race, run
+from benchmarks.harness import KG, Comparison, Figure, Row, data, python, race, run, unzipped
 from benchmarks.obo_clauses import clauses
 from kg import KnowledgeGraph
 from kg.errors import KgError
-from kg.formats.files import open_bytes
 from kg.formats.owl.functional_writer import FunctionalWriter
 from kg.formats.owl.model import OwlGraph
 from kg.formats.registry import convert, detect
@@ -117,15 +115,9 @@ def owlapi(scratch: Path) -> list[str]:
     return ["java", "-cp", classes, "OwlapiConvert"]
 
 
-def _unzipped(source: Path, scratch: Path) -> Path:
-    with open_bytes(source) as stream, (scratch / f"plain-{source.stem}").open("wb") as copy:
-        shutil.copyfileobj(stream, copy)
-    return Path(copy.name)
-
-
 def _speed(java: list[str], scratch: Path) -> Iterator[Row]:
     for name, source, repeat in (("SO", SO, 3), ("GO", GO, 1)):
-        plain = _unzipped(data(source), scratch)
+        plain = unzipped(data(source), scratch)
         ours = run(*KG, "convert", plain, scratch / f"ours-{name}.owl", repeat=repeat)
         peer = run(*java, "convert", plain, scratch / f"owlapi-{name}.owl", repeat=repeat)
         yield race(
@@ -143,7 +135,7 @@ def _pairs(java: list[str], scratch: Path) -> Iterator[Row]:
     ours, peers, total = 0, 0, 0
     for name in PAIRS:
         published, our_owl, our_obo = release_pair(name, scratch)
-        source = _unzipped(next(data(f"formats/releases/{name}").glob("*.obo.gz")), scratch)
+        source = unzipped(next(data(f"formats/releases/{name}").glob("*.obo.gz")), scratch)
         run(*java, "convert", source, scratch / "peer.ofn")
         peer = core_axioms(scratch / "peer.ofn")
         recovered, total = (published - our_owl) & peer, total + len(published)

@@ -1,6 +1,8 @@
 """What every benchmark shares: the data, a process timer and the shape of a figure."""
 
+import gzip
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -96,6 +98,13 @@ def data(path: str) -> Path:
     if "KG_DATA" not in os.environ:
         sys.exit("Set KG_DATA to the folder of full-size data; see docs/data.md.")
     return Path(os.environ["KG_DATA"]).resolve() / path
+
+
+def unzipped(file: Path, folder: Path) -> Path:
+    """A plain copy, for the peers that read no gzip."""
+    with gzip.open(file) as packed, (folder / f"plain-{file.stem}").open("wb") as plain:
+        shutil.copyfileobj(packed, plain)
+    return Path(plain.name)
 
 
 def run(
