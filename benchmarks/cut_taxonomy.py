@@ -3,16 +3,21 @@
 import gzip
 import json
 import re
+from collections import Counter
 
 import kg
 from benchmarks.cut_sample import FOLDER, stanzas
 from benchmarks.harness import data
 from kg.graph.ontology.taxon_constraints import stated_constraints
+from kg.proteins.foreign_terms import phrases
 
 CREDIT = (
-    "Cut from the Gene Ontology Consortium's go_taxon_constraints (2024), go-taxon-groupings and "
-    "ncbitaxon_import (2026), CC BY 4.0. The last is from NCBI Taxonomy, in the public domain."
+    "Cut from the Gene Ontology Consortium's go_taxon_constraints (2024), gosubset_prok (2014), "
+    "go-taxon-groupings and ncbitaxon_import (2026), CC BY 4.0. The last is from NCBI Taxonomy, in "
+    "the public domain."
 )
+# A phrase is eukaryotic if this many terms have it, and under this share of those are in the subset.
+FEWEST_TERMS, RARE = 12, 0.05
 
 
 def values(tag, stanza):
@@ -47,7 +52,27 @@ def constraints(merged):
     )
 
 
+def prokaryotic():
+    """GO's subset for prokaryotes, which it has since retired, and the phrases that it avoids.
+
+    Terms with a date of creation are mostly younger than the subset, so their absence tells nothing.
+    """
+    subset, inside, everywhere = [], Counter(), Counter()
+    for term, stanza in stanzas("go/ontology/go_2014-10-27.obo.gz")[1].items():
+        is_member = "gosubset_prok" in values("subset", stanza)
+        if values("is_obsolete", stanza) or (values("creation_date", stanza) and not is_member):
+            continue
+        used = phrases(re.search(r"^name: (.*)", stanza, re.M)[1])
+        everywhere.update(used)
+        if is_member:
+            subset.append(term)
+            inside.update(used)
+    avoided = [p for p, n in everywhere.items() if n >= FEWEST_TERMS and inside[p] < RARE * n]
+    return {"prokaryotic terms": subset, "eukaryotic phrases": sorted(avoided)}
+
+
 if __name__ == "__main__":
     found = taxa()
-    content = json.dumps({"credit": CREDIT, **found, "constraints": constraints(found["merged"])})
+    found |= {"constraints": constraints(found["merged"]), **prokaryotic()}
+    content = json.dumps({"credit": CREDIT, **found})
     (FOLDER / "taxonomy.json.gz").write_bytes(gzip.compress(content.encode(), mtime=0))

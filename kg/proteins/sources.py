@@ -28,8 +28,9 @@ from kg.learning.short_list import term_bits
 from kg.learning.storable import flatten, restore
 from kg.learning.study import Study
 from kg.progress import counted, log, working
+from kg.proteins.foreign_terms import BROAD_CLADES, broad_clade, foreign_terms
 from kg.proteins.reference import Reference, Vocabularies, kinds_of
-from kg.proteins.taxa import ARCHAEA, BACTERIA, foreign_to_prokaryotes, in_organelles
+from kg.proteins.taxa import in_organelles
 from kg.vocab import PROTEIN_BINDING
 
 T = TypeVar("T")
@@ -198,12 +199,9 @@ class Sources:
         return Reference(self.hierarchy, proteins, rows, sources, links, vocabularies)
 
     def _trait(self, name: str, build: Callable[[], NDArray[np.bool_]]) -> NDArray[np.bool_]:
-        key = (
-            name,
-            sorted(dataset.key for dataset in self.datasets),
-            self.hierarchy.key,
-            self.evidence,
-        )
+        # Any ontology may hold constraints or lineages.
+        datasets = {dataset.key for dataset in (*self.datasets, *self.view.of_kind("ontology"))}
+        key = name, sorted(datasets), self.hierarchy.key, self.evidence
         return self.view.cached(key, lambda: {"trait": build()})["trait"]
 
     def organellar(self) -> NDArray[np.bool_]:
@@ -211,15 +209,17 @@ class Sources:
         return self._trait("in organelles", lambda: in_organelles(self.reference))
 
     def _forbidden(self, taxa: list[str]) -> sparse.csr_array:
-        """Taxon by term. GO's constraints leave many terms of eukaryotes open to prokaryotes."""
+        """Taxon by term: what GO's constraints deny, and what is foreign to the taxon's clade."""
         forbidden = forbidden_terms(self.view, self.hierarchy, taxa)
-        prokaryotes = [bool(self.taxonomy.lineage(taxon) & {BACTERIA, ARCHAEA}) for taxon in taxa]
-        if not any(prokaryotes):
+        if not taxa:
             return forbidden
-        foreign = self._trait(
-            "not prokaryotic", lambda: foreign_to_prokaryotes(self.reference, self.taxonomy)
-        )
-        return forbidden + sparse.csr_array(np.outer(prokaryotes, foreign))
+
+        def build() -> NDArray[np.bool_]:
+            broadly = forbidden_terms(self.view, self.hierarchy, BROAD_CLADES)
+            return foreign_terms(self.reference, self.taxonomy, broadly)
+
+        clades = [broad_clade(self.taxonomy, taxon) for taxon in taxa]
+        return forbidden + sparse.csr_array(self._trait("foreign terms", build))[clades]
 
     @property
     def vague(self) -> NDArray[np.bool_]:

@@ -9,14 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kg.formats.sequences.protein import Protein
-from kg.graph.ontology.hierarchy import binary
 from kg.graph.ontology.taxonomy import Taxonomy
 from kg.progress import counted, log
 from kg.proteins.reference import Reference
 
 BACTERIA, ARCHAEA, EUKARYOTA = "NCBITaxon:2", "NCBITaxon:2157", "NCBITaxon:2759"
 METAZOA = "NCBITaxon:33208"
-MITOCHONDRION, PLASTID, BOUNDED_ORGANELLE = "GO:0005739", "GO:0009536", "GO:0043227"
+MITOCHONDRION, PLASTID = "GO:0005739", "GO:0009536"
 
 # Broad clades, the narrower first, with the identity from which a homolog speaks for each.
 CLADES = {
@@ -32,9 +31,6 @@ CLOSE_SHARE, AGREEMENT = 0.2, 0.9
 # An organelle's protein is nearer to a bacterium's than to its host's, unless it is this close.
 SAME_ORGANELLE = 0.85
 FEWEST_ORGANELLAR, ORGANELLAR_SHARE, TRANSIT_PEPTIDE = 10, 0.4, 20
-
-# A term is peculiar to animals if no other protein has it, where this many would by chance.
-EXPECTED_ELSEWHERE = 5
 
 _MOST_TOLD = 5
 
@@ -92,31 +88,6 @@ def in_organelles(reference: Reference) -> NDArray[np.bool_]:
     terms = [hierarchy.index[term] for term in (MITOCHONDRION, PLASTID) if term in hierarchy.index]
     inside = rows.protein[rows.term.isin(hierarchy.descendants[terms].indices)]
     return np.isin(np.arange(len(reference.entries)), inside)
-
-
-def foreign_to_prokaryotes(reference: Reference, taxonomy: Taxonomy) -> NDArray[np.bool_]:
-    """The terms that GO's constraints leave open to bacteria and archaea, but the reference not.
-
-    They are the membrane-bounded organelles that none of its prokaryotes has, and the processes
-    and components that many of its animals' proteins have and no other.
-    """
-    hierarchy = reference.hierarchy
-    terms = binary(reference.direct() @ hierarchy.ancestors)
-
-    def within(*clades: str) -> NDArray[np.bool_]:
-        lineages = (taxonomy.lineage(p.taxon) if p.taxon else () for p in reference.entries)
-        return np.array([any(clade in lineage for clade in clades) for lineage in lineages])
-
-    is_animal = within(METAZOA)
-    is_other = ~is_animal & (np.diff(terms.indptr) > 0)
-    expected = (is_animal @ terms) * is_other.sum() / max(is_animal.sum(), 1)
-    animal = (
-        (expected >= EXPECTED_ELSEWHERE) & (is_other @ terms == 0) & (hierarchy.aspects != "MF")
-    )
-    organelles = (np.array(hierarchy.terms) == BOUNDED_ORGANELLE) @ hierarchy.descendants > 0
-    return (animal @ hierarchy.descendants > 0) | (
-        organelles & (within(BACTERIA, ARCHAEA) @ terms == 0)
-    )
 
 
 def _best_hits(

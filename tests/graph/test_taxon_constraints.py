@@ -74,7 +74,7 @@ REAL = {
     "GO:0043227": "membrane-bounded organelle",
     "GO:0005634": "nucleus\nis_a: GO:0043227",
     "GO:0009536": "plastid\nis_a: GO:0043227",
-    "GO:0012505": "endomembrane system",
+    "GO:0006913": "nucleocytoplasmic transport\nrelationship: has_part GO:0005634",
     "GO:0042025": "host cell nucleus",
     "GO:0006915": "apoptotic process",
     "GO:0042981": "regulation of apoptotic process\nrelationship: regulates GO:0006915",
@@ -92,10 +92,18 @@ def labels_denied(folder, terms, *taxa):
 
 def test_the_constraints_of_go_apply_with_nothing_loaded(tmp_path):
     mycoplasma, bacteria, eukaryotes = "NCBITaxon:243273", "NCBITaxon:2", "NCBITaxon:2759"
-    denied = {"nucleus", "plastid", "endomembrane system"}
+    denied = {"nucleus", "plastid", "nucleocytoplasmic transport"}
     denied |= {"apoptotic process", "regulation of apoptotic process"}
     found = labels_denied(tmp_path, REAL, mycoplasma, bacteria, HUMAN, eukaryotes)
     assert found == [denied, denied, {"plastid"}, set()]
+
+
+def test_bacteria_keep_their_septum_where_go_made_it_a_part_of_mitosis(tmp_path):
+    terms = {
+        "GO:0000278": "mitotic cell cycle",
+        "GO:0000917": "barrier septum assembly\nrelationship: part_of GO:0000278",
+    }
+    assert labels_denied(tmp_path, terms, "NCBITaxon:2") == [{"mitotic cell cycle"}]
 
 
 @pytest.mark.parametrize("link", ["", "\nis_a: GO:0009887"])

@@ -136,17 +136,6 @@ def test_a_source_is_named_only_if_it_moved_the_score():
     assert either == by_homolog | by_name
 
 
-def test_a_bacterium_gets_no_process_that_only_animals_have(world, write):
-    entries = (world.folder / "ref.fasta").read_text().split(">")[1:]
-    plant = [e.replace("Homo sapiens OX=9606", "Zea mays OX=4577") for e in entries[80:]]
-    graph = kg.KnowledgeGraph()
-    fasta = write("ref.fasta", ">" + ">".join(entries[:80] + plant))
-    graph.load(world.folder / "go.obo", fasta, world.folder / "known.gaf")
-    queries = {"animal": world.relatives[0], "plant": world.relatives[7]}
-    labels = set(annotate(graph, queries, taxon="Bacteria").table.label)
-    assert {"kinase activity", "carrier pathway"} <= labels and "kinase pathway" not in labels
-
-
 def test_a_sure_term_stands_beside_a_bold_one_but_not_beside_an_equal(world):
     hierarchy = world.graph.view().ontology().hierarchy()
     broad, narrow = hierarchy.index["GO:0003824"], hierarchy.index[world.function(0)]

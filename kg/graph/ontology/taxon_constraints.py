@@ -1,6 +1,5 @@
 """The terms that a taxon cannot have, by GO's constraints and those of any loaded ontology."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -15,27 +14,11 @@ from kg.progress import log
 
 _ONLY = ("only_in_taxon", "in_taxon", "RO:0002160", "RO:0002162")
 _NEVER = ("never_in_taxon", "RO:0002161")
-# What is part of an impossible thing, happens in it or regulates it is impossible too.
+# What is part of an impossible thing, needs it, happens in it or regulates it is impossible too.
 _INHERITED_OVER = (
-    "part_of", "occurs_in", "regulates", "positively_regulates", "negatively_regulates",
+    "part_of", "has_part", "occurs_in", "happens_during",
+    "regulates", "positively_regulates", "negatively_regulates",
 )  # fmt: skip
-# GO leaves many constraints to follow from logical definitions, which its usual editions lack.
-# So a term that names one of these things is also denied to bacteria and archaea.
-_EUKARYOTIC = re.compile(
-    r"\b(?:(?:peri)?nucle(?:us|ar|olus|olar|oplasm)\b|mitochondri|plastid|chloroplast|Golgi|"
-    r"endomembrane|(?:endo|sarco)plasmic reticulum|ER\b|endosom|lysosom|peroxisom|microbody|"
-    r"vacuol(?:e|ar) (?:membrane|lumen|transport|part)|(?:lytic|storage|plant-type) vacuole|"
-    r"vesicular exosome|extracellular exosome|clathrin|COPI|SNARE|secretory granule|melanosom|"
-    r"(?:endo|exo|phago)cyt[io]|autophag|microtubul|centrosom|centriol|kinetochore|spindle\b|"
-    r"actin\b|myosin|intermediate filament|mito(?:tic|sis)|meio(?:tic|sis)|spliceosom|"
-    r"RNA polymerase I|(?:cell-substrate|anchoring) junction|basement membrane|"
-    r"lamellipodi|filopodi|(?:pre|post)?synap(?:se|tic)|neuro(?:n|transmitter)|axon|dendrit|"
-    r"muscle|sarco(?:mere|lemma)|(?:leuko|lympho)cyte|[TB] cell|MHC|cytokine\b|interleukin|"
-    r"interferon|inflammatory|wound healing|embryo|sperm\b|oocyte|pollen|multicellular organism|"
-    r"(?:cytoplasmic|coated) vesicle|cell junction|cell cortex|leading edge|centromeric region|"
-    r"G.protein.coupled|(?:Wnt|Notch|smoothened) signaling)"
-)
-_IN_HOST = re.compile(r"\b(?:host|symbiont|(?:an)?other organism)\b| binding$")
 # GO narrowed these terms before it constrained them. Where one still holds the other, it is free.
 _ONCE_HELD = {
     "GO:0009887": "GO:0009965",  # Organ morphogenesis, and that of a leaf.
@@ -43,7 +26,14 @@ _ONCE_HELD = {
     "GO:0043588": "GO:0035317",  # Development of the skin, and a fly's wing hairs.
     "GO:0044003": "GO:0009616",  # Changes by a symbiont, and a plant's silencing of viruses.
 }
-_PROKARYOTES = "NCBITaxon_Union:0000004"
+PROKARYOTES = frozenset({"NCBITaxon:2", "NCBITaxon:2157"})
+# Releases of GO put these below a process of eukaryotes, yet prokaryotes are annotated to them.
+MISPLACED = (
+    "GO:0000917",  # Assembly of the division septum, once a part of mitosis,
+    "GO:0000918",  # the choice of its site,
+    "GO:0032955",  # and its regulation.
+    "GO:0006614",  # Targeting by the signal recognition particle, as if always to the ER.
+)
 
 
 def forbidden_terms(view: View, hierarchy: Hierarchy, taxa: Sequence[str]) -> sparse.csr_array:
@@ -65,8 +55,17 @@ def forbidden_terms(view: View, hierarchy: Hierarchy, taxa: Sequence[str]) -> sp
         breaks = cache(lambda *rule: _breaks(taxonomy, *rule))
         pairs = [(row, at) for row, taxon in named for at, *rule in rules if breaks(taxon, *rule)]
         rows, places = np.reshape(pairs, (-1, 2)).T
+        stated = ones(rows, places, (len(taxa), len(hierarchy)))
+        below = _inherited(view, hierarchy, stated)
+        spared = [
+            (row, hierarchy.index[term])
+            for row, taxon in named
+            for term in MISPLACED
+            if term in hierarchy.index and taxonomy.lineage(taxon) & PROKARYOTES
+        ]
+        misplaced = ones(*np.reshape(spared, (-1, 2)).T, stated.shape)
         return {
-            "terms": _inherited(view, hierarchy, ones(rows, places, (len(taxa), len(hierarchy)))),
+            "terms": binary(stated + below - misplaced),
             "unplaced": [taxon for _, taxon in named if not taxonomy.is_placed(taxon)],
         }
 
@@ -101,9 +100,6 @@ def _shipped_rules(hierarchy: Hierarchy) -> Iterator[tuple[int, bool, str]]:
         # Replacements are not followed, since a term may be merged into a wider one.
         if term in index and term not in wider:
             yield index[term], never, group
-    for place, (term, label) in enumerate(zip(hierarchy.terms, hierarchy.labels, strict=True)):
-        if term.startswith("GO:") and _EUKARYOTIC.search(label) and not _IN_HOST.search(label):
-            yield place, True, _PROKARYOTES
 
 
 def _breaks(taxonomy: Taxonomy, taxon: str, never: bool, group: str) -> bool:

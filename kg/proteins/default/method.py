@@ -146,7 +146,8 @@ class DefaultMethod:
         places = signals.rows[kept], self.digest.terms[signals.columns[kept]]
         scores = score_matrix(*places, marked, (len(queries), len(hierarchy)))
         scores = propagate(listing.allowed(queries, scores), hierarchy)
-        scores = keep(scores, ~roots(hierarchy)[scores.indices])
+        # A possible term may lie below an impossible one, where the ontology is wrong.
+        scores = listing.allowed(queries, keep(scores, ~roots(hierarchy)[scores.indices]))
         marked, scores.data = scores.data, scores.data.round(3)
         moved = np.rint((marked - scores.data) / _MARK).astype(int)
         return explain(signals, scores, moved, hierarchy, vocabularies, self.ids, self.titles)
