@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+import kg
 from kg.formats.sequences.protein import Protein
 from kg.graph.ontology.hierarchy import ones
 from kg.learning.calibration import Calibration
@@ -18,6 +19,7 @@ from kg.proteins.go_engine.linkage import UNANNOTATED, Links, progressive_linkag
 from kg.proteins.go_engine.word_odds import WordOdds, stems
 from kg.proteins.localisation import Localiser
 from kg.proteins.sequence_features import isoelectric_points, sequence_features
+from tests.proteins.conftest import mutate
 
 RESIDUES = "ACDEFGHIKLMNPQRSTVWY"
 
@@ -53,6 +55,22 @@ def test_identity_counts_conservative_changes_and_end_gaps():
     sequences = ["WWCCHHKKLL", "WWCCHHRRII", "WWCCH", "W"]
     found = global_identities(sequences, np.zeros(3, int), np.arange(1, 4), floor=35)
     assert found.tolist() == [100, 50, 0]
+
+
+def test_links_that_are_spared_an_alignment_change_no_call(world, monkeypatch):
+    rng = random.Random(0)
+    queries = {f"q{n}": mutate(world.relatives[n % 4], n / 40, rng)[: 110 - n] for n in range(24)}
+    queries |= {f"{name}b": mutate(sequence, 0.05, rng) for name, sequence in queries.items()}
+
+    def calls():
+        return kg.annotate(world.graph, queries, method="go-engine", search="pyhmmer").table
+
+    spared = calls()
+    monkeypatch.setattr(
+        "kg.proteins.go_engine.method._in_every_aspect",
+        lambda terms, hierarchy: np.zeros(terms.shape[0], bool),
+    )
+    assert spared.level.nunique() > 5 and spared.equals(calls())
 
 
 def test_levels_step_by_one_percent_and_then_tenfold():

@@ -1,12 +1,12 @@
 """GO Engine's global identity: Needleman-Wunsch with BLOSUM62, by Biopython's aligner."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from kg.learning.blocks import even_blocks, run_blocks
 from kg.proteins.search.batches import searchable
@@ -19,27 +19,28 @@ PAIRS_A_BLOCK = 1000
 
 
 def global_identities(
-    sequences: Sequence[str], first: NDArray, second: NDArray, floor: float = 0
+    sequences: Sequence[str], first: NDArray, second: NDArray, floor: ArrayLike = 0
 ) -> NDArray:
     """Whole percent of the alignment's columns, gaps included, that score zero or more.
 
     A pair that does not reach `floor` percent gets 0, and so does one in which both sequences
-    have over 8,191 residues.
+    have over 8,191 residues. Each pair may have a floor of its own, and a high one saves time.
     """
+    floors = np.broadcast_to(floor, len(first)).tolist()
     # The order within a pair makes no difference, so mutual hits are aligned once.
     pairs = [
-        tuple(sorted((sequences[one], sequences[other])))
-        for one, other in zip(first, second, strict=True)
+        (min(sequences[one], sequences[other]), max(sequences[one], sequences[other]), least)
+        for one, other, least in zip(first, second, floors, strict=True)
     ]
     distinct = list(dict.fromkeys(pairs))
     blocks = [distinct[block] for block in even_blocks(len(distinct), PAIRS_A_BLOCK)]
-    found = chain.from_iterable(run_blocks(partial(_identities, floor), blocks, "Aligning"))
+    found = chain.from_iterable(run_blocks(_identities, blocks, "Aligning"))
     identities = dict(zip(distinct, found, strict=True))
     return np.array([identities[pair] for pair in pairs], int)
 
 
-def _identities(floor: float, pairs: Sequence[tuple[str, str]]) -> list[int]:
-    return [_identity(searchable(first), searchable(second), floor) for first, second in pairs]
+def _identities(pairs: Sequence[tuple[str, str, float]]) -> list[int]:
+    return [_identity(searchable(one), searchable(other), floor) for one, other, floor in pairs]
 
 
 def _identity(first: str, second: str, floor: float) -> int:

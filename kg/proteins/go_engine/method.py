@@ -24,6 +24,7 @@ from kg.proteins.go_engine.error_scores import acceptable_terms, error_rates, in
 from kg.proteins.go_engine.identity import global_identities
 from kg.proteins.go_engine.levels import (
     BANDS,
+    HIGHEST_IDENTITY,
     INPUT,
     LOWEST_IDENTITY,
     TEXT,
@@ -74,7 +75,8 @@ class GoEngine:
         acceptable = acceptable_terms(everything[held], hierarchy)
         hits = find([protein.sequence for protein in proteins], reference.sequences)
         hits = hits[np.diff(known.indptr)[hits.subject] > 0]
-        levels = _levels(hits, [p.sequence for p in proteins], reference.sequences)
+        sequences = [*reference.sequences, *(protein.sequence for protein in proteins)]
+        levels = _levels(hits, sequences, _in_every_aspect(known, hierarchy))
 
         transfers, verdicts, level_errors = [], [], {}
         for aspect in map(str, np.unique(hierarchy.aspects)):
@@ -121,8 +123,8 @@ class GoEngine:
     ) -> pd.DataFrame:
         """The calls and their `level`. `mutual` holds the hits of the proteins among themselves."""
         hierarchy, offset = listing.hierarchy, len(subjects)
-        sequences = [protein.sequence for protein in proteins]
-        links = _links(hits, mutual, sequences, [subject.sequence for subject in subjects])
+        sequences = [protein.sequence for protein in (*subjects, *proteins)]
+        links = _links(hits, mutual, sequences, _in_every_aspect(self.inputs, hierarchy))
         translated = vocabularies.translate([protein.xrefs for protein in proteins], len(hierarchy))
         queries = np.arange(len(proteins))
         own = listing.allowed(queries, informative(translated, hierarchy)).astype(float)
@@ -140,22 +142,40 @@ class GoEngine:
         return calls if listing.limit is None else calls[calls.evidence != LOCALISATION]
 
 
-def _levels(hits: pd.DataFrame, queries: Sequence[str], subjects: Sequence[str]) -> NDArray:
-    close, identities = ranks(hits) < ALIGNED_HITS, np.zeros(len(hits))
-    pairs = hits["query"].to_numpy()[close] + len(subjects), hits.subject.to_numpy()[close]
-    identities[close] = global_identities([*subjects, *queries], *pairs, LOWEST_IDENTITY)
+def _levels(hits: pd.DataFrame, sequences: Sequence[str], complete: NDArray[np.bool_]) -> NDArray:
+    """`sequences` are the reference's and then the queries. Subjects are places among them all.
+
+    `complete` tells which of the reference's proteins have terms in every aspect. A link to one
+    settles a query, and a link between settled proteins does nothing. So a link that is weaker
+    than those which settle its two ends needs no identity.
+    """
+    first, second = hits["query"].to_numpy() + len(complete), hits.subject.to_numpy()
+    settled = np.full(len(sequences), LOWEST_IDENTITY)
+    settled[np.flatnonzero(complete)] = HIGHEST_IDENTITY
+    close, identities = np.flatnonzero(ranks(hits) < ALIGNED_HITS), np.zeros(len(hits))
+    settling = close[settled[second[close]] == HIGHEST_IDENTITY]
+    best = settling[np.unique(first[settling], return_index=True)[1]]
+    identities[best] = global_identities(sequences, first[best], second[best], LOWEST_IDENTITY)
+    settled[first[best]] = np.clip(identities[best], LOWEST_IDENTITY, HIGHEST_IDENTITY)
+    rest = np.setdiff1d(close, best)
+    floors = np.minimum(settled[first[rest]], settled[second[rest]])
+    identities[rest] = global_identities(sequences, first[rest], second[rest], floors)
     return levels_of(identities, hits.evalue.to_numpy())
 
 
+def _in_every_aspect(terms: sparse.csr_array, hierarchy: Hierarchy) -> NDArray[np.bool_]:
+    return (terms @ (hierarchy.aspects[:, None] == np.unique(hierarchy.aspects)) > 0).all(axis=1)
+
+
 def _links(
-    hits: pd.DataFrame, mutual: pd.DataFrame, queries: Sequence[str], subjects: Sequence[str]
+    hits: pd.DataFrame, mutual: pd.DataFrame, sequences: Sequence[str], complete: NDArray[np.bool_]
 ) -> Links:
     """The queries are numbered after the subjects."""
-    mutual = mutual[mutual["query"] != mutual.subject]
-    both = pd.concat([hits, mutual.assign(subject=mutual.subject + len(subjects))])
+    mutual, offset = mutual[mutual["query"] != mutual.subject], len(complete)
+    both = pd.concat([hits, mutual.assign(subject=mutual.subject + offset)])
     both = both.sort_values(["query", "bits"], ascending=[True, False], kind="stable")
-    levels = _levels(both, queries, [*subjects, *queries])
-    return Links.of(both["query"].to_numpy() + len(subjects), both.subject.to_numpy(), levels)
+    levels = _levels(both, sequences, complete)
+    return Links.of(both["query"].to_numpy() + offset, both.subject.to_numpy(), levels)
 
 
 def _input_calls(own: sparse.csr_array, offset: int) -> pd.DataFrame:
