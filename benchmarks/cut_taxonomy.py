@@ -16,8 +16,8 @@ CREDIT = (
     "go-taxon-groupings and ncbitaxon_import (2026), CC BY 4.0. The last is from NCBI Taxonomy, in "
     "the public domain."
 )
-# A phrase is eukaryotic if this many terms have it, and under this share of those are in the subset.
-FEWEST_TERMS, RARE = 12, 0.05
+# A phrase is eukaryotic if this many terms have it, and the subset has under this share.
+FEWEST_TERMS, RARE = 8, 0.05
 
 
 def values(tag, stanza):
@@ -55,7 +55,7 @@ def constraints(merged):
 def prokaryotic():
     """GO's subset for prokaryotes, which it has since retired, and the phrases that it avoids.
 
-    Terms with a date of creation are mostly younger than the subset, so their absence tells nothing.
+    Terms with a date of creation are mostly younger than the subset, which tells nothing of them.
     """
     subset, inside, everywhere = [], Counter(), Counter()
     for term, stanza in stanzas("go/ontology/go_2014-10-27.obo.gz")[1].items():

@@ -12,7 +12,7 @@ import pandas as pd
 from joblib import cpu_count
 from scipy import sparse
 
-from benchmarks.harness import KG, Figure, data, run, store_with
+from benchmarks.harness import KG, Comparison, Figure, Row, data, run, store_with
 from kg.formats.report import Report
 from kg.formats.sequences.fasta import read_fasta, write_fasta
 from kg.formats.sequences.protein import Protein
@@ -20,7 +20,7 @@ from kg.graph.annotations.matrix import resolved
 from kg.graph.knowledge_graph import KnowledgeGraph
 from kg.graph.ontology.hierarchy import Hierarchy, binary, ones
 from kg.learning.metrics.cafa import information_accretion
-from kg.learning.metrics.scored_terms import keep, rows_of
+from kg.learning.metrics.scored_terms import keep, most_specific, rows_of, score_matrix
 from kg.proteins.localisation import Localiser
 from kg.proteins.search.aligners import ALIGNERS
 from kg.proteins.search.batches import Search, searchable
@@ -30,12 +30,15 @@ from kg.vocab import PROTEIN_BINDING
 ONTOLOGY, FOLDER = "go/ontology/go_2014-10-27.obo.gz", "go/proteins/"
 ASPECTS = ("MF", "BP", "CC")
 PAPER_ACCURACY = {"CC": 0.65, "MF": 0.79, "BP": 0.76}
-SCORED = "score.py's Fmax, MF / BP / CC, on 2,377 proteins first studied after 2014"
-WORTH_TARGET = "a quarter over 0.2.0's 6.16 bits, at its 0.359"
+METHOD = """The reference has 35,196 proteins of seven
+species with their annotations of 2014. The 2,377 test proteins were first studied by experiment
+after that, and the results up to 2019 are the answers. Fmax is CAFA's measure, for MF / BP / CC.
+The vote gives each term its share of the bit scores of DIAMOND's 25 best hits."""
 WORTH = (
-    "The information accretion of correct calls and their ancestors, each counted once, on the "
-    "same 2,377 proteins. Calls count in the aspects that were studied"
+    "For each protein, the information accretion of its correct calls and their ancestors, in the "
+    "aspects that were studied. The peer lists its five most specific terms an aspect from 0.3"
 )
+VOTE_FLOOR, WITHHELD = 0.3, 500
 BACTERIUM = "studies/mycoplasma_genitalium.faa.gz"
 ACIDS = {
     "asparagin": "asparagine", "aspart": "aspartate", "cystein": "cysteine",
@@ -68,24 +71,17 @@ def prepared_store(scratch: Path) -> Path:
         xrefs=FOLDER + "reference_xrefs.tsv.gz",
         papers="go/text/abstracts.medline.txt.gz",
     )
-    links = pd.read_csv(data("go/text/protein_to_pmid.tsv.gz"), sep="\t")
-    links[links.linked_by.str.contains("goa2014")].to_csv(
-        scratch / "cited.tsv", sep="\t", index=False
-    )
-    run(*KG, "--store", store, "load", scratch / "cited.tsv")
+    if not (cited := scratch / "cited.tsv").exists():
+        links = pd.read_csv(data("go/text/protein_to_pmid.tsv.gz"), sep="\t")
+        links[links.linked_by.str.contains("goa2014")].to_csv(cited, sep="\t", index=False)
+        run(*KG, "--store", store, "load", cited)
     return store
-
-
-def forget_hits(store: Path) -> None:
-    """So that a timed run searches again. The index stays, as the bare search's does."""
-    for file in store.rglob("hits-*.npz"):
-        file.unlink()
 
 
 def bare_search(
     work: Path, targets: list[Protein], subjects: list[Protein]
-) -> tuple[float, float, pd.DataFrame]:
-    """Wall and CPU seconds of the very DIAMOND command that `kg annotate` runs, and its hits."""
+) -> tuple[float, pd.DataFrame]:
+    """The CPU seconds of the very DIAMOND command that `kg annotate` runs, and its hits."""
     diamond = ALIGNERS["diamond"]
     diamond.index([searchable(protein.sequence) for protein in subjects], work)
     write_fasta(
@@ -97,10 +93,10 @@ def bare_search(
     hits = pd.read_csv(work / "hits.tsv", sep="\t", names=list(HIT_COLUMNS))
     hits["protein"] = [targets[place].id for place in hits["query"]]
     hits["homolog"] = [subjects[place].id for place in hits.subject]
-    return cost.wall, cost.cpu, hits
+    return cost.cpu, hits
 
 
-def vote(store: Path, hits: pd.DataFrame, targets: list[Protein], output: Path) -> Path:
+def vote(store: Path, hits: pd.DataFrame, targets: list[Protein]) -> pd.DataFrame:
     """The usual baseline: each term's share of the bit scores of the 25 best hits."""
     view = KnowledgeGraph(store).view()
     hierarchy = view.ontology().hierarchy()
@@ -122,8 +118,17 @@ def vote(store: Path, hits: pd.DataFrame, targets: list[Protein], output: Path) 
         "score": votes.data
         / turnout[votes.row, np.searchsorted(names, hierarchy.aspects)[votes.col]],
     }
-    pd.DataFrame(table).to_csv(output, sep="\t", index=False)
-    return output
+    return pd.DataFrame(table)
+
+
+def vote_short_list(hierarchy: Hierarchy, votes: pd.DataFrame) -> pd.DataFrame:
+    rows, names = pd.factorize(votes.protein)
+    shape = len(names), len(hierarchy)
+    scores = score_matrix(rows, votes.term.map(hierarchy.index), votes.score, shape)
+    listed = most_specific(scores, hierarchy, threshold=VOTE_FLOOR).tocoo()
+    return pd.DataFrame(
+        {"protein": names[listed.row], "term": np.array(hierarchy.terms)[listed.col]}
+    )
 
 
 def annotated(hierarchy: Hierarchy, pairs: pd.DataFrame, names: list[str]) -> sparse.csr_array:
@@ -152,9 +157,7 @@ def short_list_worth(hierarchy: Hierarchy, calls: pd.DataFrame) -> str:
     made = keep(made, (true @ np.eye(3)[aspects])[rows_of(made), aspects[made.indices]] > 0)
     right = binary(made.multiply(true))
     told = (binary(right @ hierarchy.ancestors) @ bits).mean()
-    return (
-        f"{told:.2f} bits, precision {right.nnz / made.nnz:.3f}, {made.nnz / len(names):.1f} calls"
-    )
+    return f"{told:.2f} bits, at a precision of {right.nnz / made.nnz:.3f}"
 
 
 def impossible(hierarchy: Hierarchy, calls: pd.DataFrame) -> int:
@@ -176,10 +179,11 @@ def ligases(calls: pd.DataFrame) -> str:
 def bacterium(store: Path, work: Path) -> Iterator[Figure]:
     hierarchy, bare = KnowledgeGraph(store).view().ontology().hierarchy(), work / "bacterium.fasta"
     write_fasta((Protein(protein.id, protein.sequence) for protein in proteins(BACTERIUM)), bare)
-    tables = [
-        pd.read_csv(io.StringIO(run(*KG, "--store", store, "annotate", *words).output), sep="\t")
-        for words in ([data(BACTERIUM), "--taxon", "243273"], [data(BACTERIUM)], [bare])
-    ]
+    inputs = {"taxon": [data(BACTERIUM), "--taxon", "243273"], "named": [data(BACTERIUM)]}
+    tables = []
+    for name, words in (inputs | {"bare": [bare]}).items():
+        run(*KG, "--store", store, "annotate", *words, "-o", work / f"bacterium-{name}.tsv")
+        tables.append(pd.read_csv(work / f"bacterium-{name}.tsv", sep="\t"))
     yield Figure(
         "Mycoplasma proteins with a eukaryote's term",
         " / ".join(str(impossible(hierarchy, table)) for table in tables),
@@ -192,60 +196,63 @@ def bacterium(store: Path, work: Path) -> Iterator[Figure]:
     yield Figure("tRNA ligases with their own activity", ligases(tables[-1]), "85%", method)
 
 
-def figures(scratch: Path) -> Iterator[Figure]:
+def figures(scratch: Path) -> Iterator[Row]:
     store, work = prepared_store(scratch), scratch / "proteins"
     work.mkdir(exist_ok=True)
     fasta, xrefs = data(FOLDER + "targets.fasta.gz"), data(FOLDER + "targets_xrefs.tsv.gz")
-    targets, subjects = (
-        proteins(FOLDER + "targets.fasta.gz"),
-        proteins(FOLDER + "reference.fasta.gz"),
-    )
+    targets, subjects = (proteins(f"{FOLDER}{name}.fasta.gz") for name in ("targets", "reference"))
     annotate, out = [*KG, "--store", store, "annotate"], work / "calls.tsv"
 
     write_fasta(targets[:1], work / "one.fasta")
     fit = run(*annotate, work / "one.fasta")
-    method = f"The first run on 35,196 proteins; {fit.cpu:.0f} CPU s, {fit.megabytes:,.0f} MB"
-    yield Figure("Fitting the default method", f"{fit.wall:.0f} s", "under 600 s", method)
-
-    wall, cpu, hits = bare_search(work, targets, subjects)
-    for name, options in (("short lists", []), ("--all", ["--all"])):
-        forget_hits(store)
-        cost = run(*annotate, fasta, "--xrefs", xrefs, "-o", out, *options)
-        method = f"{cost.wall:.1f} s against {wall:.1f} s; CPU {cost.cpu / cpu:.2f} times"
-        yield Figure(
-            f"`kg annotate` over bare DIAMOND, {name}",
-            f"{cost.wall / wall:.2f}",
-            "at most 1.3",
-            method,
-        )
-        if not options:
-            hierarchy = KnowledgeGraph(store).view().ontology().hierarchy()
-            worth = short_list_worth(hierarchy, pd.read_csv(out, sep="\t"))
-            yield Figure("Correct short-list calls, for each protein", worth, WORTH_TARGET, WORTH)
+    cost = f"{fit.cpu:.0f} CPU s, {fit.megabytes:,.0f} MB"
+    yield Figure("Fitting the default method", cost, "under 600 s", "The first run")
     yield from bacterium(store, work)
-    yield Figure("Fmax, default", fmax(out), "0.590 / 0.385 / 0.635", SCORED)
-    yield Figure(
-        "Fmax, DIAMOND vote", fmax(vote(store, hits, targets, out)), "", "The baseline, in this run"
+
+    # Later runs find this one's search in the cache.
+    ours = run(*annotate, fasta, "--xrefs", xrefs, "-o", out).cpu
+    theirs, hits = bare_search(work, targets, subjects)
+    hierarchy, votes = (
+        KnowledgeGraph(store).view().ontology().hierarchy(),
+        vote(store, hits, targets),
     )
+    yield Comparison(
+        "Information in correct short-list calls",
+        short_list_worth(hierarchy, pd.read_csv(out, sep="\t")),
+        f"DIAMOND vote: {short_list_worth(hierarchy, vote_short_list(hierarchy, votes))}",
+        WORTH,
+        "a quarter over 0.2.0's 6.16 bits, at its 0.359",
+    )
+    yield Comparison(
+        "CPU time to annotate the test proteins",
+        f"{ours:.0f} s, {ours / theirs:.2f} times the search",
+        f"DIAMOND alone: {theirs:.0f} s",
+        "Whole processes, with the model fitted and the reference indexed",
+        "at most 1.3",
+    )
+    votes.to_csv(out, sep="\t", index=False)
+    peer = f"DIAMOND vote: {fmax(out)}"
+    run(*annotate, fasta, "--xrefs", xrefs, "--all", "-o", out)
+    method = "`kg annotate --all`, with UniProt's definition lines, domains and keywords"
+    yield Comparison("Fmax", fmax(out), peer, method, "0.60 / 0.39 / 0.65")
 
     write_fasta((Protein(protein.id, protein.sequence) for protein in targets), work / "bare.fasta")
     run(*annotate, work / "bare.fasta", "--all", "-o", out)
-    method = "Only accessions and sequences: no description, symbol, species or cross-reference"
-    yield Figure(
-        "Fmax, default on bare sequences", fmax(out), "above 0.547 / 0.325 / 0.586", method
-    )
+    method = "The same without names, species or cross-references"
+    yield Comparison("Fmax from bare sequences", fmax(out), peer, method)
 
     engine = ["--method", "go-engine"]
     run(*annotate, fasta, "--xrefs", xrefs, "--all", "-o", out, *engine)
-    yield Figure("Fmax, GO Engine", fmax(out), "", "Its five terms an aspect, scored as above")
-    table = run(*KG, "--store", store, "evaluate", "proteins", *engine).output
-    for row in pd.read_csv(io.StringIO(table), sep="\t").itertuples():
-        yield Figure(
-            f"GO Engine's Table 4C, {row.aspect}",
-            f"accuracy {row.accuracy:.2f}, coverage {row.coverage:.1%}",
-            f"the paper: {PAPER_ACCURACY[row.aspect]}, over 96%",
-            f"A fifth of the reference withheld: {row.accurate:,} of {row.predicted:,} best terms",
-        )
+    method = "`--method go-engine`, which gives five terms an aspect"
+    yield Comparison("Fmax of GO Engine", fmax(out), peer, method)
+    printed = run(*KG, "--store", store, "evaluate", "proteins", "--sample", WITHHELD, *engine)
+    accuracy = pd.read_csv(io.StringIO(printed.output), sep="\t").set_index("aspect").accuracy
+    yield Comparison(
+        "Accuracy of GO Engine's best term",
+        " / ".join(f"{accuracy[aspect]:.2f}" for aspect in ASPECTS),
+        "Xie et al. (2002): " + " / ".join(f"{PAPER_ACCURACY[aspect]:.2f}" for aspect in ASPECTS),
+        f"`kg evaluate proteins` on {WITHHELD} withheld proteins. The paper used other data",
+    )
     yield embedded_search(work, targets, subjects, hits)
     yield localisation()
 

@@ -63,7 +63,7 @@ def command(
     threads: Threads = None,
     all_terms: AllTerms = False,
     min_score: Annotated[
-        float | None, typer.Option(help="The least score to list (0.12; GO Engine: 0.01).")
+        float | None, typer.Option(help="The least score to list (0.15; GO Engine: 0.01).")
     ] = None,
     limit: Annotated[
         int, typer.Option("--limit", "-n", help="Terms for each protein and aspect.")

@@ -72,7 +72,7 @@ def annotate(
             is installed.
         threads: How many cores to use. By default, all.
         all_terms: List every scored term, in place of the short list.
-        min_score: The lowest score to list. By default it is 0.12, and 0.01 with `all_terms` or
+        min_score: The lowest score to list. By default it is 0.15, and 0.01 with `all_terms` or
             for GO Engine.
         limit: The most terms for each protein and aspect in the short list.
         aspect: List only `"BP"`, `"MF"` or `"CC"`.

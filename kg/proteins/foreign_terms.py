@@ -29,8 +29,10 @@ BROAD_CLADES = (
 )
 # A term is missing for a reason if chance would have given it to this many proteins.
 EXPECTED_BY_CHANCE = 20
+# The same for a metabolic process that the prokaryotes' subset lacks too.
+EXPECTED_IN_PATHWAY = 5
 # Metabolism, catalysis, transport across membranes and the binding of small molecules. Their genes
-# are lost and passed between clades so often that one clade's lack tells nothing of another.
+# are lost and passed between clades so often that one clade's lack tells little of another.
 _CHEMISTRY = "GO:0008152", "GO:0003824", "GO:0055085", "GO:0005215", "GO:0036094"
 _BOUNDED_ORGANELLE, _COMPLEX = "GO:0043227", "GO:0032991"
 
@@ -46,11 +48,11 @@ def foreign_terms(
 ) -> NDArray[np.bool_]:
     """Broad clade by term, with an empty last row for any other taxon.
 
-    `forbidden` is what GO denies each broad clade. A term can only be foreign if the reference
-    has it, and none of its proteins from that clade does.
+    `forbidden` is what GO denies each broad clade. A term of GO can only be foreign if the
+    reference has it, and none of its proteins from that clade does.
     """
     hierarchy, census = reference.hierarchy, _Census(reference, taxonomy)
-    used = census.counts.any(axis=0)
+    used = census.counts.any(axis=0) & (hierarchy.aspects != "")
     names = {at: phrases(hierarchy.labels[at]) for at in np.flatnonzero(used)}
     is_component = hierarchy.aspects == "CC"
     chemistry = _below(hierarchy, _marked(hierarchy, _CHEMISTRY))
@@ -60,18 +62,18 @@ def foreign_terms(
         avoided = {
             hierarchy.labels[at].lower() for at in row_of(forbidden, row) if is_component[at]
         }
-        least = EXPECTED_BY_CHANCE
+        least = np.where(chemistry, np.inf, EXPECTED_BY_CHANCE)
         if clade in PROKARYOTES:
             foreign[row] = unseen & _below(hierarchy, _marked(hierarchy, [_BOUNDED_ORGANELLE]))
-            listed = _marked(hierarchy, shipped()["prokaryotic terms"]) @ hierarchy.ancestors > 0
-            unseen &= ~listed & ~_marked(hierarchy, MISPLACED)
+            unseen &= ~_prokaryotic(hierarchy)
             # The subset has the few places of such a cell, though not all of its complexes.
             complexes = _below(hierarchy, _marked(hierarchy, [_COMPLEX]))
             foreign[row] |= unseen & is_component & ~complexes
-            # It also confirms a lack, however few proteins have the term elsewhere.
-            avoided, least = avoided.union(shipped()["eukaryotic phrases"]), 0
+            avoided.update(shipped()["eukaryotic phrases"])
+            # It confirms a lack, so that fewer proteins need to have the term elsewhere.
+            is_pathway = hierarchy.aspects == "BP"
+            least = np.where(chemistry, np.where(is_pathway, EXPECTED_IN_PATHWAY, np.inf), 0)
         suspect = census.expected(clade) > least
-        suspect &= ~chemistry
         suspect[[at for at, some in names.items() if not avoided.isdisjoint(some)]] = True
         foreign[row] |= unseen & _below(hierarchy, suspect & unseen)
     return foreign
@@ -119,9 +121,18 @@ class _Census:
         return expected
 
 
+def _prokaryotic(hierarchy: Hierarchy) -> NDArray[np.bool_]:
+    """GO's subset and the terms that its members are kinds of. They may be parts of anything."""
+    listed = _marked(hierarchy, shipped()["prokaryotic terms"])
+    is_a = hierarchy.edges.get("is_a", hierarchy.parents)
+    while (wider := listed | (listed @ is_a > 0)).sum() > listed.sum():
+        listed = wider
+    return listed | _marked(hierarchy, MISPLACED)
+
+
 def _marked(hierarchy: Hierarchy, terms: Collection[str]) -> NDArray[np.bool_]:
     marked = np.zeros(len(hierarchy), bool)
-    marked[[hierarchy.index[term] for term in terms if term in hierarchy.index]] = True
+    marked[[place for term in terms for place in hierarchy.live(term)]] = True
     return marked
 
 

@@ -22,7 +22,7 @@ METHODS: dict[str, type[DefaultMethod] | type[GoEngine]] = {
     "default": DefaultMethod,
     "go-engine": GoEngine,
 }
-MIN_SCORE, LIMIT = 0.12, 5
+MIN_SCORE, LIMIT = 0.15, 5
 # How many of the reference's proteins a fit searches with. Slow programs get fewer.
 EXAMPLES = {"diamond": 5000, "mmseqs": 5000, "blast": 1000, EMBEDDED: 1500}
 

@@ -22,7 +22,10 @@ ENOUGH_PROTEINS = 2000
 
 
 class Kind(IntEnum):
-    """Evidence, from the most direct. COPIED is an electronic copy from an orthologue."""
+    """Evidence, from the most direct.
+
+    COPIED is an electronic copy from an orthologue, or another predictor's output for a genome.
+    """
 
     EXPERIMENT = 0
     SCREEN = 1
@@ -34,14 +37,18 @@ class Kind(IntEnum):
 def kinds_of(rows: pd.DataFrame) -> NDArray[np.int8]:
     """The kind of each row of `gene evidence references with_from`."""
     experimental = rows.evidence.isin(EXPERIMENTAL)
-    published = rows[experimental & rows.references.str.contains("PMID:", regex=False)]
+    predicted = rows.evidence == "RCA"
+    published = rows[
+        (experimental | predicted) & rows.references.str.contains("PMID:", regex=False)
+    ]
     sizes = published.groupby("references").gene.nunique()
     large = rows.references.isin(sizes.index[sizes >= SCREEN_PROTEINS])
     electronic = rows.evidence == "IEA"
+    from_ensembl = rows.with_from.str.contains("ensembl", case=False)
     cases = {
         Kind.SCREEN: rows.evidence.isin(GROUPS["high-throughput"]) | (experimental & large),
         Kind.EXPERIMENT: experimental,
-        Kind.COPIED: electronic & rows.with_from.str.contains("ensembl", case=False),
+        Kind.COPIED: (electronic & from_ensembl) | (predicted & large),
         Kind.ELECTRONIC: electronic,
     }
     return np.select(list(cases.values()), list(cases), Kind.CURATED).astype(np.int8)

@@ -3,6 +3,7 @@
 import pytest
 
 import kg
+from kg.formats.sequences.protein import Protein
 from kg.learning.study import Study
 from kg.proteins.sources import Sources
 from tests.proteins.conftest import gaf_row
@@ -48,13 +49,13 @@ def denied(folder, taxa, more=()):
             name = f"P{taxon % 1000:03}{number:02}"
             fasta.add(f">sp|{name}|X OX={taxon}\nMKLVEEW\n")
             gaf.append(gaf_row(name, term).replace("taxon:9606", f"taxon:{taxon}"))
-    files = {"go.obo": ["format-version: 1.2\nontology: go\n", *stanzas], "r.fa": sorted(fasta)}
+    files = {"go.obo": ["format-version: 1.2\nontology: go\n", *stanzas], "ref.fa": sorted(fasta)}
     for name, lines in (files | {"r.gaf": ["!gaf-version: 2.2\n", *gaf]}).items():
         (folder / name).write_text("".join(lines))
     graph = kg.KnowledgeGraph()
-    graph.load(folder / "go.obo", folder / "r.fa", folder / "r.gaf")
+    graph.load(folder / "go.obo", folder / "ref.fa", folder / "r.gaf")
     sources = Sources(Study(graph.view()), None)
-    queries = [sources.subjects[0]._replace(taxon=f"NCBITaxon:{taxon}") for taxon in taxa]
+    queries = [Protein(str(taxon), "M", taxon=f"NCBITaxon:{taxon}") for taxon in taxa]
     rows = sources.listing(queries, 0).ruled_out(list(range(len(taxa)))).toarray()
     labels = sources.hierarchy.labels
     return [{labels[at] for at in row.nonzero()[0]} - {"nucleus", "synapse"} for row in rows]

@@ -22,13 +22,7 @@ from kg.proteins.localisation import (
 )
 from kg.proteins.reference import Kind, Reference, Vocabularies
 from kg.proteins.sequence_features import sequence_features
-from kg.proteins.vocabulary import (
-    Bags,
-    Neighbours,
-    Vocabulary,
-    name_words,
-    paper_words,
-)
+from kg.proteins.vocabulary import Bags, Neighbours, Vocabulary, name_words, paper_words
 
 MAX_SPECIES, SPECIES_PROTEINS = 50, 20
 REGRESSED_TERMS = 2000

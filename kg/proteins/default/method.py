@@ -33,6 +33,8 @@ HELD_OUT_SHARE = 0.2
 # A signal that fewer held-out proteins have cannot be weighed.
 FEWEST_EXAMPLES = 20
 BLOCKS_A_TASK = 16
+# One network's scores depend on its random start. The mean of a few is steadier, and better.
+NETWORKS = 3
 
 # The network and the fixed blend weigh the same at this many held-out proteins.
 EQUAL_WEIGHT_AT = 300
@@ -47,7 +49,7 @@ _PLENTY = 200_000
 class Combiner:
     """`learnt` tells which features varied in training. The others are set to zero."""
 
-    network: Network
+    networks: tuple[Network, ...]
     calibration: Calibration
     learnt: NDArray
     examples: int
@@ -56,7 +58,7 @@ class Combiner:
         names, features = candidates.features()
         features[:, ~self.learnt] = 0
         scores = self.calibration(
-            _log_odds(self.network, features, candidates.blend, self.examples)
+            _log_odds(self.networks, features, candidates.blend, self.examples)
         )
         for name, trust in _UNWEIGHED.items():
             if not self.learnt[names.index(name)]:
@@ -162,11 +164,14 @@ def shortlist(calls: pd.DataFrame, listing: Listing) -> pd.DataFrame:
     return calls[values_at(chosen, queries, terms) > 0]
 
 
-def _log_odds(network: Network, features: NDArray, blend: NDArray, examples: int) -> NDArray:
+def _log_odds(
+    networks: Sequence[Network], features: NDArray, blend: NDArray, examples: int
+) -> NDArray:
     """A network that saw few proteins has met few close homologs, and must not overrule them."""
     weight = examples**2 / (examples**2 + EQUAL_WEIGHT_AT**2)
     blend = np.clip(blend, 1e-3, 1 - 1e-3)
-    return weight * network(features) + (1 - weight) * np.log(blend / (1 - blend))
+    learnt = np.mean([network(features) for network in networks], axis=0)
+    return weight * learnt + (1 - weight) * np.log(blend / (1 - blend))
 
 
 def _with_fields_masked(proteins: Sequence[Protein]) -> Iterator[list[Protein]]:
@@ -219,10 +224,12 @@ def _fit_combiner(
     features[:, ~learnt] = 0
     # Proteins with many terms would otherwise outweigh the rest.
     chances = np.sqrt(np.quantile(size, 0.1) / size) if len(size) > _PLENTY else np.ones(len(size))
-    drawn = np.random.default_rng(0).random(len(size)) < chances
-    if len(np.unique(right[drawn])) < 2:
+    draws = np.random.default_rng(0).random((NETWORKS, len(size))) < chances
+    if any(len(np.unique(right[drawn])) < 2 for drawn in draws):
         return None
-    with working("Weighing the evidence"):
-        network = Network.fit(features[drawn], right[drawn], seed=0)
-    calibration = Calibration.fit(_log_odds(network, features, blend, len(held)), right)
-    return Combiner(network, calibration, learnt, len(held))
+    networks = tuple(
+        Network.fit(features[draws[seed]], right[draws[seed]], seed)
+        for seed in track(range(NETWORKS), "Weighing the evidence")
+    )
+    calibration = Calibration.fit(_log_odds(networks, features, blend, len(held)), right)
+    return Combiner(networks, calibration, learnt, len(held))
