@@ -10,6 +10,7 @@ from tests.proteins.conftest import gaf_row
 
 HUMAN, FLY, CRESS, YEAST, COLI = 9606, 7227, 3702, 4932, 562
 PROCESS, METABOLISM, COMPONENT = "GO:0008150", "GO:0008152", "GO:0005575"
+RARE = "GO:0031167"
 # Each term's name, its parent, and the species of the reference whose proteins have it.
 TERMS = {
     PROCESS: ("biological_process", None, []),
@@ -23,7 +24,8 @@ TERMS = {
     "GO:0038061": ("NF-kappaB cascade", PROCESS, [HUMAN]),
     "GO:0031929": ("growth control of animals", PROCESS, [HUMAN, FLY]),
     "GO:0046677": ("response to antibiotic", PROCESS, [HUMAN, FLY]),
-    "GO:0031167": ("rRNA methylation", METABOLISM, [HUMAN, FLY]),
+    RARE: ("rRNA methylation", METABOLISM, [HUMAN, FLY]),
+    "GO:0006703": ("estrogen synthesis", METABOLISM, [HUMAN, FLY]),
     "GO:0016570": ("histone modification", METABOLISM, [HUMAN, CRESS]),
     "GO:0045047": ("protein targeting to ER", PROCESS, [HUMAN, CRESS]),
     "GO:0006614": ("SRP-dependent targeting", "GO:0045047", [HUMAN, CRESS]),
@@ -32,6 +34,7 @@ TERMS = {
 OF_EUKARYOTES = {
     "endomembrane system", "vernalization response", "NF-kappaB cascade", "synapse metabolism",
     "growth control of animals", "histone modification", "protein targeting to ER",
+    "estrogen synthesis",
 }  # fmt: skip
 
 
@@ -45,7 +48,7 @@ def denied(folder, taxa, more=()):
     pairs = [(taxon, term) for term, (*_, having) in TERMS.items() for taxon in having]
     fasta = set()
     for taxon, term in [*pairs, *more]:
-        for number in range(25):
+        for number in range(2 if term == RARE else 25):
             name = f"P{taxon % 1000:03}{number:02}"
             fasta.add(f">sp|{name}|X OX={taxon}\nMKLVEEW\n")
             gaf.append(gaf_row(name, term).replace("taxon:9606", f"taxon:{taxon}"))

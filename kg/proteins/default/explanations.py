@@ -20,7 +20,7 @@ UNSUPPORTED = (ONLY_PRIOR, ONLY_SEQUENCE)
 # The least share of a score that a source must account for to be named.
 LEAST_EFFECT = 0.1
 SIMILAR_TEXT = 0.3
-# Against homologs that all lack a term, a name speaks only if it is nearly the same.
+# Beside a homolog, or against homologs that all lack a term, a name must be nearly the same.
 SAME_NAME = 0.6
 STRONG_RULE = 0.4
 # How far the sequence's features must raise a term above its frequency to be named.
@@ -109,7 +109,7 @@ def explain(
         return np.where(np.append(near.data[order], 0)[found] >= least, places, -1)
 
     contradicted = np.isin(rows, queries) & (agreeing == 0)
-    by_name = alike("name", np.where(contradicted, SAME_NAME, SIMILAR_TEXT))
+    by_name = alike("name", np.where(contradicted | cited, SAME_NAME, SIMILAR_TEXT))
     by_papers = alike("paper", SIMILAR_TEXT)
     reasons.append((by_name, lambda at: f"named like {titles[at]}"))
     reasons.append((by_papers, lambda at: f"papers like those on {titles[at]}"))
