@@ -11,6 +11,7 @@ from kg.formats.triples import Triple, apart, parse_literal
 from kg.graph.cache import Cache
 from kg.graph.catalogue import CATALOGUE, read_catalogue
 from kg.graph.dataset import Dataset
+from kg.graph.default_graph import default_graphs
 from kg.store.backend import Snapshot, Solutions
 from kg.store.sparql import text as sparql_text
 from kg.store.sparql.query_files import query_text
@@ -136,7 +137,8 @@ class DatasetReader:
 
         if not self.snapshot.is_oxigraph:
             return Plan(text, default, named, "the server is not Oxigraph, and plans for itself")
-        return plan(text, counts or self.counts(), default, named)
+        is_usual = set(default) <= set(default_graphs(self.datasets.values()))
+        return plan(text, counts or self.counts(), default, named, may_overlap=not is_usual)
 
     def ask(
         self, text: str, default: Sequence[str], named: Sequence[str]

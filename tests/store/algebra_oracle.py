@@ -57,8 +57,8 @@ def pairs_of(path, triples):
     first, *rest = (pairs_of(part, triples) for part in path.children)
     if path.kind == "inverse":
         return [(o, s) for s, o in first]
-    if path.kind == "alternative":  # Oxigraph gives each pair once, as the manual says.
-        return list(set(first).union(*rest))
+    if path.kind == "alternative":
+        return [pair for part in (first, *rest) for pair in part]
     for part in rest:
         first = [(s, o) for s, middle in first for start, o in part if start == middle]
     if path.kind == "sequence":

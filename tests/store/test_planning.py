@@ -92,6 +92,30 @@ def test_values_stay_out_of_nested_optionals(columns, pattern):
         assert by_name(planned.run(store.query)) == by_name(by_the_algebra(query, store))
 
 
+def test_a_path_has_a_row_for_each_alternative_that_matches():
+    store = database(f"INSERT DATA {{ GRAPH {GRAPHS[0]} {{ <urn:a> <urn:p> 1 ; <urn:q> 1 }} }}")
+    query = "SELECT * { ?s <urn:p>|<urn:q>|^<urn:r> ?o }"
+    planned = plan(query, made_up_counts(store, random.Random(0)), GRAPHS, GRAPHS)
+    assert len(planned.run(store.query).rows) == 2
+
+
+def test_chosen_graphs_give_a_shared_triple_once(tmp_path):
+    graph = kg.KnowledgeGraph()
+    for name in "one", "two":
+        (file := tmp_path / f"{name}.ttl").write_text(
+            f"<urn:a> <urn:p> <urn:b>, <urn:{name}> . <urn:b> <urn:q> <urn:c> ."
+        )
+        graph.load(file)
+    for pattern, count in {
+        "?s ?p ?o": 4,
+        "?s <urn:p> ?o": 3,
+        "?s <urn:p>/<urn:q> ?o": 1,
+        "<urn:a> <urn:p> ?o OPTIONAL { ?o <urn:q> ?c }": 3,
+        "<urn:a> <urn:p> <urn:b> . ?s <urn:q> ?o": 1,
+    }.items():
+        assert len(graph.query(f"SELECT * {{ {pattern} }}", graphs=["one", "two"])) == count
+
+
 @pytest.fixture(scope="module")
 def view(sample_graph):
     return sample_graph.view()

@@ -48,7 +48,9 @@ class Links:
         named: Sequence[str],
         *,
         has_choice: bool,
+        may_overlap: bool,
     ) -> None:
+        self._may_overlap = may_overlap
         self._tree, self._counts, self._has_choice = tree, counts, has_choice
         self._default, self._named = tuple(default), tuple(named)
         assert tree.form
@@ -76,6 +78,14 @@ class Links:
         return Way(self.text(link, anchored=starts or ends), rows, cost, values)
 
     def text(self, link: Link, *, anchored: bool) -> str:
+        lookup = self._lookup(link, anchored)
+        if self._may_overlap and not link.graph and self._homes(link)[1:]:
+            # The default graph is a set, but Oxigraph gives a triple once for each graph.
+            columns = " ".join(sorted(link.mentioned)) or "*"
+            return f"{{ SELECT DISTINCT {columns} {{ {lookup} }} }}"
+        return lookup
+
+    def _lookup(self, link: Link, anchored: bool) -> str:
         subject, path, value = link.subject, link.path, link.object
         plain = f"{subject} {link.verb} {value}"
         if link.graph:

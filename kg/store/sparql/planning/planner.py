@@ -52,8 +52,18 @@ _KEY = """\
 # side by side run once and are matched. After ~ stand the rows expected by then."""
 
 
-def plan(text: str, counts: Counts, default: Sequence[str], named: Sequence[str]) -> Plan:
-    """A query with the same rows as `text`, for Oxigraph alone."""
+def plan(
+    text: str,
+    counts: Counts,
+    default: Sequence[str],
+    named: Sequence[str],
+    *,
+    may_overlap: bool = False,
+) -> Plan:
+    """A query with the same rows as `text`, for Oxigraph alone.
+
+    `may_overlap` says that several of the `default` graphs may hold the same triple.
+    """
     try:
         tree = parse(text)
         if not tree.form or not tree.form.part("group") or tree.undeclared:
@@ -63,7 +73,10 @@ def plan(text: str, counts: Counts, default: Sequence[str], named: Sequence[str]
         reader = Reader(tree)
         body = reader.pattern(tree.form)
         is_one = len(body.steps) == 1 and isinstance(body.steps[0], algebra.Link)
-        groups = Groups(reader, Links(tree, counts, default, reachable, has_choice=not is_one))
+        links = Links(
+            tree, counts, default, reachable, has_choice=not is_one, may_overlap=may_overlap
+        )
+        groups = Groups(reader, links)
         way = groups.query(tree.form, body, algebra.Bound())
         return Plan(
             f"{text[: tree.form.start]}\n{way.text}",

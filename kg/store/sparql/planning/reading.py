@@ -99,11 +99,7 @@ class Reader:
                 inner = self._group(node)
                 return inner.steps if _dissolves(inner) else [inner]
             case "union":
-                branches = list(map(self._group, node.children))
-                mentioned = NONE.union(*(branch.mentioned for branch in branches))
-                possible = NONE.union(*(branch.possible for branch in branches))
-                certain = possible.intersection(*(branch.certain for branch in branches))
-                return [algebra.Union(mentioned, certain, possible, branches)]
+                return [_union(list(map(self._group, node.children)))]
             case "optional":
                 body = self._group(node.children[0])
                 return [algebra.Optional(body.mentioned, NONE, body.possible, body)]
@@ -203,17 +199,29 @@ class Reader:
             for value in objects:
                 links.extend(self._links(subject, verb, self._term(value, links, group)))
 
-    def _links(self, subject: str, path: Node, value: str) -> Iterator[algebra.Link]:
+    def _links(self, subject: str, path: Node, value: str) -> Iterator[Step]:
         if path.kind == "inverse":
             yield from self._links(value, path.children[0], subject)
         elif path.kind == "sequence":
             stops = [subject, *(self.new_variable() for _ in path.children[1:]), value]
             for start, part, end in zip(stops, path.children, stops[1:], strict=False):
                 yield from self._links(start, part, end)
+        elif path.kind == "alternative":
+            # Oxigraph gives one row where both properties match, and the standard gives two.
+            branches = [list(self._links(subject, part, value)) for part in path.children]
+            self._steps += sum(map(len, branches))
+            yield _union(list(map(group_of, branches)))
         else:
             verb = f"?{path.value}" if path.kind == "variable" else self.tree.source(path)
             names = variables_of((subject, verb, value, self._graph))
             yield algebra.Link(names, names, names, subject, verb, value, path, self._graph)
+
+
+def _union(branches: list[Group]) -> algebra.Union:
+    mentioned = NONE.union(*(branch.mentioned for branch in branches))
+    possible = NONE.union(*(branch.possible for branch in branches))
+    certain = possible.intersection(*(branch.certain for branch in branches))
+    return algebra.Union(mentioned, certain, possible, branches)
 
 
 def _dissolves(group: Group) -> bool:
