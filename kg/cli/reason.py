@@ -32,6 +32,9 @@ def command(
     hermit: Annotated[
         bool, typer.Option("--hermit", help="Classify in full OWL with HermiT, which needs Java.")
     ] = False,
+    skip_missing_imports: Annotated[
+        bool, typer.Option("--skip-missing-imports", help="Go on even if an import is not found.")
+    ] = False,
     save: Save = None,
     replace: Replace = False,
     output: TableOutput = None,
@@ -45,7 +48,12 @@ def command(
         context.fail("Give --explain or --left-out, not both.")
     graph = open_graph(context)
     found = kg.reason(
-        graph, source, all_parents=all_parents, relations=",".join(relations or ()), hermit=hermit
+        graph,
+        source,
+        all_parents=all_parents,
+        relations=",".join(relations or ()),
+        hermit=hermit,
+        skip_missing_imports=skip_missing_imports,
     )
     if explain is not None:
         show(found.explain(explain, parent), output, brief=("parent", "parent_label", "axiom"))

@@ -149,13 +149,15 @@ def build_release(
         home.mkdir(parents=True, exist_ok=True)
         with draft_folder(home) as place:
             (draft := place / "new").mkdir()
+            wholes: dict[str, Report] = {}
             for stem, ending in track(list(product(contents, endings)), "Writing the release"):
                 file = draft / f"{stem}.{ending}"
                 written = Report(file.name, identity.date, dict(prefixes))
                 writer_for(file, "ontology").write(contents[stem], file, written)
                 # What a format cannot say of a variant, it cannot say of the whole.
                 if stem == identity.id:
-                    _tell_losses(written, has_owl="owl" in endings and ending != "owl")
+                    wholes[ending] = written
+            _tell_losses(wholes)
             with working("Reading the release back"):
                 files = {ending: draft / f"{identity.id}.{ending}" for ending in endings}
                 if "owl" in files and (differing := read_owl_back(files.pop("owl"), triples)):
@@ -198,14 +200,18 @@ def check_vacant(folder: Path, replace: bool) -> None:
         )
 
 
-def _tell_losses(written: Report, *, has_owl: bool) -> None:
-    if not has_owl:
-        written.tell()
-    elif written.problems:
+def _tell_losses(written: Mapping[str, Report]) -> None:
+    """`written` has a report for each ending."""
+    if "owl" not in written:
+        for report in written.values():
+            report.tell()
+        return
+    written["owl"].tell()
+    if lossy := [r.file for ending, r in written.items() if r.problems and ending != "owl"]:
         log.info(
-            "%s rewords or leaves out what its format cannot say. The OWL file has it all, and "
+            "Some statements are reworded or left out in %s. The OWL file has them all, and "
             "`kg convert` from that file lists the differences.",
-            written.file,
+            " and ".join(lossy),
         )
 
 

@@ -10,6 +10,7 @@ from kg.errors import AmbiguousError, InputError, NotFoundError, ShapeError
 from kg.formats.annotations.evidence import Choice, choices
 from kg.formats.files import File
 from kg.formats.identifiers import Prefixes
+from kg.formats.owl.imports import HOW_TO_SUPPLY
 from kg.formats.owl.vocabulary import LABELS, first_text, is_named, local_name
 from kg.formats.tables.rows import Rows
 from kg.formats.triples import Triple, value_of, without_collection
@@ -20,6 +21,7 @@ from kg.progress import counted, log, working
 from kg.reasoning.axioms import NOTHING, THING, Axiom, names
 from kg.reasoning.reasoner import Reasoner
 from kg.reasoning.wording import sentence, words
+from kg.release.header import OntologyHeader
 from kg.release.hermit import hermit_axioms
 from kg.release.inputs import read_ontology
 from kg.vocab import OIO, OWL, PART_OF, RDF, RDFS
@@ -206,6 +208,7 @@ def reason(
     all_parents: bool = False,
     relations: Choice = None,
     hermit: bool = False,
+    skip_missing_imports: bool = False,
 ) -> Classification:
     """Classify an ontology in OWL 2 EL, and list the direct parents that it does not state.
 
@@ -217,12 +220,13 @@ def reason(
         all_parents: Whether to list the direct parents that are stated as well.
         relations: Relations, such as part_of, of which every entailed edge is listed too.
         hermit: Whether HermiT classifies it instead, in full OWL 2. This needs Java.
+        skip_missing_imports: Whether to go on without the imports that were not found.
 
     Returns:
         The parents and edges, with explanations on request.
 
     Raises:
-        NotFoundError: If the ontology has no such relation.
+        NotFoundError: If the ontology has no such relation, or an import was not found.
 
     Examples:
         >>> found = kg.reason(graph, "go", all_parents=True)
@@ -235,6 +239,12 @@ def reason(
     with working(f"Reading {source}"):
         stream, report = read_ontology(graph, source)
         triples = list(stream)
+    if not skip_missing_imports and (missing := OntologyHeader(triples).missing_imports):
+        raise NotFoundError(
+            f"{source} imports what was not found, so parents would be missing: "
+            f"{', '.join(map(value_of, missing))}. {HOW_TO_SUPPLY} "
+            "To reason without it, give --skip-missing-imports."
+        )
     term_names = _TermNames(triples, report.prefixes, str(source))
     with working("Reasoning"):
         reasoner = Reasoner(triples)

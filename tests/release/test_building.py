@@ -82,6 +82,26 @@ def test_imports_are_merged_in(graph, tools, tmp_path):
     assert "import:" not in released
 
 
+@pytest.mark.parametrize("where", ["file", "dataset", "import"])
+def test_an_import_that_is_not_found_stops_all_that_reasons(graph, tools, tmp_path, where):
+    (tmp_path / "parts.obo").write_text("import: http://127.0.0.1/lost.owl\nontology: parts\n")
+    imported = "parts.obo" if where == "import" else "http://127.0.0.1/lost.owl"
+    source = tools(("ontology: tool", f"import: {imported}\nontology: tool"))
+    if where == "dataset":
+        graph.load(source, name=(source := "stored"))
+    assert [f.rule for f in kg.validate(graph, source).findings if f.level == "ERROR"] == [
+        "missing_import"
+    ]
+    with pytest.raises(kg.NotFoundError, match=r"lost\.owl.*--skip-missing-imports"):
+        kg.reason(graph, source)
+    assert kg.reason(graph, source, skip_missing_imports=True).consistent
+    with pytest.raises(kg.ShapeError, match=r"missing_import.*lost\.owl.*catalog-v001"):
+        kg.build_release(graph, source, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+    kg.build_release(graph, source, tmp_path / "out", ignore="missing_import", variants=False)
+    assert "import: http://127.0.0.1/lost.owl" in (tmp_path / "out/tool.obo").read_text()
+
+
 def test_a_release_is_replaced_only_on_request_and_other_files_never(graph, tools, tmp_path):
     folder = tmp_path / "out"
     kg.build_release(graph, tools(), folder)

@@ -21,6 +21,9 @@ from kg.formats.xml_input import plain_xml
 from kg.vocab import OWL, RDF
 
 CATALOG = "catalog-v001.xml"
+HOW_TO_SUPPLY = (
+    f"Put it beside your file or list it in {CATALOG}, and load a stored ontology again."
+)
 
 _SUFFIXES = (".owl", ".obo", ".ttl", ".rdf", ".ofn", ".owx")
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"

@@ -26,6 +26,7 @@ from kg.graph.reader import prefixes_of
 from kg.graph.shacl.engine import check
 from kg.graph.shacl.finding import Finding
 from kg.graph.shacl.logical_faults import LOGICAL_RULES, logical_faults
+from kg.graph.shacl.missing_imports import MISSING_IMPORT, missing_imports
 from kg.graph.shacl.own_findings import outdated_copies, own_findings, own_logical_faults
 from kg.graph.shacl.project_checks import read_checks, violations
 from kg.graph.shacl.shapes import LEVELS, read_shapes
@@ -194,13 +195,14 @@ def validate(
     built_in = [*shapes_for(dataset.kind), *(shape_files("provenance") if dataset.method else ())]
     is_owl = kind_named(dataset.kind).is_owl
     rules = read_shapes(built_in).rules() | (LOGICAL_RULES if is_owl else set())
+    is_ontology = dataset.kind == "ontology"
+    rules |= {MISSING_IMPORT} if is_ontology else set()
     own = read_checks(shapes, rules)
     files = [*built_in, *own.shapes]
     if not files and not own.queries:
         log.warning("There are no shapes for %s. Give your own with --shapes.", dataset.kind)
     context = _context(view, dataset, ontology)
     # An ontology's derived edges are ours, not the maintainer's.
-    is_ontology = dataset.kind == "ontology"
     graphs = (replace(dataset, derived="") if is_ontology else dataset).graphs
     beside = [graph for other in context for graph in other.graphs]
     ignored = set(choices(ignore))
@@ -233,7 +235,7 @@ def validate(
         if file.stem not in ignored:
             findings += dict.fromkeys(violations(view, snapshot, [*graphs, *beside], file, level))
     if is_ontology:
-        findings = list(own_findings(view, dataset, findings))
+        findings = [*missing_imports(view, dataset), *own_findings(view, dataset, findings)]
         logical = own_logical_faults(view, dataset, logical)
     kept = [found for found in (*logical, *findings) if found.rule not in ignored]
     return ValidationReport(view, dataset, context, kept)
