@@ -32,7 +32,7 @@ def accept(
     curator: Curator = None,
     note: Note = "",
 ) -> None:
-    """Turn mappings, each a subject and an object, into axioms, if the shapes allow."""
+    """Turn mappings into axioms, if the shapes allow. A pair that was not proposed is added."""
     options = {"predicate": predicate, "curator": curator, "note": note}
     REVIEW.decide(context, "accept", name, ids, file, above, **options)
 
@@ -96,7 +96,7 @@ def suggest(
         REVIEW.open(context, save).write(output)
     elif output:
         found.write(output)
-    elif not save:
+    else:
         show(found.rows, brief=_SUGGESTED)
     if output:
         log.info("Wrote %s.", output)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from kg.errors import InputError
+from kg.errors import InputError, NotFoundError
 from kg.formats.files import File, extension
 from kg.formats.identifiers import USUAL, Prefixes
 from kg.formats.mappings import sssom
@@ -48,6 +48,7 @@ from kg.graph.review.sheets import (
 )
 from kg.graph.view import View
 from kg.matching.alignment import PLAIN_TABLES, SSSOM_EXTENSIONS, write_mappings
+from kg.matching.curated import curated_mapping
 from kg.matching.pair_files import PAIR_COLUMNS, Identifiers, read_pairs
 from kg.vocab import SKOS
 
@@ -141,7 +142,7 @@ class MappingSet(ReviewedSet[Mapping]):
         note: str = "",
         based_on: str | None = None,
     ) -> int:
-        """Make the pairs axioms, which queries then see.
+        """Make the pairs axioms, which queries then see. The set gains those that it lacks.
 
         Args:
             pairs: A file, rows of `table`, or two ids or labels each, in either order.
@@ -158,7 +159,7 @@ class MappingSet(ReviewedSet[Mapping]):
             How many mappings changed.
 
         Raises:
-            NotFoundError: The set does not propose one of the pairs.
+            NotFoundError: A pair is neither in the set nor made of two loaded ontologies' terms.
             ShapeError: An axiom would contradict the ontologies.
 
         Examples:
@@ -216,7 +217,7 @@ class MappingSet(ReviewedSet[Mapping]):
         return self._record(ACCEPTED, confident(), curator)
 
     def _ledger(self) -> MappingLedger:
-        return MappingLedger(self._declared(self.graph.view()))
+        return MappingLedger(self._declared(self.graph.view()), self.name)
 
     def _named(self, view: View) -> dict[str, tuple[Names, Mapping]]:
         def build() -> dict[str, tuple[Names, Mapping]]:
@@ -315,8 +316,22 @@ class MappingSet(ReviewedSet[Mapping]):
     def _lacks(self, answer: Answer) -> str:
         return (
             f"{self.name} proposes no mapping of {answer.first} and {answer.second}. "
-            f"See `kg mappings list {self.name}`; add a pair with `kg align --seeds`."
+            f"See `kg mappings list {self.name}`."
         )
+
+    def _unproposed(self, view: View, answer: Answer, status: str) -> tuple[Answer, list[Mapping]]:
+        if status != ACCEPTED:
+            return super()._unproposed(view, answer, status)
+        try:
+            first, second, added = curated_mapping(
+                view, view.dataset(self.name), answer[:2], self.prefixes
+            )
+        except NotFoundError as error:
+            raise NotFoundError(f"{self._lacks(answer)} {error}") from None
+        answer = answer._replace(first=first, second=second)
+        # A merged id may name a pair that the set has after all.
+        answer, held = next(self._locate(view, [answer]))
+        return answer, held or [added]
 
     def _repeats(self, answer: Answer, item: Mapping, verdict: Verdict) -> bool:
         if answer.status != verdict.status or answer.status != ACCEPTED:

@@ -92,6 +92,25 @@ def test_an_unknown_pair_changes_nothing(graph):
     assert set(statuses(graph).values()) == {"proposed"}
 
 
+@pytest.mark.parametrize("pair", [("plant:P2", "crop:C3"), ("crop:C3", "plant:P2")])
+def test_a_curator_adds_a_pair_that_was_not_proposed(graph, pair):
+    held = kg.MappingSet(graph)
+    before = len(held.table)
+    with pytest.raises(kg.NotFoundError, match="proposes no mapping"):
+        held.reject([pair])
+    with pytest.raises(kg.NotFoundError, match="each of two"):
+        held.accept([("plant:P2", "plant:P3")])
+    assert held.accept([pair], predicate="broad", curator="me") == 1
+    [row] = held.table.query("status == 'accepted'").itertuples()
+    assert (row.subject_id, row.subject_label, row.object_id) == ("plant:P2", "leaf", "crop:C3")
+    assert row.mapping_justification == "semapv:ManualMappingCuration"
+    assert row.predicate_id == ("skos:broadMatch" if pair[0] == "plant:P2" else "skos:narrowMatch")
+    assert graph.view().dataset("found").summary == f"{before + 1} mappings"
+    assert held.accept([pair]) == 0
+    held.undo(curator="me")
+    assert set(held.table.status) == {"proposed"}
+
+
 def loaded(tmp_path, pairs, ours="", theirs=""):
     graph = kg.KnowledgeGraph()
     (tmp_path / "a.ttl").write_text(turtle("a", "A\nB < A\nC", ours))

@@ -105,12 +105,14 @@ def decisions(view: "View") -> list[Mapping]:
 
 @dataclass
 class MappingLedger(Ledger[Mapping]):
-    """`prefixes` are those of the set under review, which the ledger takes over.
+    """`prefixes` are those of the set under review, which the ledger takes over. That set,
+    `set_name`, gains the decided mappings that it lacks.
 
     An item to accept has the predicate that it is to get, and is `proposed` unless it is in force.
     """
 
     prefixes: dict[str, str]
+    set_name: str
 
     name = DECISIONS
 
@@ -193,8 +195,18 @@ class MappingLedger(Ledger[Mapping]):
             if dataset.name == DECISIONS:
                 _rewrite(change, dataset, near, old, {_node(m): decided(m) for m in kept}, history)
                 standing = {node: status for node, status in standing.items() if node not in old}
-            elif old:
-                _rewrite(change, dataset, near, old, {node: decided(m) for node, m in old.items()})
+                continue
+            known = set(map(self.claim, old.values()))
+            added = [
+                m for m in kept if dataset.name == self.set_name and self.claim(m) not in known
+            ]
+            if changed := old | {_node(m): m for m in added}:
+                _rewrite(change, dataset, near, old, {n: decided(m) for n, m in changed.items()})
+            if added:
+                held = _statements(
+                    change, change.dataset(dataset.name), property=[OL.mappingStatus]
+                )
+                change.relabel(dataset.name, summary=counted(len(held), "mapping"))
         change.relabel(DECISIONS, summary=counted(len(standing) + len(kept), "decision"))
         accepted = {node for node, status in standing.items() if status == text(ACCEPTED)}
         if accepted and any(verdict.status == ACCEPTED for verdict in verdicts.values()):

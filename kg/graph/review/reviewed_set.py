@@ -350,9 +350,10 @@ class ReviewedSet(ShownAsTable, ABC, Generic[Item]):
         """The rows that a verdict takes, each with the items that it may mean."""
         view, ledger = self.graph.view(), self._ledger()
         given = answers_meant(self._answers(pairs), status, is_file=is_file(pairs))
-        found = list(self._locate(view, given))
-        if unknown := [answer for answer, items in found if not items]:
-            raise NotFoundError(self._lacks(unknown[0]))
+        found = [
+            (answer, items) if items else self._unproposed(view, answer, status)
+            for answer, items in self._locate(view, given)
+        ]
         trails = ledger.trails(view, {ledger.claim(items[0]) for a, items in found if a.curator})
         meant = [
             (answer, items)
@@ -361,6 +362,10 @@ class ReviewedSet(ShownAsTable, ABC, Generic[Item]):
         ]
         warn_overtaken(len(found) - len(meant))
         return meant
+
+    def _unproposed(self, view: "View", answer: Answer, status: str) -> tuple[Answer, list[Item]]:
+        """What a verdict on a pair that the set lacks is about, if it may be given at all."""
+        raise NotFoundError(self._lacks(answer))
 
     def _unrecorded(self, sheet: File) -> Iterator[Answer]:
         view, ledger = self.graph.view(), self._ledger()
