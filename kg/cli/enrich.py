@@ -124,5 +124,7 @@ def command(
         plot_terms=plot_terms[0] if plot_terms and len(plot_terms) == 1 else plot_terms or None,
         **study,
     )
-    brief = "list", "term", "label", "direction", "study", "fold", "size", "nes", "fdr"
+    brief = ["list", "term", "label", "direction", "study", "fold", "size", "nes", "fdr"]
+    if "aspect" in table and table.aspect.nunique() > 1:
+        brief.insert(3, "aspect")
     show(table, output, brief=[name for name in brief if name in table])

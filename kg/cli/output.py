@@ -52,7 +52,7 @@ def _draw(rows: Rows, columns: Sequence[str]) -> None:
     for row in shown:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console().print(table)
-    if len(columns) < len(rows.columns):
+    if shown and len(columns) < len(rows.columns):
         log.info("A pipe or -o gives all %s columns.", len(rows.columns))
     if len(rows) > MAX_DRAWN:
         log.warning("%s of %s rows shown. Pipe them, or use -o.", MAX_DRAWN, f"{len(rows):,}")

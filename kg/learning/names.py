@@ -1,7 +1,7 @@
 """Lists of genes and terms as callers give them."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from kg.formats.tables.reader import (
     read_table,
     read_terms,
 )
-from kg.graph.annotations.gene_ids import GeneIndex
+from kg.graph.annotations.gene_ids import BY_OTHER_CASE, GeneIndex, Match
 from kg.learning.term_sets import Places
 from kg.progress import log
 
@@ -26,6 +26,8 @@ Names = Iterable[str] | File
 NamePairs = Iterable[Sequence[str]] | File
 
 LIST_EXTENSIONS = (".txt", ".list", ".tsv", ".csv", ".xlsx")
+# Fewer names than this were probably typed by hand, in any letter case.
+FEWEST_RECASED = 10
 
 
 class Pairs(NamedTuple):
@@ -133,4 +135,18 @@ def find_genes(
         if left_out:
             count = f"{len(left_out):,} {total}{where}"
             log.warning("%s: %s %s (%s).", fate, count, cause, examples(left_out))
+    warn_of_other_species(index, matches)
     return Found(np.array(list(rows), np.intp), unknown)
+
+
+def warn_of_other_species(index: GeneIndex, matches: Mapping[str, Match]) -> None:
+    """Mouse's Pkm fits human PKM, so the wrong organism's annotations would pass unnoticed."""
+    placed = {name: match.place for name, match in matches.items() if match.place is not None}
+    recased = [name for name in placed if matches[name].how.startswith(BY_OTHER_CASE)]
+    if len(recased) >= FEWEST_RECASED and 2 * len(recased) > len(placed):
+        log.warning(
+            "Most names fit only in another letter case, as %s fits %s. If they are another "
+            "organism's genes, use that organism's annotations.",
+            recased[0],
+            index.symbols[placed[recased[0]]],
+        )

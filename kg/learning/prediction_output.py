@@ -141,8 +141,10 @@ class WritablePredictions(Predictions):
         products, today = {product.id: product for product in self.products}, date.today()
         if unplaced := sum(not products[name].taxon for name in self._ids.unique()):
             many = counted(unplaced, str(self._ids.name))
-            advice = " Give --taxon." if self._ids.name == "protein" else ""
-            log.warning("The taxon of %s is unknown.%s", many, advice)
+            advice = " Give its number with --taxon." if self._ids.name == "protein" else ""
+            log.warning(
+                "A GAF names each row's species, so it says 'unidentified' for %s.%s", many, advice
+            )
         reference = "Ontoloom:" + self.provenance.method.replace(" ", "-")
 
         def record(name: str, row: Any) -> Annotation:

@@ -106,6 +106,16 @@ def test_unfit_names_are_an_error_only_if_most_are(graph, caplog):
         find_genes(index, ["MRE11", "x", "y"], skip_unknown=False)
 
 
+def test_symbols_of_another_species_are_noticed(load, caplog):
+    row = "UniProtKB P000{0} PKM{0}  GO:0000001 PMID:1 IDA  P   protein taxon:9606 20190101 X"
+    graph = load("human.gaf", "!gaf-version: 2.1", *map(row.format, range(10, 22)))
+    index = graph.view().annotations().index()
+    find_genes(index, ["Pkm10", *(f"PKM{n}" for n in range(11, 22))], skip_unknown=False)
+    assert "letter case" not in caplog.text
+    find_genes(index, [f"Pkm{n}" for n in range(10, 22)], skip_unknown=False)
+    assert "as Pkm10 fits PKM10" in caplog.text
+
+
 def test_a_file_needs_no_extension(graph, tmp_path):
     (tmp_path / "mygenes").write_text("MRE11A\nALDOA\n")
     assert list(kg.resolve_genes(graph, str(tmp_path / "mygenes")).symbol) == ["MRE11", "ALDOA"]

@@ -16,7 +16,7 @@ from kg.analysis.enrichment.tables import folded_into, joined_names, tested_tabl
 from kg.errors import InputError
 from kg.graph.ontology.hierarchy import row_of
 from kg.learning.metrics.scored_terms import keep
-from kg.learning.names import examples, find_genes
+from kg.learning.names import examples, find_genes, warn_of_other_species
 from kg.learning.term_sets import Places, sizes
 from kg.progress import counted, log, track
 
@@ -72,6 +72,9 @@ def _places(sets: GeneSets, names: list[str]) -> Places:
         )
     if sets.are_terms and 4 * found < len(index.genes):
         find_genes(index, names, skip_unknown=sets.options.skip_unknown, source="the ranking")
+    elif sets.are_terms:
+        some = names[:: 1 + len(names) // 500]
+        warn_of_other_species(index, {name: index.resolve(name) for name in some})
     return places
 
 

@@ -12,7 +12,7 @@ from kg.formats.identifiers import USUAL, gene_iri, is_absolute
 from kg.graph.annotations.gene_spellings import inner_names, piped_parts, symbols_of_date
 from kg.graph.annotations.id_table import IdTable, Lookup, lookup
 
-BY_ID = "id"
+BY_ID, BY_OTHER_CASE = "id", "symbol in another letter case"
 _ENSEMBL = re.compile(r"ens[a-z]+\d{6,}")
 # NCBI and GO file some organisms under different ranks: yeast, fission yeast, E. coli, slime mould.
 _SPECIES = {
@@ -179,7 +179,7 @@ class GeneIndex:
                 return self._best(exact, "symbol")
             if accessions:
                 return Match(accessions, BY_ID)
-            return self._best(symbols, "symbol in another letter case")
+            return self._best(symbols, BY_OTHER_CASE)
         if places := self._by_key.get(key):
             return self._best(places, "id in another spelling")
         if places := self._by_xref.get(key):
