@@ -10,7 +10,9 @@ from kg.progress import log
 def command(
     context: typer.Context,
     name: Annotated[str, typer.Argument(metavar="NAME", help="The dataset.")],
-    output: Annotated[Path, output_option("The extension picks the format; .owl is RDF/XML.")],
+    output: Annotated[
+        Path, output_option("The extension picks the format; a new .owl is RDF/XML.")
+    ],
     format: FormatName = None,
 ) -> None:
     """Write a dataset to a file."""

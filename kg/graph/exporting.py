@@ -2,10 +2,13 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kg.errors import InputError
 from kg.formats.files import File, extension
-from kg.formats.registry import writer_for
+from kg.formats.registry import detect, writer_for
 from kg.formats.report import Report
 from kg.formats.tables.writer import TABLE_EXTENSIONS, write_table
 from kg.formats.triples import Triple, ntriples
@@ -51,6 +54,8 @@ def export(view: View, name: str, path: File, format: str | None = None) -> None
     if dataset.kind == "predictions" and not format and extension(path) in TABLE_EXTENSIONS:
         write_table(view.select("predictions", [dataset]), path)
         return
+    if not format and dataset.kind == "ontology":
+        format = _owl_syntax_of(path)
     writer = writer_for(path, dataset.kind, format)
     report = Report(str(path), dataset.date, dict(dataset.prefixes))
     with working(f"Writing {path}"):
@@ -62,6 +67,15 @@ def export(view: View, name: str, path: File, format: str | None = None) -> None
             triples = view.own_triples(dataset) if dataset.imports else as_owl(view, dataset)
             writer.write(triples, path, report)
     report.tell()
+
+
+def _owl_syntax_of(path: File) -> str | None:
+    """An edit file named `.owl` is often in another syntax, which writing it back must keep."""
+    if extension(path) == ".owl" and Path(path).is_file():
+        with suppress(InputError):
+            if (name := detect(path).name) in ("functional", "owlxml", "turtle"):
+                return name
+    return None
 
 
 def _complexes(view: View) -> set[str]:

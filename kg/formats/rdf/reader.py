@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +30,7 @@ _SYNTAXES = {
     "ntriples": RdfFormat.N_TRIPLES,
     "jsonld": RdfFormat.JSON_LD,
 }
+_OBO_SITE = re.compile(r"https?://purl\.(obolibrary\.)?org/obo/")
 COUNTED_AS = {
     **dict.fromkeys(CLASS_TYPES, "terms"),
     OWL.ObjectProperty: "relations",
@@ -67,10 +69,13 @@ def tallied(triples: Iterator[Triple], path: File, report: Report) -> Iterator[T
 def _parse(stream: IO[bytes], format: str, path: File, report: Report) -> Iterator[Triple]:
     # Relative IRIs must not bring the user's folder names into the data.
     base = "file:///" + quote(Path(path).name)
-    terms = _Terms(report)
+    terms, is_first = _Terms(report), format == "rdfxml"
     try:
         quads = pyoxigraph.parse(stream, _SYNTAXES[format], base_iri=base, lenient=True)
         for subject, predicate, value, _ in quads:
+            if is_first:  # XML's prefixes are gone once its root element has ended.
+                is_first = False
+                report.prefixes.update(_prefix_for_terms(quads.prefixes, str(subject)[1:-1]))
             if isinstance(value, pyoxigraph.Literal):
                 target = str(value)
                 if (language := value.language) is not None:
@@ -94,6 +99,20 @@ def _parse(stream: IO[bytes], format: str, path: File, report: Report) -> Iterat
             f"({(reason or error.msg)[:200]}). {advice}"
         ) from error
     report.prefixes.update(own_prefixes(quads.prefixes.items()))
+
+
+def _prefix_for_terms(declared: dict[str, str], ontology: str) -> dict[str, str]:
+    """The prefix of the namespace of an ontology, which is the first thing that its file describes.
+
+    XML's other prefixes are made up for writing properties, and may clash with OBO's id spaces.
+    """
+    home = ontology.rstrip("#/")
+    return {
+        prefix: base
+        for prefix, base in own_prefixes(declared.items()).items()
+        if base in (f"{home}#", f"{home}/") and not _OBO_SITE.match(base)
+        if not re.fullmatch(r"ns\d+", prefix)
+    }
 
 
 class _Terms(dict[str, str]):
