@@ -5,6 +5,7 @@ import io
 import logging
 import os
 import sys
+from collections import defaultdict
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -54,6 +55,8 @@ VERBS = {
     "publish": "Send a release to an OntoPortal registry.",
     "serve": "Serve a SPARQL endpoint and review pages.",
 }
+# These take values with commas between them, and the parser would keep only their last use.
+_LISTS = ("--evidence", "--relations", "--taxon", "--methods", "--formats")
 _PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
 
 
@@ -67,6 +70,18 @@ def load_verb(name: str) -> Any:
     return typer.main.get_group(parent).commands[name]
 
 
+def _with_lists_joined(words: list[str]) -> list[str]:
+    """Each use of an option of `_LISTS` also gets the values of its earlier uses."""
+    joined, values = list(words), defaultdict(list)
+    for place, word in enumerate(words[: [*words, "--"].index("--")]):
+        option, equals, value = word.partition("=")
+        if option in _LISTS and (equals or words[place + 1 :]):
+            values[option].append(value if equals else words[place + 1])
+            listed = ",".join(dict.fromkeys(values[option]))
+            joined[place + (not equals)] = f"{option}={listed}" if equals else listed
+    return joined
+
+
 class _LazyVerbs(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         ctx.meta["typed"] = list(args)
@@ -77,7 +92,7 @@ class _LazyVerbs(TyperGroup):
             if any(word.partition("=")[0] == "--store" for word in args):
                 ctx.fail(f"--store goes before the verb: kg --store DIR {name} ...")
             self.commands[name] = load_verb(name)
-        return super().resolve_command(ctx, args)
+        return super().resolve_command(ctx, _with_lists_joined(args))
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)

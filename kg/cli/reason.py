@@ -19,7 +19,7 @@ def command(
         bool, typer.Option("--all", help="List the direct parents that are stated as well.")
     ] = False,
     relations: Annotated[
-        list[str] | None,
+        str | None,
         typer.Option(metavar="LIST", help="Also list every entailed edge of these, as part_of."),
     ] = None,
     explain: Annotated[
@@ -51,7 +51,7 @@ def command(
         graph,
         source,
         all_parents=all_parents,
-        relations=",".join(relations or ()),
+        relations=relations,
         hermit=hermit,
         skip_missing_imports=skip_missing_imports,
     )

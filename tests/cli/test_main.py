@@ -25,6 +25,16 @@ def test_a_mistyped_list_is_a_missing_file_and_not_a_gene(run_kg, sample_store):
     assert "Cannot read typo.txt" in run_kg("enrich", "typo.txt").err
 
 
+def test_a_repeated_list_option_keeps_all_its_values(run_kg, sample_store):
+    def genes(*options):
+        return run_kg("term", "GO:0006281", "--genes", *options).out
+
+    both = genes("--evidence", "IDA,IMP")
+    assert both != genes("--evidence", "IMP")
+    assert genes("--evidence=IDA", "--evidence", "IMP") == both
+    assert genes("--evidence", "IDA", "--evidence=IMP") == both
+
+
 def test_tables_are_utf8_in_an_ascii_locale():
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     command = [sys.executable, "-m", "kg", "query", r'SELECT ("Zo\u00eb" AS ?name) {}']
