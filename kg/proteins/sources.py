@@ -156,9 +156,8 @@ class Sources:
         )
         rows = rows.dropna(subset="protein")
         codes, written = pd.factorize(rows.term)
-        report = Report(f"{annotations.dataset.release} against {self.hierarchy.release}")
-        live = meanings(list(written), self.hierarchy, report)[codes].tocoo()
-        report.tell()
+        live = meanings(list(written), self.hierarchy, report := Report())[codes].tocoo()
+        annotations.tell_outdated(self.hierarchy, report)
         rows = rows.iloc[live.row].assign(term=live.col).astype({"protein": np.int32})
         binding = rows.term == self.hierarchy.index.get(PROTEIN_BINDING, -1)
         rows = rows[~binding & ~roots(self.hierarchy)[rows.term]]

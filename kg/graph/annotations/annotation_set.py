@@ -209,12 +209,17 @@ class AnnotationSet:
         def build() -> AnnotationMatrix:
             parts = dict(self.view.cached(key, arrays))
             problems, examples = parts.pop("report")
-            if problems:
-                both = f"{self.dataset.release} against {hierarchy.release}"
-                Report(both, problems=problems, examples=examples).tell()
+            self.tell_outdated(hierarchy, Report(problems=problems, examples=examples))
             return AnnotationMatrix(hierarchy, key=key, resolver=self.index(taxon), **parts)
 
         return self.view.remembered((key, self._id_tables()), build)
+
+    def tell_outdated(self, hierarchy: "Hierarchy", report: Report) -> None:
+        """Say what became of the terms that are not live, once however often a job reads them."""
+        report.file = f"{self.dataset.release} against {hierarchy.release}"
+        if report.problems:
+            key = "told", self.dataset.key, report.file, sorted(report.problems)
+            self.view.remembered(key, report.tell)
 
     def report_unknown(self, terms: Iterable[str], report: Report) -> None:
         """Warn of the IRI terms that no current ontology has."""
