@@ -210,7 +210,7 @@ def augment_side(
         placements
     )
     notes = f"{len(matches):,} matched in {release}{broader}. {result.summary}"
-    log.info("%s", notes + (f" Skipped: {len(skipped):,}." if skipped else ""))
+    log.info("%s", notes + (f" Skipped: {len(skipped):,} (--skipped)." if skipped else ""))
     return result
 
 

@@ -53,7 +53,10 @@ def suggest(
         bool, typer.Option("--broader", help="Look for a term to place each under.")
     ] = False,
     top: Annotated[
-        int | None, typer.Option(help="Candidates for each term: 5, or 1 with --broader.")
+        int | None,
+        typer.Option(
+            "--top", "--limit", "-n", help="Candidates for each term: 5, or 1 with --broader."
+        ),
     ] = None,
     term: Annotated[
         list[str] | None, typer.Option(help="Only this id or label. May be repeated.")

@@ -21,7 +21,9 @@ ReplaceRelease = Annotated[
 
 def command(
     context: typer.Context,
-    source: Annotated[str, typer.Argument(metavar="NAME|FILE", help="The ontology.")],
+    source: Annotated[
+        str, typer.Argument(metavar="NAME|FILE|DIR", help="A dataset, file or release.")
+    ],
     output: ReleaseFolder = None,
     version: Version = None,
     id: Annotated[

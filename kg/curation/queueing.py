@@ -14,7 +14,11 @@ from kg.formats.tables.rows import Rows
 BATCH = 50
 COVERS_SHOWN = 10
 QUEUE = ("term", "label", "score", "chance", "settles", "why", "definition", "covers")
-SHEET = ("term", "label", "score", "answer", "rule", "note", *QUEUE[3:])
+# What a curator reads to decide stands beside the cells to fill in.
+SHEET = (
+    "term", "label", "score", "answer", "rule", "note",
+    "definition", "covers", "why", "settles", "chance",
+)  # fmt: skip
 
 
 def queue(

@@ -357,7 +357,11 @@ def read_list(path: File, headings: Sequence[str] = GENE_COLUMN) -> list[str]:
     if headings == GENE_COLUMN and (
         extension(path) == ".rnk" or _places(header, {"p": (*ADJUSTED_P_COLUMN, "cluster")})
     ):
-        log.warning("%s has scores or clusters, but all its genes are taken as one list.", path)
+        log.warning(
+            "%s has scores or clusters, but all its genes are taken as one list. To take only "
+            "some, save their rows as a file of their own.",
+            path,
+        )
     return found
 
 
