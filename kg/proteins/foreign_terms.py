@@ -53,28 +53,34 @@ def foreign_terms(
     """
     hierarchy, census = reference.hierarchy, _Census(reference, taxonomy)
     used = census.counts.any(axis=0) & (hierarchy.aspects != "")
-    names = {at: phrases(hierarchy.labels[at]) for at in np.flatnonzero(used)}
+    names = {at: phrases(hierarchy.labels[at]) for at in np.flatnonzero(used).tolist()}
     is_component = hierarchy.aspects == "CC"
     chemistry = _below(hierarchy, _marked(hierarchy, _CHEMISTRY))
+
+    def naming(avoided: set[str]) -> NDArray[np.bool_]:
+        found = [at for at, some in names.items() if not avoided.isdisjoint(some)]
+        return np.isin(np.arange(len(hierarchy)), found)
+
     foreign = np.zeros(census.counts.shape, bool)
     for row, clade in enumerate(BROAD_CLADES):
         unseen = used & ~census.counts[census.within(clade)].any(axis=0)
-        avoided = {
-            hierarchy.labels[at].lower() for at in row_of(forbidden, row) if is_component[at]
-        }
+        denied = row_of(forbidden, row)
+        suspect = naming({hierarchy.labels[at].lower() for at in denied[is_component[denied]]})
         least = np.where(chemistry, np.inf, EXPECTED_BY_CHANCE)
         if clade in PROKARYOTES:
-            foreign[row] = unseen & _below(hierarchy, _marked(hierarchy, [_BOUNDED_ORGANELLE]))
+            unseen &= ~_marked(hierarchy, MISPLACED)
+            # The subset is not believed where it names an organelle, except as one of two choices.
+            organelles = _below(hierarchy, _marked(hierarchy, [_BOUNDED_ORGANELLE]))
+            foreign[row] = unseen & (organelles | (suspect & ~naming({"or"})))
             unseen &= ~_prokaryotic(hierarchy)
-            # The subset has the few places of such a cell, though not all of its complexes.
+            # It has the few places of such a cell, though not all of its complexes.
             complexes = _below(hierarchy, _marked(hierarchy, [_COMPLEX]))
             foreign[row] |= unseen & is_component & ~complexes
-            avoided.update(shipped()["eukaryotic phrases"])
+            suspect |= naming(set(shipped()["eukaryotic phrases"]))
             # It confirms a lack, so that fewer proteins need to have the term elsewhere.
             is_pathway = hierarchy.aspects == "BP"
             least = np.where(chemistry, np.where(is_pathway, EXPECTED_IN_PATHWAY, np.inf), 0)
-        suspect = census.expected(clade) > least
-        suspect[[at for at, some in names.items() if not avoided.isdisjoint(some)]] = True
+        suspect |= census.expected(clade) > least
         foreign[row] |= unseen & _below(hierarchy, suspect & unseen)
     return foreign
 
@@ -127,7 +133,7 @@ def _prokaryotic(hierarchy: Hierarchy) -> NDArray[np.bool_]:
     is_a = hierarchy.edges.get("is_a", hierarchy.parents)
     while (wider := listed | (listed @ is_a > 0)).sum() > listed.sum():
         listed = wider
-    return listed | _marked(hierarchy, MISPLACED)
+    return listed
 
 
 def _marked(hierarchy: Hierarchy, terms: Collection[str]) -> NDArray[np.bool_]:

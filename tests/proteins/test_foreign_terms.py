@@ -17,6 +17,8 @@ TERMS = {
     COMPONENT: ("cellular_component", None, []),
     METABOLISM: ("metabolic process", PROCESS, []),
     "GO:0005634": ("nucleus", COMPONENT, []),
+    "GO:0009536": ("plastid", COMPONENT, []),
+    "GO:0001053": ("plastid sigma factor", METABOLISM, [CRESS]),
     "GO:0045202": ("synapse", COMPONENT, []),
     "GO:0012505": ("endomembrane system", COMPONENT, [HUMAN, CRESS]),
     "GO:0006412": ("translation", METABOLISM, [HUMAN, FLY, CRESS]),
@@ -34,7 +36,7 @@ TERMS = {
 OF_EUKARYOTES = {
     "endomembrane system", "vernalization response", "NF-kappaB cascade", "synapse metabolism",
     "growth control of animals", "histone modification", "protein targeting to ER",
-    "estrogen synthesis",
+    "estrogen synthesis", "plastid sigma factor",
 }  # fmt: skip
 
 
@@ -61,18 +63,21 @@ def denied(folder, taxa, more=()):
     queries = [Protein(str(taxon), "M", taxon=f"NCBITaxon:{taxon}") for taxon in taxa]
     rows = sources.listing(queries, 0).ruled_out(list(range(len(taxa)))).toarray()
     labels = sources.hierarchy.labels
-    return [{labels[at] for at in row.nonzero()[0]} - {"nucleus", "synapse"} for row in rows]
+    return [
+        {labels[at] for at in row.nonzero()[0]} - {"nucleus", "synapse", "plastid"} for row in rows
+    ]
 
 
 def test_each_clade_is_denied_what_its_relatives_lack(tmp_path):
     of_animals = {"NF-kappaB cascade", "synapse metabolism"}
+    of_plants = {"vernalization response", "plastid sigma factor"}
     assert denied(tmp_path, [COLI, 2157, YEAST, CRESS, HUMAN, FLY, 2759]) == [
         OF_EUKARYOTES,
         OF_EUKARYOTES,
-        {"vernalization response", *of_animals},
+        of_plants | of_animals,
         {"growth control of animals", "response to antibiotic", *of_animals},
-        {"vernalization response"},
-        {"vernalization response"},
+        of_plants,
+        of_plants,
         set(),
     ]
 

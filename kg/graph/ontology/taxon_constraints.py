@@ -63,9 +63,9 @@ def forbidden_terms(view: View, hierarchy: Hierarchy, taxa: Sequence[str]) -> sp
             for term in MISPLACED
             if term in hierarchy.index and taxonomy.lineage(taxon) & PROKARYOTES
         ]
-        misplaced = ones(*np.reshape(spared, (-1, 2)).T, stated.shape)
+        rows, places = np.reshape(spared, (-1, 2)).T
         return {
-            "terms": binary(stated + below - misplaced),
+            "terms": binary(stated + below - ones(rows, places, stated.shape)),
             "unplaced": [taxon for _, taxon in named if not taxonomy.is_placed(taxon)],
         }
 
