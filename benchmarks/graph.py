@@ -1,11 +1,10 @@
 """Loading and lookups, against a bare bulk load, rdflib and goatools."""
 
-import gzip
 import json
 import shutil
 
 import kg
-from benchmarks.harness import KG, Comparison, Figure, data, python, race, run
+from benchmarks.harness import KG, Comparison, Figure, data, python, race, run, unzipped
 from kg.formats.triples import ntriples
 from kg.graph.ontology.hierarchy import row_of
 
@@ -45,13 +44,6 @@ up = get_go2ancestors(terms, {"part_of"})
 above = {term.id: sorted(up.get(term.id, ())) for term in terms}
 json.dump([above, {gene: sorted(own) for gene, own in direct.items()}], open(sys.argv[3], "w"))
 """
-
-
-def unzipped(path, scratch):
-    target = scratch / data(path).stem
-    with gzip.open(data(path)) as source, target.open("wb") as copy:
-        shutil.copyfileobj(source, copy)
-    return target
 
 
 def loads(store, scratch):
@@ -126,7 +118,7 @@ def figures(scratch):
     store = scratch / "graph"
     yield from loads(store, scratch)
     yield first_job(store)
-    obo, gaf = unzipped(GO, scratch), unzipped(HUMAN, scratch)
+    obo, gaf = unzipped(data(GO), scratch), unzipped(data(HUMAN), scratch)
     ours = run(*KG, "--store", store, "term", APOPTOSIS, "--genes", repeat=5)
     peer = python(GOATOOLS + ONE_TERM, obo, gaf, APOPTOSIS, repeat=2)
     yield race(

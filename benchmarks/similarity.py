@@ -1,6 +1,5 @@
 """Similarity against go3 and goatools, enrichment against goatools, and the chromosome tests."""
 
-import gzip
 import random
 import shutil
 import time
@@ -21,6 +20,7 @@ from benchmarks.harness import (
     race,
     run,
     store_with,
+    unzipped,
 )
 
 ONTOLOGY = "go/ontology/go_2019-01-27.obo.gz"
@@ -53,7 +53,7 @@ print(time.process_time() - start)
 
 def figures(scratch: Path) -> Iterator[Row]:
     store = store_with(scratch, go=ONTOLOGY, human=ANNOTATIONS)
-    obo, gaf = (_unzipped(data(name), scratch) for name in (ONTOLOGY, ANNOTATIONS))
+    obo, gaf = (unzipped(data(name), scratch) for name in (ONTOLOGY, ANNOTATIONS))
     # Processes come first: a child's peak memory starts from its parent's.
     yield from _against_go3(scratch, store, obo, gaf)
     yield from _whole_genome(scratch, store)
@@ -61,12 +61,6 @@ def figures(scratch: Path) -> Iterator[Row]:
     yield from _against_goatools(graph, obo, gaf)
     yield _neighbours_against_plain_search(graph)
     yield from _chromosomes(graph)
-
-
-def _unzipped(path: Path, folder: Path) -> Path:
-    with gzip.open(path) as packed, (folder / path.stem).open("wb") as plain:
-        shutil.copyfileobj(packed, plain)
-    return folder / path.stem
 
 
 def _positive_rows(gaf: Path) -> Iterator[list[str]]:
