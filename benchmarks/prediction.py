@@ -206,7 +206,8 @@ def _short_lists(old: _Year) -> Iterator[Comparison]:
         "Short lists from 2014: new information in each gene's correct calls, and precision",
         judged(read("short")),
         f"ITSS {judged(read('short-itss'))}; our scores, listed by score alone, {judged(plain)}",
-        "`kg predict`, checked against 2019. Bits are information accretion in 2014",
+        "`kg predict`, checked against 2019. Bits are information accretion in 2014. Of 50 random "
+        "calls, 40 were plausible, 12 of them too broad to act on; these labels are model-labelled",
     )
 
 

@@ -74,7 +74,7 @@ def command(
     also: Also = None,
     all_terms: AllTerms = False,
     min_score: Annotated[
-        float | None, typer.Option(help="The least score to list (0.05 to 0.14; ITSS: by cutoff).")
+        float | None, typer.Option(help="The least score to list (0.05 to 0.13; ITSS: by cutoff).")
     ] = None,
     limit: Annotated[
         int, typer.Option("--limit", "-n", help="Terms for each gene and aspect.")

@@ -20,12 +20,14 @@ _FILLERS = frozenset({"of", "to", "in", "by", "activity"})
 class Stakes(NamedTuple):
     """In bits: what being right earns beyond what the term tells, and what being wrong costs.
 
-    With `always_one`, each aspect's best term is listed whatever its risk.
+    With `always_one`, each aspect's best term is listed whatever its risk. A term stays above
+    another listed one only if its score is higher by the `least_lead`.
     """
 
     right: float
     wrong: float
     always_one: bool = False
+    least_lead: float = 0
 
 
 # Of a protein nothing is known, so a long shot is better than silence.
@@ -56,7 +58,8 @@ def hedged(
     rows, terms, chances, size = rows_of(scores), scores.indices, scores.data, len(hierarchy)
     keys, facts = _facts(rows, hierarchy.ancestors[terms])
     calls, weights = rows_of(facts), bits[keys % size][facts.indices]
-    weights = weights + stakes.right * ((keys % size)[facts.indices] == terms[calls])
+    own = (keys % size)[facts.indices] == terms[calls]
+    weights = weights + stakes.right * own
     names, aspects = np.unique(hierarchy.aspects, return_inverse=True)
     groups, words = rows * len(names) + aspects[terms], _words(hierarchy, terms)
     left = np.argsort(-np.diff(facts.indptr), kind="stable")
@@ -77,6 +80,11 @@ def hedged(
         pick_of = np.zeros(groups.max() + 1, np.intp)
         pick_of[groups[picked]] = picked
         left = left[~chosen[left] & ~_alike(words[left], words[pick_of[groups[left]]])]
+    below = np.full(len(keys), -np.inf)
+    implied = chosen[calls] & ~own
+    np.maximum.at(below, facts.indices[implied], chances[calls[implied]])
+    if stakes.least_lead:
+        chosen &= chances - below[facts.indices[own]] >= stakes.least_lead
     return keep(scores, chosen)
 
 

@@ -17,7 +17,7 @@ from kg.prediction.stacking import Model
 from kg.vocab import PROTEIN_BINDING
 
 # Unless a least score is given, a short list takes a doubtful term only if it would tell much.
-MIN_SCORE, SURE_SCORE = 0.05, 0.135
+MIN_SCORE, SURE_SCORE = 0.05, 0.15
 
 _GENES_PER_JOB = 4096
 _DECIMALS = 4

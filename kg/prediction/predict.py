@@ -64,7 +64,7 @@ def predict(
         also: The names of datasets to take as further evidence: other organisms' annotations,
             orthologues, interactions, domains or sequences. None is taken unasked.
         all_terms: List every scored term with one reason, in place of the short list.
-        min_score: The lowest score to list. By default it is 0.05 to 0.14, the less the more a
+        min_score: The lowest score to list. By default it is 0.05 to 0.13, the less the more a
             term would tell, and 0.01 with `all_terms`. For ITSS it is what `cutoff` implies.
         limit: The most terms for each gene and aspect in the short list.
         skip_unknown: Leave out names that fit no gene, or several, where they would be an error.

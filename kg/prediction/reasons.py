@@ -126,7 +126,10 @@ class Explainer:
                 for count, size, who, hint in zip(*parts, strict=True)
             ]
 
-        return _Reason(best.share, tell)
+        if kind != "name":
+            return _Reason(best.share, tell)
+        # Words such as "chain" or "nuclear" go with common terms by chance.
+        return _Reason(best.share * self._snapshot.is_rare[self._terms], tell)
 
     def _among(self, related: sparse.csr_array, who: str) -> _Reason:
         counts = (

@@ -65,6 +65,10 @@ class Snapshot:
         return (np.diff(self.holders.indptr) / max(self.voters.sum(), 1)).astype(np.float32)
 
     @cached_property
+    def is_rare(self) -> NDArray[np.bool_]:
+        return np.diff(self.holders.indptr) <= max(_RARE_SHARE * self.voters.sum(), _RARE_GENES)
+
+    @cached_property
     def transfer(self) -> NDArray:
         """For each term: of the genes whose orthologue has it by experiment, the share that do."""
         assert self.lent is not None
@@ -81,9 +85,8 @@ class Snapshot:
     def profiles(self) -> sparse.csr_array:
         """Each gene's rarer terms, weighted by rarity, as a unit vector."""
         counts = np.diff(self.holders.indptr)
-        rare = counts <= max(_RARE_SHARE * self.voters.sum(), _RARE_GENES)
         weights = np.log((self.voters.sum() + 1) / (counts + 1)) * np.sqrt(self.accretion + 0.25)
-        return unit_rows(keep(self.propagated, rare[self.propagated.indices]), weights)
+        return unit_rows(keep(self.propagated, self.is_rare[self.propagated.indices]), weights)
 
     @cached_property
     def voter_profiles(self) -> sparse.csr_array:

@@ -136,11 +136,8 @@ def _splits(inputs: _Inputs, snapshot: Snapshot) -> list[_Split]:
         share = np.roll(training, -seed * _TRAINING_GENES)[:_TRAINING_GENES]
         # A few genes lose all their rows, to teach what the evidence says on its own.
         bare = share[::_GENES_TO_A_BARE_ONE] if inputs.evidence else share[:0]
-        splits.append(
-            _Split(
-                seed, mask.emptying(bare, inputs.records), share, held_out[: 0 if seed else None]
-            )
-        )
+        tested = held_out[:0] if seed else held_out
+        splits.append(_Split(seed, mask.emptying(bare, inputs.records), share, tested))
     return splits
 
 

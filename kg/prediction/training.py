@@ -40,7 +40,9 @@ _COLUMNS = (
     "gene", "term", "negated", "evidence", "date", "references", "with_from", "name", "taxon",
 )  # fmt: skip
 # So that in a short list a long shot does not beat a sure call.
-_BITS_OF_BEING_RIGHT = 15
+_BITS_OF_BEING_RIGHT = 7
+# With less of a lead, a broad term only repeats the listed one below it.
+_LEAST_LEAD = 0.1
 
 
 class Training:
@@ -184,7 +186,8 @@ class Training:
         forbidden = forbidden_terms(self.view, self.hierarchy, taxa)
         bits = None if limit is None else term_bits(self.view, self.matrix)
         given = self.hierarchy, forbidden, places, known.negated, min_score, limit, known.direct
-        return Listing(*given, bits=bits, stakes=Stakes(_BITS_OF_BEING_RIGHT, risk))
+        stakes = Stakes(_BITS_OF_BEING_RIGHT, risk, least_lead=_LEAST_LEAD)
+        return Listing(*given, bits=bits, stakes=stakes)
 
     @property
     def _taxa(self) -> tuple[Sequence[str], NDArray]:

@@ -60,7 +60,7 @@ def named(scores):
 def listing(hierarchy, limit=3, known=(), forbidden=(), wrong=1):
     bits = np.array([bits for _, bits in TERMS.values()], float)
     given = marked(forbidden), GENE, marked([]), 0.05, limit, marked(known)
-    return Listing(hierarchy, *given, bits=bits, stakes=Stakes(7, wrong))
+    return Listing(hierarchy, *given, bits=bits, stakes=Stakes(7, wrong, least_lead=0.1))
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,7 @@ def listing(hierarchy, limit=3, known=(), forbidden=(), wrong=1):
         ({"metabolism": 0.9, "glycolysis": 0.05}, {}, {"metabolism"}),
         ({UP("cellular"): 0.5, UP("nitrogen compound"): 0.4, "splicing": 0.2}, {},
          {UP("cellular"), "splicing"}),
+        ({"nucleus": 0.48, "nucleolus": 0.4}, {}, {"nucleolus"}),
         ({"nucleus": 0.5, "plastid": 0.1}, {}, {"nucleus"}),
         ({"nucleus": 0.3, "splicing": 0.3}, {"limit": 1}, {"nucleus"}),
         ({"nucleus": 0.3, "splicing": 0.3}, {"limit": 1, "known": ["plastid"]}, {"splicing"}),

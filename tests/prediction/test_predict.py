@@ -265,3 +265,45 @@ def test_a_table_without_taxa_takes_the_one_that_is_given(tmp_path):
     assert term in set(kg.predict(graph, all_terms=True).table.term)
     bacterial = set(kg.predict(graph, all_terms=True, taxon="Bacteria").table.term)
     assert bacterial and term not in bacterial
+
+
+def test_accessions_of_one_gene_lose_an_annotation_together():
+    rows = pd.DataFrame({"gene": np.repeat([0, 1], 50), "term": np.tile(range(50), 2)})
+    records = Records.from_table(rows.assign(with_from="IPR" + rows.term.astype(str)), ["A", "A"])
+    for draw in (records.drawn_terms, records.drawn_papers, records.drawn_batches):
+        first, second = draw(0.5, 0).reshape(2, 50)
+        assert 0 < first.sum() < 50 and np.array_equal(first, second)
+
+
+def test_a_ligand_does_not_get_its_receptors_activity(tmp_path):
+    """Both take part in all of a pathway's processes, and each has one activity."""
+    chance, lines = np.random.default_rng(0), []
+    for pathway, number in np.ndindex(12, 16):
+        own = [world.term(pathway, 0, leaf) for leaf in (1, 2, 3)]
+        own += [world.term(pathway + 12 * (number % 2), 1, leaf) for leaf in (1, 2, 3)]
+        gene = world.gene(pathway, number)
+        lines += [
+            world.row(gene, t, paper=chance.integers(1e6)) for t in own if chance.random() < 0.8
+        ]
+    calls = kg.predict(world.load(tmp_path, world.obo(24), human=lines), aspect="MF").table
+    assert len(calls) > 30
+    is_receptor = calls.gene.str[-1].astype(int) % 2 == 1
+    assert (is_receptor == (calls.term.map(world.pathway_of) >= 12)).mean() > 0.95
+
+
+def test_a_shared_word_is_no_reason_for_a_common_term(tmp_path, monkeypatch):
+    def told():
+        lines = [
+            row.replace("\t\t\tprotein", f"\tfamily{row[14]}\t\tprotein") for row in ROWS[:500]
+        ]
+        graph = world.load(tmp_path, world.obo(12), human=lines)
+        return kg.predict(graph, estimator=NamesAlone(max_depth=1)).table.evidence
+
+    class NamesAlone(DecisionTreeClassifier):
+        def predict_proba(self, features):
+            return np.column_stack([1 - np.exp(features[:, 3]), np.exp(features[:, 3])])
+
+    assert told().str.contains("named 'family").any()
+    monkeypatch.setattr("kg.prediction.snapshot._RARE_GENES", 0)
+    monkeypatch.setattr("kg.prediction.snapshot._RARE_SHARE", 0)
+    assert len(common := told()) and not common.str.contains("named").any()
