@@ -53,7 +53,8 @@ def _blocks(
 ) -> Iterator[Calls]:
     snapshot, hierarchy = model.snapshot, matrix.hierarchy
     for block, cues, found in candidate_blocks(snapshot, genes):
-        scores = model.scores(found.features, found.rough).round(_DECIMALS)
+        exact = model.scores(found.features, found.rough)
+        scores = exact.round(_DECIMALS)
         terms = snapshot.terms[found.terms]
         kept = (scores >= listing.min_score) & (scores > 0)
         shape = len(block), len(hierarchy)
@@ -66,6 +67,6 @@ def _blocks(
         evidence = []
         if reasons and len(rows):
             pairs = np.searchsorted(found.rows * shape[1] + terms, rows * shape[1] + chosen.indices)
-            explainer = Explainer(model, matrix, block, found, pairs, chosen.data)
+            explainer = Explainer(model, matrix, block, found, exact, pairs, chosen.data)
             evidence = explainer.sentences(cues, reasons)
         yield Calls(block[rows], chosen.indices, chosen.data, evidence)

@@ -45,7 +45,10 @@ def _term_name(matrix: AnnotationMatrix, term: int) -> str:
 
 
 class Explainer:
-    """Explains the `chosen` ones of these genes' candidates, which are listed with `scores`."""
+    """Explains the `chosen` ones of these genes' candidates.
+
+    `scores` has the model's score for each candidate, and `listed` what the chosen are listed with.
+    """
 
     def __init__(
         self,
@@ -53,14 +56,14 @@ class Explainer:
         matrix: AnnotationMatrix,
         genes: NDArray,
         found: Candidates,
-        chosen: NDArray,
         scores: NDArray,
+        chosen: NDArray,
+        listed: NDArray,
     ) -> None:
         self._model, self._matrix, self._snapshot = model, matrix, model.snapshot
         self._genes, self._found, self._chosen = genes, found, chosen
         self._rows, self._terms = found.rows[chosen], found.terms[chosen]
-        self._scores, self._features = scores, found.features[chosen]
-        self._own_scores = model.scores(self._features, found.rough)
+        self._scores, self._listed = scores[chosen], listed
 
     def sentences(self, cues: Mapping[str, Cues], most: int) -> list[str]:
         """Up to `most` reasons for each pair, the strongest first. Each has raised its score."""
@@ -96,14 +99,14 @@ class Explainer:
 
     def _raised(self, kind: str, pairs: NDArray) -> NDArray[np.bool_]:
         """Whether each pair would score clearly less if this kind of evidence said nothing."""
-        features, silent = self._features[pairs], self._found.silent[kind]
+        features, silent = self._found.features[self._chosen[pairs]], self._found.silent[kind]
         features[:, list(silent)] = list(silent.values())
         lacking = self._model.scores(features, self._found.rough)
-        return _odds(self._own_scores[pairs]) > _LEAST_GAIN * _odds(lacking)
+        return _odds(self._scores[pairs]) > _LEAST_GAIN * _odds(lacking)
 
     def _oversells(self, pairs: NDArray, counts: NDArray, sizes: NDArray) -> NDArray[np.bool_]:
         """Counts such as 16 of 16 would be read as the chance, so they must be near the score."""
-        return counts > sizes * (self._scores[pairs] + _MOST_ABOVE_SCORE)
+        return counts > sizes * (self._listed[pairs] + _MOST_ABOVE_SCORE)
 
     def _shared(self, kind: str, cues: Cues) -> _Reason:
         best = Strongest(*(part[self._chosen] for part in self._found.strongest[kind]))
