@@ -51,10 +51,21 @@ class Scorer:
         source: Terminology,
         target: Terminology,
         background: Sequence[Terminology] = (),
+        *,
+        known: Sequence[Pair] = (),
+        excluded: Collection[Pair] = (),
         **options: Any,
     ) -> "Scorer":
-        """With the shipped model. `options` are those of `Clues`."""
-        return cls(Features(Clues(source, target, background, **options)), model.shipped())
+        """With the shipped model, refitted to the verdicts. The options are those of `Clues`."""
+
+        def features(**verdicts: Any) -> Features:
+            return Features(Clues(source, target, background, **verdicts, **options))
+
+        weights, identical = model.shipped(), source.shared_with(target)
+        if excluded and (accepted := set(known).difference(identical)):
+            # A verdict changes the evidence for its own pair, so that is gathered without them.
+            weights = cls(features(known=identical), weights)._refitted(accepted, excluded)
+        return cls(features(known=known, excluded=excluded), weights)
 
     def candidate_chances(self) -> dict[Pair, float]:
         return dict(zip(self.candidates, self.chances(self.candidate_table), strict=True))
@@ -79,7 +90,7 @@ class Scorer:
         }
 
     def chances(self, table: Table) -> list[float]:
-        return model.probabilities(self._refitted, table).clip(0, SUREST).round(4).tolist()
+        return model.probabilities(self.weights.second, table).clip(0, SUREST).round(4).tolist()
 
     def table(self, pairs: Sequence[Pair]) -> Table:
         """All the features of these pairs."""
@@ -95,22 +106,17 @@ class Scorer:
         odds = self._first_odds(self.candidates)
         return Rivalry(self.clues.duplicates, self.candidates, odds, self.clues.known)
 
-    @cached_property
-    def _refitted(self) -> model.Weights:
-        """The weights, given a curator's verdicts on pairs that the search brings up.
+    def _refitted(self, accepted: Collection[Pair], rejected: Collection[Pair]) -> model.Model:
+        """The model, given a curator's verdicts on pairs that the search brings up.
 
         Answers of one kind alone say more about what was looked at than about what is right.
         """
-        everything, closed = self.clues.candidates, _closed(self.clues)[0]
-        accepted = {pair for pair in self.clues.known if pair[0] not in closed}
-        pairs = [pair for pair in everything if pair in accepted or pair in self.clues.excluded]
+        pairs = [pair for pair in self.candidates if pair in accepted or pair in rejected]
         answers = np.array([pair in accepted for pair in pairs], bool)
         if answers.all() or not answers.any():
-            return self.weights.second
-        # With a decided pair's own verdict among its features, there would be nothing to learn.
-        undecided = Rivalry(self.clues.duplicates, everything, self._first_odds(everything), ())
-        table = self.table(pairs) | undecided.of_pairs(pairs, self._first_odds(pairs))
-        return model.refit(self.weights.second, table, answers)
+            return self.weights
+        second = model.refit(self.weights.second, self.table(pairs), answers)
+        return self.weights._replace(second=second)
 
 
 def match(

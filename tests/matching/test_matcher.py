@@ -247,6 +247,18 @@ def test_verdicts_refit_the_model():
     assert set(matches(source, target, known=accepted, excluded=rejected)) == {"L0 L0"}
 
 
+def test_accepted_rewordings_count_in_a_refit_as_rejected_ones_do():
+    def names(*patterns):
+        return "\n".join(pattern.format(n=n) for pattern in patterns for n in range(40))
+
+    common = "L{n} = organ {n}", "B{n} = bud {n} | shoot {n}"
+    source = side("a", names(*common, "R{n} = thalamus zone {n}"))
+    target = side("b", names(*common, "R{n} = thalamic zone {n}"))
+    accepted = places(source, target, "L1 L1", *(f"R{n} R{n}" for n in range(1, 31)))
+    rejected = places(source, target, *(f"R{n} R{n}" for n in range(31, 40)))
+    assert matches(source, target, known=accepted, excluded=rejected)["R0 R0"].score > 0.7
+
+
 def test_a_refit_agrees_with_scikit_learn():
     from sklearn.linear_model import LogisticRegression
 
