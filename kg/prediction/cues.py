@@ -25,23 +25,23 @@ class Strongest(NamedTuple):
 
 
 class Shares(NamedTuple):
-    """An entry for each of `count` pairs and each cue of its gene: that cue's share of the term."""
+    """An entry for each of `size` pairs and each cue of its gene: that cue's share of the term."""
 
-    count: int
+    size: int
     pair: NDArray
     cue: NDArray
     share: NDArray
 
     def strongest(self) -> Strongest:
         # Positive floats sort as their bits do, so one maximum finds the share and its cue.
-        best, bits = np.zeros(self.count, np.int64), self.share.view(np.int32).astype(np.int64)
+        best, bits = np.zeros(self.size, np.int64), self.share.view(np.int32).astype(np.int64)
         np.maximum.at(best, self.pair, bits << 32 | self.cue)
         share = (best >> 32).astype(np.int32).view(np.float32)
         return Strongest(share, best & 0xFFFFFFFF, self.total(self.share**2))
 
     def total(self, values: NDArray) -> NDArray:
         """For each pair, the sum of a value that each entry has."""
-        return np.bincount(self.pair, values, self.count)
+        return np.bincount(self.pair, values, self.size)
 
 
 @dataclass(frozen=True, eq=False)
