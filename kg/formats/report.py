@@ -53,6 +53,9 @@ class Report:
             lines.append(f"{problem} ({count:,})" + (f", as in {examples}" if examples else ""))
         return lines
 
+    def messages(self) -> list[str]:
+        return [f"{self.file}: {line}" if self.file else line for line in self.warnings()]
+
     def tell(self) -> None:
-        for warning in self.warnings():
-            log.warning("%s", f"{self.file}: {warning}" if self.file else warning)
+        for message in self.messages():
+            log.warning("%s", message)

@@ -109,6 +109,15 @@ def test_ctrl_c_gives_a_session_back_and_ends_the_command(sample_store):
     assert (command.returncode, command.stderr) == (-signal.SIGINT, "")
 
 
+@pytest.fixture
+def hearing_ctrl_c():
+    """A shell makes its background jobs ignore it."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, handler)
+
+
+@pytest.mark.usefixtures("hearing_ctrl_c")
 @pytest.mark.parametrize("on_disk", [False, True])
 def test_ctrl_c_stops_the_work_itself(tmp_path, on_disk):
     graph = kg.KnowledgeGraph(tmp_path / "store" if on_disk else None)
@@ -116,14 +125,12 @@ def test_ctrl_c_stops_the_work_itself(tmp_path, on_disk):
     others, threads = set(psutil.Process().children()), threading.active_count()
     assert len(graph.query("genes")) == 8
     [worker] = set(psutil.Process().children()) - others
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     (timer := threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))).start()
     try:
         with pytest.raises(KeyboardInterrupt):
             graph.query(ENDLESS.replace("}", "?j ?k ?l }"))
     finally:
         timer.join()
-        signal.signal(signal.SIGINT, handler)
     assert not worker.is_running()
     assert threading.active_count() <= threads
     assert len(graph.query("genes")) == 8

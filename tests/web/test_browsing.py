@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urljoin, urlsplit
 import pytest
 
 import kg
-from kg.web.pages.annotated import annotated
+from kg.web.pages.annotated import annotated, matrix_of
 from kg.web.pages.messages import as_text
 from kg.web.pages.uploads import MOST_UNPACKED, PASTED, Upload
 from tests import servers
@@ -184,6 +184,16 @@ def test_annotations_go_with_their_own_ontology_beside_a_larger_one(tmp_path):
     view = graph.view()
     assert annotated(view, view.annotations()).ontology.dataset.name == "go"
     assert kg.Topic.create(graph, "fats", keywords=["lipid"]).next(1).term[0].startswith("GO:")
+
+
+def test_a_page_tells_of_outdated_annotations_although_a_job_has_warned(tmp_path):
+    graph = toy_graph(tmp_path)
+    (file := tmp_path / "outdated.gaf").write_text(GAF)
+    graph.load(file, name="outdated")
+    annotations, ontology = graph.view().annotations("outdated"), graph.view().ontology()
+    annotations.matrix(ontology.hierarchy())
+    notes = matrix_of(annotations, ontology).outdated
+    assert "as in GO:0000099 to GO:0000001" in " ".join(notes)
 
 
 def test_names_are_links_and_keep_the_chosen_datasets(site):

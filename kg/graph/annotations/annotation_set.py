@@ -209,8 +209,10 @@ class AnnotationSet:
         def build() -> AnnotationMatrix:
             parts = dict(self.view.cached(key, arrays))
             problems, examples = parts.pop("report")
-            self.tell_outdated(hierarchy, Report(problems=problems, examples=examples))
-            return AnnotationMatrix(hierarchy, key=key, resolver=self.index(taxon), **parts)
+            self.tell_outdated(hierarchy, report := Report(problems=problems, examples=examples))
+            return AnnotationMatrix(
+                hierarchy, key=key, resolver=self.index(taxon), outdated=report.messages(), **parts
+            )
 
         return self.view.remembered((key, self._id_tables()), build)
 

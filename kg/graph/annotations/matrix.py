@@ -19,7 +19,8 @@ class AnnotationMatrix:
     """Rows are `genes`, sorted; columns are the hierarchy's terms. Matrices hold only ones.
 
     `direct` has the positive annotations without ND, and `negated` the NOT annotations, both
-    with merged and obsolete ids resolved. A gene may have an empty row.
+    with merged and obsolete ids resolved. A gene may have an empty row. `outdated` says which ids
+    were remapped or left out.
     """
 
     hierarchy: Hierarchy
@@ -29,6 +30,7 @@ class AnnotationMatrix:
     negated: sparse.csr_array
     key: str = ""
     resolver: GeneIndex | None = None
+    outdated: Sequence[str] = ()
 
     @cached_property
     def propagated(self) -> sparse.csr_array:

@@ -1,5 +1,6 @@
 """Which annotations and which ontology a page reads, where the store has several."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from kg.errors import InputError, NotFoundError
@@ -26,28 +27,17 @@ def annotation_sets(view: View, name: str | None = None) -> list[AnnotationSet]:
     return [view.annotations(name) for name in ([name] if name else [d.name for d in newest])]
 
 
-def _matched(
-    annotations: AnnotationSet, ontology: Ontology
-) -> tuple[AnnotationMatrix | None, list[str]]:
-    def build() -> tuple[AnnotationMatrix | None, list[str]]:
-        with hearing() as warnings:
-            try:
-                return annotations.matrix(ontology.hierarchy()), warnings
-            except InputError:
-                return None, []
+def matrix_of(annotations: AnnotationSet, ontology: Ontology) -> AnnotationMatrix | None:
+    """None if the annotations use no term of the ontology."""
+
+    def build() -> AnnotationMatrix | None:
+        # A job warns only once, so the pages show the matrix's own `outdated` instead.
+        with hearing(), suppress(InputError):
+            return annotations.matrix(ontology.hierarchy())
+        return None
 
     key = "matrix or none", annotations.dataset.key, ontology.dataset.key
     return annotations.view.remembered(key, build)
-
-
-def matrix_of(annotations: AnnotationSet, ontology: Ontology) -> AnnotationMatrix | None:
-    """None if the annotations use no term of the ontology."""
-    return _matched(annotations, ontology)[0]
-
-
-def mismatches(annotations: AnnotationSet, ontology: Ontology) -> list[str]:
-    """What was remapped or left out of the matrix. A job warns of it only once."""
-    return _matched(annotations, ontology)[1]
 
 
 def annotated(view: View, annotations: AnnotationSet, chosen: str | None = None) -> Annotated:

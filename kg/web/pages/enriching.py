@@ -15,7 +15,7 @@ from kg.formats.tables.rows import Rows
 from kg.formats.tables.writer import write_table
 from kg.web.endpoint.relay import read_body
 from kg.web.limits import MAX_TABLE, status_of
-from kg.web.pages.annotated import annotated, annotation_sets, mismatches
+from kg.web.pages.annotated import annotated, annotation_sets
 from kg.web.pages.messages import heard
 from kg.web.pages.site import Form, Site, download, number, page_of, records
 from kg.web.pages.uploads import Upload, Uploads
@@ -145,7 +145,7 @@ def _result(site: Site, given: Form, sent: dict[str, Upload]) -> "Enrichment":
     view, options = site.graph.view(), _options(given)
     held = annotation_sets(view, given.get("annotations")) or [view.annotations()]
     source = annotated(view, held[0], given.get("ontology"))
-    heard().extend(mismatches(held[0], source.ontology))
+    heard().extend(source.matrix.outdated)
     selection: dict[str, Any] = {name: given.get(name) or None for name in ("aspect", "evidence")}
     selection |= {"annotations": held[0].dataset.name, "ontology": source.ontology.dataset.name}
 

@@ -18,7 +18,7 @@ from kg.formats.triples import value_of
 from kg.graph.view import View
 from kg.learning.prediction_review import PredictionSet
 from kg.vocab import ASPECTS, OL
-from kg.web.pages.annotated import Annotated, annotated, annotation_sets, mismatches
+from kg.web.pages.annotated import Annotated, annotated, annotation_sets
 from kg.web.pages.browsing.gene_search import NAME
 from kg.web.pages.browsing.lookup import HITS, find
 from kg.web.pages.messages import heard
@@ -116,7 +116,7 @@ def gene_page(site: Site, request: Request) -> Response:
         how=source.annotations.index().resolve(asked).how,
         namesakes=[h for h in namesakes if (h.kind, h.fit) == ("gene", NAME) and h.id != gene],
         codes=set(rows.column("evidence")),
-        left_out=mismatches(source.annotations, source.ontology),
+        left_out=source.matrix.outdated,
         source=source.annotations.dataset.name,
         sources=sorted(_holders(view, gene)),
         claims={

@@ -19,7 +19,7 @@ from kg.graph.ontology.term_card import Edge, TermCard
 from kg.graph.view import View
 from kg.matching.review import MappingSet
 from kg.web.names import Names
-from kg.web.pages.annotated import annotation_sets, matrix_of, mismatches
+from kg.web.pages.annotated import annotation_sets, matrix_of
 from kg.web.pages.browsing import ancestor_graph
 from kg.web.pages.messages import heard
 from kg.web.pages.site import Site, download, number, page_of, records
@@ -56,14 +56,14 @@ def term_page(site: Site, request: Request) -> Response:
     # The card needs no closure, so an ontology that is too deep for one still shows it.
     with suppress(ClosureLimitError):
         hierarchy = ontology.hierarchy()
-    drawing, genes, source, left_out = None, [], "", []
+    drawing, genes, source, left_out = None, [], "", list[str]()
     if hierarchy is not None and (place := hierarchy.index.get(card.term)) is not None:
         if np.diff(hierarchy.ancestors.indptr[place : place + 2])[0] <= MOST_DRAWN:
             drawing = ancestor_graph.draw(hierarchy, place)
         for annotations in annotation_sets(view, given.get("annotations")):
             if matrix := matrix_of(annotations, ontology):
                 genes, source = _genes(matrix, place), annotations.dataset.name
-                left_out = mismatches(annotations, ontology)
+                left_out = [*matrix.outdated]
                 break
     if given.get("download"):
         table = Rows(("gene", "symbol", "direct"), [(g, s, direct) for s, g, direct in genes])
