@@ -206,8 +206,7 @@ def _short_lists(old: _Year) -> Iterator[Comparison]:
         "Short lists from 2014: new information in each gene's correct calls, and precision",
         judged(read("short")),
         f"ITSS {judged(read('short-itss'))}; our scores, listed by score alone, {judged(plain)}",
-        "`kg predict`, checked against 2019. Bits are information accretion in 2014. Of 50 random "
-        "calls, 40 were plausible, 12 of them too broad to act on; these labels are model-labelled",
+        "`kg predict`, checked against 2019. Bits are information accretion in 2014",
     )
 
 
@@ -233,7 +232,8 @@ def _cafa(old: _Year) -> Iterator[Comparison]:
         "CAFA's Fmax for 200 genes",
         f"{ours.cpu:.1f} CPU s",
         f"CAFA-evaluator {theirs.cpu:.1f} CPU s",
-        f"`kg evaluate cafa` on a loaded store, and cafaeval. They differ by at most {gap:.0e}",
+        f"`kg evaluate cafa` on a loaded store, and cafaeval. They differ by at most {gap:.0e}, "
+        "because we also follow the links that only a logical definition states",
     )
 
 

@@ -11,7 +11,7 @@ from scipy import sparse
 from kg.errors import InputError
 from kg.graph.annotations.go_rules import BINDING
 from kg.graph.ontology.hierarchy import Hierarchy
-from kg.learning.metrics.scored_terms import keep, roots, score_matrix, without
+from kg.learning.metrics.scored_terms import keep, roots, rows_of, score_matrix, values_at, without
 from kg.learning.short_list import FROM_SCRATCH, Stakes, hedged
 from kg.vocab import PROTEIN_BINDING
 
@@ -74,10 +74,17 @@ class Listing:
 
     def ruled_out(self, genes: NDArray) -> sparse.csr_array:
         """Gene by term: what a taxon constraint or a NOT denies, with all terms below."""
-        barred = self.forbidden[self.taxa[genes]]
-        if (negated := self.negated[genes]).nnz:
-            barred += negated @ self.hierarchy.descendants
-        return barred
+        return self.forbidden[self.taxa[genes]] + self._refuted(genes)
+
+    def _refuted(self, genes: NDArray) -> sparse.csr_array:
+        negated = self.negated[genes]
+        return negated @ self.hierarchy.descendants if negated.nnz else negated
+
+    def _is_ruled_out(self, genes: NDArray, scores: sparse.csr_array) -> NDArray[np.bool_]:
+        """For each score. A taxon forbids thousands of terms, too many to repeat for each gene."""
+        rows, terms = rows_of(scores), scores.indices
+        is_forbidden = values_at(self.forbidden, self.taxa[genes][rows], terms) > 0
+        return is_forbidden | (values_at(self._refuted(genes), rows, terms) > 0)
 
     def discounted(self, genes: NDArray, scores: sparse.csr_array) -> sparse.csr_array:
         """Scores that include those of the terms below, less the share of ruled-out terms.
@@ -85,7 +92,7 @@ class Listing:
         Evidence of a nucleus is none of an organelle in a bacterium. What is left of a term's
         score is the least chance that it holds for another reason.
         """
-        denied = sparse.csr_array(scores.multiply(self.ruled_out(genes).astype(bool)))
+        denied = keep(scores, self._is_ruled_out(genes, scores))
         if not denied.nnz:
             return scores
         hierarchy = self.hierarchy
@@ -98,15 +105,16 @@ class Listing:
 
     def allowed(self, genes: NDArray, scores: sparse.csr_array) -> sparse.csr_array:
         """The scores of these genes, without what is doubtful, unwanted, impossible or known."""
-        barred = self.ruled_out(genes)
-        if self.known is not None:
-            barred += self.known[genes] @ self.hierarchy.ancestors
-        kept = scores.data >= self.min_score
+        kept = (scores.data >= self.min_score) & (scores.data > 0)
+        kept &= ~self._is_ruled_out(genes, scores)
         if self.wanted is not None:
             kept &= self.wanted[scores.indices]
         if self.limit is not None:
             kept &= ~np.isin(scores.indices, self._bare_binding)
-        return without(keep(scores, kept), barred)
+        scores = keep(scores, kept).sorted_indices()
+        if self.known is None:
+            return scores
+        return without(scores, self.known[genes] @ self.hierarchy.ancestors)
 
     def shortened(self, scores: sparse.csr_array, genes: NDArray | None = None) -> sparse.csr_array:
         """The short list. What these genes are known to have is no news."""
