@@ -91,11 +91,11 @@ class Oracle:
             groups.setdefault(tuple((k, row[k]) for k in keys if k in row), []).append(row)
         for key, members in groups.items():
             if len(members) > 1 or not form.part("having"):
-                seen = members
+                is_distinct = counter.end - counter.start > len("COUNT(?x)")
+                seen = [frozenset(row.items()) for row in members]
                 for variable in counter.children:
                     seen = [row[variable.value] for row in members if variable.value in row]
-                    is_distinct = variable.start - counter.start > len("COUNT(")
-                    seen = set(seen) if is_distinct else seen
+                seen = set(seen) if is_distinct else seen
                 yield dict(key, n=f'"{len(seen)}"^^{XSD.integer}')
 
     def group(self, group, triples, fixed, *, is_filtered=True):

@@ -100,6 +100,7 @@ def select(draw, depth):
             (f"DISTINCT {one}", ""),
             (f"DISTINCT {one} {two}", ""),
             ("(COUNT(*) AS ?n)", ""),
+            ("(COUNT(DISTINCT *) AS ?n)", ""),
             (f"{one} (COUNT({two}) AS ?n)", f"GROUP BY {one}"),
             (f"{one} (COUNT(DISTINCT {three}) AS ?n)", f"GROUP BY {one} HAVING (COUNT(*) > 1)"),
         ]

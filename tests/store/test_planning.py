@@ -92,6 +92,27 @@ def test_values_stay_out_of_nested_optionals(columns, pattern):
         assert by_name(planned.run(store.query)) == by_name(by_the_algebra(query, store))
 
 
+def test_a_search_among_the_ends_of_a_path_changes_no_row(monkeypatch):
+    monkeypatch.setattr(chains, "FEW_ROWS", 0)
+    draw, hinted = random.Random(0), 0
+    for _ in range(300):
+        store = database(random_queries.dataset(draw))
+        path = f"({random_queries.path(draw, 1)}){draw.choice('**+?')}"
+        pattern = (
+            f"{draw.choice(['?v :p ?x', '?x :q ?v', '?x :r :a', ''])} "
+            f"{{ {draw.choice([f'?x {path} ?y', f'?y {path} ?x'])} }} "
+            f"FILTER (STRENDS(STR(?y), '{draw.choice('abx')}'))"
+        )
+        pattern = draw.choice([pattern, f"?x :s ?w OPTIONAL {{ {pattern} }}"])
+        columns = draw.choice(["*", "DISTINCT ?v", "(COUNT(DISTINCT *) AS ?n)"])
+        query = f"PREFIX : <urn:> SELECT {columns} {{ {pattern} }}"
+        planned = plan(query, made_up_counts(store, draw), GRAPHS, GRAPHS)
+        assert not planned.as_written
+        assert multiset(store.query(*planned[:3])) == multiset(store.query(query, GRAPHS, GRAPHS))
+        hinted += planned.text.count("STRENDS") == 2
+    assert hinted > 20
+
+
 def test_a_path_has_a_row_for_each_alternative_that_matches():
     store = database(f"INSERT DATA {{ GRAPH {GRAPHS[0]} {{ <urn:a> <urn:p> 1 ; <urn:q> 1 }} }}")
     query = "SELECT * { ?s <urn:p>|<urn:q>|^<urn:r> ?o }"
@@ -141,6 +162,7 @@ def test_a_question_has_the_rows_of_its_hand_ordered_form(view, name):
         ("SELECT * { ?g a ol:Gene ; ol:annotatedWith/ol:is_a* GO:0006281 }", "GO:00", "annotatedW"),
         ("SELECT * { ?g ol:annotatedWith ?t ; ol:symbol ?s FILTER (?s = 'ATM') }", "VALUES", "ol:s"),
         ("SELECT * { ?t rdfs:label ?l OPTIONAL { ?t ol:is_a ?p } GO:0006281 ol:is_a ?t }", "GO:00", "rdfs:l"),
+        ("SELECT * { ?g ol:annotatedWith/ol:is_a* ?t FILTER (STRENDS(STR(?t), '6281')) }", "STRENDS", ")+"),
         ("SELECT ?l (COUNT(*) AS ?n) { ?t rdfs:label ?l . ?r ol:term ?t } GROUP BY ?l", "GROUP BY ?t", "rdfs:l"),
         ("SELECT (COUNT(DISTINCT ?g) AS ?n) { ?t rdfs:label ?l . ?g ol:annotatedWith ?t } GROUP BY ?t ?l", "GROUP BY ?t", "rdfs:l"),
     ],

@@ -55,6 +55,13 @@ class Group(Step):
 
 
 @dataclass(eq=False)
+class Candidates(Step):
+    """A hint: the values in `body` include all that a filter lets its one variable have."""
+
+    body: Group
+
+
+@dataclass(eq=False)
 class Union(Step):
     branches: Sequence[Group]
 
@@ -133,6 +140,10 @@ def is_filter(step: Step) -> bool:
     return isinstance(step, Expression) and not step.target
 
 
+def is_hint(step: Step) -> bool:
+    return isinstance(step, Candidates) or (isinstance(step, Table) and step.is_hint)
+
+
 def takes_values(step: Step, given: Variables, *, filters_see: bool = False) -> bool:
     """Whether running a step with values for these variables is the same as joining it to them.
 
@@ -142,8 +153,8 @@ def takes_values(step: Step, given: Variables, *, filters_see: bool = False) -> 
     match step:
         case Link():
             return True
-        case Table():
-            return step.is_hint or not given
+        case Table() | Candidates():
+            return is_hint(step) or not given
         case Union():
             return all(takes_values(branch, given) for branch in step.branches)
         case Subquery():

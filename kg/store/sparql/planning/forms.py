@@ -28,17 +28,17 @@ def rewrite(reader: Reader, form: Node, body: Group, outer: Bound, plan: Planner
     assert where
     is_star = form.kind in ("select", "describe") and not form.children[0].children
     used = mentioned_in(*outside_pattern(form))
+    # COUNT(DISTINCT *) must see the query's own variables, and none of the plan's.
+    is_star |= any(not found.children and _ignores_repeats(tree, found) for found in aggregates)
     if is_star or (form.kind == "construct" and not form.part("template")):
         used |= reader.own(body.possible)
-    if any(not found.children and _ignores_repeats(tree, found) for found in aggregates):
-        raise UnplannableError("it counts DISTINCT *")
     if is_star and not reader.own(body.possible):
         raise UnplannableError("it has no variables")
     limit = next((int(part.value) for part in form.parts("limit") if len(part.value) < 12), None)
     first = 1 if form.kind == "ask" else limit
     if form.part("order_by", "offset") or is_grouped(form):
         first = None
-    repeats = _repeats(tree, form, body, outer)
+    repeats = "kept" if is_star and aggregates else _repeats(tree, form, body, outer)
     counts = [found for found in aggregates if not _ignores_repeats(tree, found)]
     if repeats == "counted":
         rest = [v for part in outside_pattern(form) for v in part.walk("variable")]

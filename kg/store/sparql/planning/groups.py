@@ -8,7 +8,7 @@ from kg.store.sparql.planning import algebra, forms
 from kg.store.sparql.planning.algebra import NONE, Bound, Group, Step, Variables, takes_values
 from kg.store.sparql.planning.chains import HASH, Chain, Wanted, best_chain, select
 from kg.store.sparql.planning.links import ROW, SEEK, Links, Way
-from kg.store.sparql.planning.reading import Reader, UnplannableError
+from kg.store.sparql.planning.reading import SEARCHES, Reader, UnplannableError, mentioned_in
 from kg.store.sparql.tree import Node
 
 # Past this many tries, planning could take longer than it saves.
@@ -17,9 +17,11 @@ MOST_TRIES = 30_000
 UNKNOWN = 1_000.0
 # The share of rows that pass a filter, by its outermost function or operator.
 _SHARES = {
-    **dict.fromkeys(("CONTAINS", "REGEX", "STRSTARTS", "STRENDS", "="), 0.02),
+    **dict.fromkeys(SEARCHES, 0.02),
     **dict.fromkeys(("!", "!=", "NOT IN", "LANGMATCHES", "ISIRI", "ISLITERAL"), 0.9),
 }
+# These leave different values different, nearly always.
+_RESPELLINGS = {"STR", "LCASE", "UCASE"}
 
 
 class Groups:
@@ -36,7 +38,7 @@ class Groups:
 
     def way(self, step: Step, bound: Bound, wanted: Wanted) -> Way:
         own = step.mentioned
-        if isinstance(step, algebra.Link | algebra.Table):
+        if isinstance(step, algebra.Link | algebra.Table | algebra.Candidates):
             wanted = Wanted(NONE)
         repeats = "ignored" if wanted.repeats == "ignored" else "kept"
         wanted = Wanted(wanted.variables & own, repeats, wanted.first)
@@ -49,6 +51,11 @@ class Groups:
             case algebra.Table():
                 values: dict[str, float] = dict.fromkeys(step.certain, max(step.rows, 1))
                 return Way(step.text, step.rows, step.rows * ROW, values)
+            case algebra.Candidates():
+                chain = self._chain(step.body, Bound(), Wanted(step.certain, "ignored"))
+                values = dict.fromkeys(step.certain, max(chain.rows, 1))
+                text = select(step.certain, chain.text, "DISTINCT ")
+                return Way(text, chain.rows, chain.cost, values)
             case algebra.Group():
                 chain = self._chain(step, bound, wanted)
                 return Way(f"{{\n{chain.text}\n}}", chain.rows, chain.cost, chain.values)
@@ -84,7 +91,7 @@ class Groups:
         rows, values = _joined(chain, whole, outer), dict(chain.values)
         for name, number in whole.values.items():
             values[name] = min(number, values.get(name, number))
-        if isinstance(step, algebra.Table) and step.is_hint and step.certain & bound.maybe:
+        if algebra.is_hint(step) and step.certain & bound.maybe:
             yield chain._replace(rows=rows, values=values)
             return
         certain, possible = chain.certain | step.certain, chain.possible | step.possible
@@ -152,15 +159,13 @@ class Groups:
         node = step.node
         is_negated = node.kind == "operator" and node.value == "!"
         test = node.children[0] if is_negated else node
-        share = 1 if step.is_hinted else _SHARES.get(node.value, 0.5)
+        share = 1 if step.is_hinted else _share(node, chain)
         if test in step.tests and not step.target:
             is_negated ^= test.value != "EXISTS"
             share = 0.7 if is_negated else 0.5
             if _is_keyed(body := step.tests[test], chain, bound):
                 keys = body.mentioned & bound.maybe
                 yield self._sifted(chain, body, keys, outer, "MINUS " if is_negated else "")
-        elif share < 0.1 and any(call.value == "LANG" for call in node.walk("call")):
-            share = 0.9
         # A function fetches text from the store's dictionary.
         text, cost = self._reader.tree.source(node), 1 + SEEK / 2 * any(node.walk("call"))
         for test, body in sorted(step.tests.items(), key=lambda entry: -entry[0].start):
@@ -194,6 +199,17 @@ class Groups:
                 answer = f"{'' if test.value == 'EXISTS' else '!'}BOUND({mark})"
                 return chain._replace(text=text, cost=cost, wait=cost), answer, HASH
         return chain, f"{test.value} {each.text}", each.cost
+
+
+def _share(test: Node, chain: Chain) -> float:
+    """Of the rows, those that pass a filter."""
+    share, calls = _SHARES.get(test.value, 0.5), {call.value for call in test.walk("call")}
+    if share < 0.1 and "LANG" in calls:
+        return 0.9
+    names = mentioned_in(test)
+    if test.value == "=" and len(names) == 1 and calls and calls <= _RESPELLINGS:
+        return min(share, 1 / chain.values.get(min(names), 1))
+    return share
 
 
 def _is_keyed(body: Group, chain: Chain, bound: Bound) -> bool:

@@ -13,6 +13,8 @@ from kg.vocab import XSD
 MOST_STEPS, MOST_IN_ALL = 60, 200
 
 _CHANGEABLE = ("RAND", "UUID", "STRUUID", "BNODE")
+# A filter with one of these outermost usually lets little through.
+SEARCHES = ("CONTAINS", "REGEX", "STRSTARTS", "STRENDS", "=")
 
 
 class UnplannableError(Exception):
@@ -82,9 +84,10 @@ class Reader:
         if len(filters) > MOST_STEPS:
             raise UnplannableError("it has too many filters")
         certain = NONE.union(*(step.certain for step in steps))
-        for test in filters:
+        for test in (test for test in filters if not test.is_hinted):
             name, cells = _choices(test.node)
-            if name in certain and not test.is_hinted and (hint := self._hint(name, cells)):
+            listed = self._hint(name, cells) if name in certain else None
+            if hint := listed or self._candidates(test, steps):
                 steps.append(hint)
                 test.is_hinted = True
         return group_of([*steps, *filters])
@@ -140,6 +143,32 @@ class Reader:
             return None
         only, text = frozenset([name]), f"VALUES {name} {{ {' '.join(terms.values())} }}"
         return algebra.Table(only, only, only, text, len(terms), is_hint=True)
+
+    def _candidates(self, test: algebra.Expression, steps: list[Step]) -> Step | None:
+        """For a search among the ends of a repeated path, which else is walked from every start."""
+        users = [step for step in steps if step.mentioned & test.mentioned]
+        is_search = test.node.value in SEARCHES and len(test.mentioned) == 1 and not test.tests
+        if not is_search or len(users) != 1 or not isinstance(link := users[0], algebra.Link):
+            return None
+        if link.path.kind != "repeat" or link.graph or len(link.mentioned) != 2:
+            return None
+        [end], [start] = test.mentioned, link.mentioned - test.mentioned
+
+        def reaching(link: algebra.Link, path: Node, name: str) -> Group:
+            """One step that has the end in the place of `name`."""
+            ends = [end, self.new_variable()]
+            subject, value = ends if link.subject == name else reversed(ends)
+            return group_of(list(self._links(subject, path, value)))
+
+        sources = [reaching(link, link.path.children[0], end)]
+        if link.path.value != "+":  # The path may stay at its start, which another step binds.
+            links = (step for step in steps if isinstance(step, algebra.Link) and not step.graph)
+            plain = (one for one in links if one.path.kind == "iri" and start in one.mentioned)
+            if not (binder := next(plain, None)):
+                return None
+            sources.append(reaching(binder, binder.path, start))
+        only = test.mentioned
+        return algebra.Candidates(only, only, only, group_of([_union(sources), replace(test)]))
 
     def _within_graph(self, node: Node) -> Sequence[Step]:
         """The steps of a GRAPH block, whose name goes to each of its triple patterns."""
