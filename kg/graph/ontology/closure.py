@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pyoxigraph as ox
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from kg.errors import InputError
 from kg.graph.ontology.hierarchy import ones
@@ -56,6 +55,9 @@ def closure(edges: Sequence[tuple[int, int]], size: int) -> sparse.csr_array:
 
 def _is_too_deep(edges: Sequence[tuple[int, int]], size: int) -> bool:
     """Whether some way up passes over `MAX_LEVELS` terms. One that meets a cycle passes it all."""
+    # It brings in SciPy's linear algebra, which a job with a cached closure has no use for.
+    from scipy.sparse.csgraph import connected_components
+
     if size <= MAX_LEVELS:
         return False
     terms, parents = np.array(edges, np.int32).reshape(-1, 2).T
