@@ -1,7 +1,8 @@
-"""Validation against ROBOT and pySHACL, and the cost of the other release jobs on GO."""
+"""Validation and diffs of GO, against ROBOT, pySHACL and pronto. $ROBOT_JAR names ROBOT."""
 
 import csv
 import gzip
+import os
 import random
 import re
 import time
@@ -140,6 +141,15 @@ def _diff(scratch: Path) -> Iterator[Row]:
         ours.cpu,
         "pronto",
         peer.cpu,
-        "CPU time of `kg diff`, and of loading both files with pronto and comparing their terms",
+        "CPU time. `kg diff` compares every axiom, and a script on pronto only names, definitions, "
+        "parents and obsolescence",
         "2 times",
     )
+    if jar := os.environ.get("ROBOT_JAR"):
+        sides = "--left", files[0], "--right", files[1], "--output", scratch / "diff.txt"
+        robot = run("java", "-jar", jar, "diff", *sides)
+        method = (
+            f"CPU time. `robot diff` compares every axiom too. They peak at {ours.megabytes:,.0f} "
+            f"and {robot.megabytes:,.0f} MB"
+        )
+        yield race("The same comparison", ours.cpu, "ROBOT", robot.cpu, method, "2 times")

@@ -6,6 +6,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from kg.formats.obo import tags
@@ -24,6 +25,7 @@ _MARKERS = {
     (RDF.type, kind)
     for kind in (OWL.Axiom, OWL.Annotation, OWL.Class, OWL.Restriction, RDF.List, RDFS.Datatype)
 }
+_PARTS, _parts_of = set(AXIOM_PARTS), itemgetter(*AXIOM_PARTS)
 _TAGS = {*tags.LABELS, *tags.PROPERTIES.values()}
 
 
@@ -59,26 +61,27 @@ class _Reading(model.Descriptions):
         self.said = defaultdict(list)
         self.plain: set[tuple[str, ...]] = set()
         self._forms, self._names, self._used = forms, dict[str, str](), set[str]()
-        pointing = []
+        self.headers, pointing, named, ontology = set[str](), [], [], OWL.Ontology
         for triple in triples:
-            if triple[0][0] == "_":
-                self.said[triple[0]].append(triple[1:])
-            elif triple[2][0] == "_":
+            subject, predicate, value = triple
+            if subject[0] == "_":
+                self.said[subject].append((predicate, value))
+            elif value[0] == "_":
                 pointing.append(triple)
-            elif triple[2][0] == '"':
-                self.plain.add((*triple[:2], respelled(triple[2], triple[1])))
+            elif value[0] == '"' and (spelled := respelled(value, predicate)) is not value:
+                named.append((subject, predicate, spelled))
             else:
-                self.plain.add(triple)
-        self.plain.update((s, p, self._name(o, p)) for s, p, o in pointing)
-        self.headers = {t[0] for t in self.plain if t[2] == OWL.Ontology}
+                named.append(triple)
+                if value == ontology:
+                    self.headers.add(subject)
+        self.plain.update(named, [(s, p, self._name(o, p)) for s, p, o in pointing])
         self._read_blank_subjects()
 
     def _read_blank_subjects(self) -> None:
         others, annotations = [], []
         for node, pairs in self.said.items():
-            parts = dict(pairs)
-            if all(map(parts.__contains__, AXIOM_PARTS)):
-                annotations.append((node, *map(parts.__getitem__, AXIOM_PARTS)))
+            if (parts := dict(pairs)).keys() >= _PARTS:
+                annotations.append((node, *_parts_of(parts)))
             elif (RDF.type, OWL.Ontology) in pairs:
                 self.plain.update(("", p, o) for p, o in pairs if p == OWL.imports)
             else:
@@ -104,8 +107,11 @@ class _Reading(model.Descriptions):
                 self.plain.add((self._name(node),))
 
     def _notes(self, node: str, depth: int) -> list[Pair]:
-        own = (pair for pair in self.said[node] if pair[0] not in AXIOM_PARTS)
-        notes = [(p, self._name(o, p)) for p, o in own if (p, o) not in _MARKERS]
+        notes = [
+            (p, self._name(o, p))
+            for p, o in self.said[node]
+            if p not in _PARTS and (p, o) not in _MARKERS
+        ]
         for inner, predicate, target in (
             self._inner.get(node, ()) if depth < model.MAX_DEPTH else ()
         ):
@@ -222,8 +228,10 @@ def _implied_declarations(
     if not (before or after):
         return set()
     retyped = {s.subject for s in before} & {s.subject for s in after}
-    used = _TAGS.union(chain.from_iterable(t if t[1] != RDF.type else t[2:] for t in triples))
-    return {s for s in before | after if s.subject in used and s.subject not in retyped}
+    declared, a = {s.subject for s in before | after} - retyped, RDF.type
+    mentions = chain(_TAGS, chain.from_iterable(t if t[1] != a else t[2:] for t in triples))
+    used = declared.intersection(mentions)
+    return {s for s in before | after if s.subject in used}
 
 
 def _words(statement: Statement, speaker: Edition, *, exact: bool = False) -> str:
