@@ -66,7 +66,9 @@ def _ours(store: Path, *options: object) -> list[object]:
 
 
 def _client(port: int) -> httpx.Client:
-    return httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False)
+    return httpx.Client(
+        base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False, follow_redirects=True
+    )
 
 
 def _w3c(scratch: Path) -> Figure:
