@@ -52,6 +52,12 @@ def test_only_unmatched_terms_get_candidates_and_only_with_a_reason(graph):
         suggest(graph, mappings=[("x:1", "y:1")])
 
 
+def test_a_named_term_is_told_of_the_match_that_is_not_listed(graph, caplog):
+    with caplog.at_level("INFO", "kg"):
+        assert "b:Vein" not in listed(suggest(graph, terms="Vein"))["a:Vein"]
+    assert caplog.text.count("already matches") == 1
+
+
 @pytest.mark.parametrize("name", ["left.csv", "left.sssom.tsv"])
 def test_nothing_takes_a_suggestion_unreviewed(graph, tmp_path, name):
     graph.save(found := suggest(graph), "left")

@@ -90,6 +90,10 @@ def suggest_mappings(
             settled.add(one)
     for one, other in matches:
         barred[one].add(other)
+        if one in named:
+            pair = ours.terminology.entities[one], theirs.terminology.entities[other]
+            names = (entity.label or entity.iri for entity in pair)
+            log.info("%s already matches %s, so only other candidates are listed.", *names)
     entities = ours.terminology.entities
     left = sorted(set(named)) or [
         place for place, e in enumerate(entities) if e.kind == CLASS and place not in settled
