@@ -55,11 +55,11 @@ def closure(edges: Sequence[tuple[int, int]], size: int) -> sparse.csr_array:
 
 def _is_too_deep(edges: Sequence[tuple[int, int]], size: int) -> bool:
     """Whether some way up passes over `MAX_LEVELS` terms. One that meets a cycle passes it all."""
+    if size <= MAX_LEVELS:
+        return False
     # It brings in SciPy's linear algebra, which a job with a cached closure has no use for.
     from scipy.sparse.csgraph import connected_components
 
-    if size <= MAX_LEVELS:
-        return False
     terms, parents = np.array(edges, np.int32).reshape(-1, 2).T
     _, cycle = connected_components(ones(terms, parents, (size, size)), connection="strong")
     leaves_cycle = cycle[terms] != cycle[parents]
